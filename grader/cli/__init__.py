@@ -1,0 +1,53 @@
+"""The `grader` command. Each module in `commands` is the command of its name.
+
+Command modules import the engine inside their functions, so that `--help` stays quick.
+"""
+
+import importlib
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.cli.options import course_option, language_option
+from grader.errors import GraderError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(file.stem for file in (Path(__file__).parent / "commands").glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"grader.cli.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one.
+        except (GraderError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="lesson-grader")
+@course_option
+@language_option
+def grader() -> None:
+    """Grade numerical coursework, and verify the course against its lessons."""
+
+
+def main() -> None:
+    # The judge's matrices are small, and idle BLAS threads would spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    grader(prog_name="grader")

@@ -1,0 +1,74 @@
+"""Options that several commands share."""
+
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from grader.course.loader import CourseHandle
+    from grader.messages import Translator
+
+LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
+LOCALE_LANGUAGES = {"tr": "tr", "nb": "nb", "no": "nb", "nn": "nb"}
+
+
+def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    """Keeps the value for the whole run, so that the option may stand before or after the command."""
+    if value is not None:
+        context.meta[str(option.name)] = value
+
+
+course_option = click.option(
+    "--course",
+    metavar="DIR_OR_NAME",
+    expose_value=False,
+    callback=_remember,
+    help="A course folder, or the name of an installed course. Also $GRADER_COURSE.",
+)
+language_option = click.option(
+    "--lang",
+    type=click.Choice(["en", "tr", "nb"], case_sensitive=False),
+    expose_value=False,
+    callback=_remember,
+    help="The language of what students read. The default follows the locale.",
+)
+db_option = click.option(
+    "--db",
+    metavar="FILE_OR_URL",
+    default="gradebook.db",
+    envvar="GRADER_DB",
+    show_default=True,
+    help="The gradebook: an SQLite file or a postgresql:// URL. Also $GRADER_DB.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 512), help="Hand-ins graded at once. The default is one for each core."
+)
+time_limit_option = click.option(
+    "--time-limit",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="Replaces every exercise's own time limit.",
+)
+
+
+def current_course() -> "CourseHandle":
+    from grader.course.loader import find_course
+
+    return find_course(click.get_current_context().meta.get("course") or os.environ.get("GRADER_COURSE"))
+
+
+def current_translator() -> "Translator":
+    from grader.messages import Translator
+
+    language = click.get_current_context().meta.get("lang") or _locale_language()
+    return Translator(language, current_course().catalogs)
+
+
+def _locale_language() -> str:
+    import locale
+
+    # Windows sets none of the variables, and names its locales like "Turkish_Türkiye".
+    name = next(filter(None, map(os.environ.get, LOCALE_VARIABLES)), None) or locale.getlocale()[0] or ""
+    return LOCALE_LANGUAGES.get(locale.normalize(name.split("_")[0].split(" ")[0])[:2], "en")

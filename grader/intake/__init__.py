@@ -1,0 +1,1 @@
+"""Files → hand-ins."""

@@ -1,0 +1,56 @@
+"""What intake makes of files: who handed in which code, and when."""
+
+import hashlib
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from grader.messages import Message
+from grader.model import Model
+
+System = Literal["folder", "canvas", "moodle", "blackboard", "brightspace", "gradescope", "service"]
+
+CELL_MARKER = "# %% cell "
+"""Starts the line before each cell of a notebook's code, followed by the cell's number."""
+
+
+class Identity(Model):
+    """A student, or a group, as one system names them. All text is in NFC."""
+
+    system: System
+    key: str
+    """The system's own id. For a folder it is the name. Moodle's holds for one assignment only."""
+    name: str
+    email: str | None = None
+    student_number: str | None = None
+
+
+class Source(Model):
+    """The files of one attempt, by relative POSIX path. A notebook is here as its code cells in Python."""
+
+    entry: str
+    """The module to grade, at the top level of `files`, under the name the student gave it."""
+    files: dict[str, bytes]
+
+    @cached_property
+    def digest(self) -> str:
+        hashed = hashlib.sha256(self.entry.encode())
+        for name, content in sorted(self.files.items()):
+            hashed.update(b"\0%b\0%d\0%b" % (name.encode(), len(content), content))
+        return hashed.hexdigest()
+
+
+class HandIn(Model):
+    """One attempt. It has either a source or the problem that kept it from having one."""
+
+    students: tuple[Identity, ...]
+    origin: str
+    """Where it was found, relative to the path that was given."""
+    source: Source | None = None
+    problem: Message | None = None
+    notes: tuple[Message, ...] = ()
+    submitted_at: datetime | None = None
+    """From the LMS or our server, never from file dates. Naive where the LMS gives no time zone."""
+    sequence: int = 0
+    """Orders one student's attempts where the LMS numbers them; higher is later."""
+    flagged_late: bool = False

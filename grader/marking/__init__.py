@@ -1,0 +1,1 @@
+"""Values → marks and feedback."""

@@ -1,0 +1,85 @@
+"""The outcome of grading one hand-in. Every renderer and the gradebook start from this."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from grader.messages import Message, Translator
+from grader.model import Model
+
+Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing"]
+Credit = Literal["full", "edge", "mistake", "none"]
+
+
+def total(points: Iterable[float]) -> float:
+    """Adds points so that ten times 0.1 is exactly 1."""
+    return round(math.fsum(points), 9)
+
+
+class Figure(Model):
+    """The student's result on the lesson's data beside the expected one.
+
+    `curve`: one number for each of `x`. `bars`: one for each of `names`. `groups`: a label for each
+    point (`x`, `y`). `points`: n×2 coordinates, row after row, coloured by the group numbers in `x`.
+    """
+
+    kind: Literal["curve", "bars", "groups", "points"]
+    title: str
+    x_label: str = ""
+    y_label: str = ""
+    x: tuple[float, ...] = ()
+    y: tuple[float, ...] = ()
+    names: tuple[str, ...] = ()
+    theirs: tuple[float, ...] = ()
+    expected: tuple[float, ...] = ()
+
+
+class Mark(Model):
+    name: str
+    status: Status
+    score: float
+    max_score: float
+    credit: Credit
+    """Which rule gave the score, so that a policy can set other shares."""
+    mistake: str | None = None
+    feedback: tuple[Message, ...] = ()
+    figure: Figure | None = None
+    answer_digest: str | None = None
+    """Of the results of a wrong function: equal for students who gave the same answers. Instructors only."""
+    before_hidden: "Mark | None" = None
+    """The mark that the open cases alone would give, where it differs."""
+
+
+class Result(Model):
+    assignment: str
+    status: Literal["graded", "unreadable", "grader_error"]
+    max_score: float
+    marks: tuple[Mark, ...] = ()
+    notes: tuple[Message, ...] = ()
+    output: str = ""
+    """The start of what the code printed before any hidden case."""
+    confinement: str = "none"
+    fault: str | None = None
+    """The cause of a `grader_error`. Instructors only."""
+
+    @property
+    def score(self) -> float | None:
+        return total(mark.score for mark in self.marks) if self.status == "graded" else None
+
+    def as_json(self, student: str, translate: Translator) -> dict[str, Any]:
+        """The documented `--json` record. It holds nothing that the student may not see."""
+        return {
+            "student": student,
+            "assignment": self.assignment,
+            "status": self.status,
+            "score": self.score,
+            "max_score": self.max_score,
+            "notes": [translate(note) for note in self.notes],
+            "exercises": [
+                {
+                    **mark.model_dump(include={"name", "status", "score", "max_score", "mistake"}),
+                    "feedback": "\n".join(map(translate, mark.feedback)),
+                }
+                for mark in self.marks
+            ],
+        }

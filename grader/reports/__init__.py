@@ -1,0 +1,1 @@
+"""Marks → terminal, HTML and exports."""

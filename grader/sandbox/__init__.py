@@ -1,0 +1,1 @@
+"""Calls → plain values, in a confined process."""
