@@ -54,3 +54,10 @@ class HandIn(Model):
     sequence: int = 0
     """Orders one student's attempts where the LMS numbers them; higher is later."""
     flagged_late: bool = False
+
+
+class Unused(Model):
+    """A file that went into no hand-in. A path that ends in `/` stands for a whole folder."""
+
+    path: str
+    cause: Message

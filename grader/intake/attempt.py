@@ -1,0 +1,141 @@
+"""One attempt's files → one hand-in."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from grader.intake import limits, names
+from grader.intake.choice import choose
+from grader.intake.handin import HandIn, Identity, Source, Unused
+from grader.intake.limits import MB, Refused
+from grader.intake.modules import Files, Module
+from grader.intake.names import Wanted
+from grader.intake.tree import Entry
+from grader.messages import Message, message
+
+JUNK = message("It belongs to a tool or to the operating system.")
+NOT_NEEDED = message("It is not the graded module, nor a module or small data file which that one uses.")
+
+
+@dataclass
+class Attempt:
+    """Where a hand-in is, before anything of it is read. A sole folder's content counts as its top level."""
+
+    students: tuple[Identity, ...]
+    origin: str
+    entries: list[Entry]
+    submitted_at: datetime | None = None
+    sequence: int = 0
+    flagged_late: bool = False
+    neighbors: Callable[[Module], dict[str, Module]] | None = None
+    """For a lone module: finds what it imports from the folder around it."""
+    may_be_partial: bool = False
+    """It was told from the student's other attempts by file names alone."""
+
+    def read(self, wanted: Wanted, unused: list[Unused]) -> HandIn:
+        source, problem, notes = None, None, list[Message]()
+        with ExitStack() as stack:
+            try:
+                source, notes = self._source(Files(list_files(self.entries, stack, unused), wanted), unused)
+            except Refused as refusal:
+                problem = refusal.cause
+                unused.extend(
+                    Unused(path=entry.origin or entry.name, cause=problem) for entry in self.entries
+                )
+        return HandIn(
+            students=self.students,
+            origin=self.origin,
+            source=source,
+            problem=problem,
+            notes=tuple(notes),
+            submitted_at=self.submitted_at,
+            sequence=self.sequence,
+            flagged_late=self.flagged_late,
+        )
+
+    def _source(self, files: Files, unused: list[Unused]) -> tuple[Source, list[Message]]:
+        entry, notes = choose(files)
+        if entry.problem:
+            raise Refused(entry.problem)
+        if not entry.text.strip():
+            raise Refused(message("{file} is empty.", file=entry.name))
+        if self.may_be_partial and not (entry.is_named or entry.defined):
+            raise Refused(
+                message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
+            )
+        imported = (self.neighbors(entry) if self.neighbors else {}) | files.imported_by(entry)
+        if problem := next((module.problem for module in imported.values() if module.problem), None):
+            raise Refused(problem)
+        data = files.data_named_by(entry, imported.values())
+        content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
+        content |= {place: module.content for place, module in imported.items()}
+        content[entry.name] = entry.content
+        used = {entry.path, *data.values(), *(module.path for module in imported.values())}
+        for path, file in files.entries.items():
+            if path not in used:
+                problem = files.module(path).problem if names.is_code(path) else file.fault
+                unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
+        return Source(entry=entry.name, files=content), notes
+
+
+def list_files(entries: list[Entry], stack: ExitStack, unused: list[Unused]) -> dict[str, Entry]:
+    """An attempt's files by path, through its folders and archives and within the limits."""
+    walk = _Walk(stack, unused)
+    for entry in entries:
+        walk.add(entry, "" if len(entries) == 1 and entry.is_folder else entry.name)
+    return walk.files
+
+
+@dataclass
+class _Walk:
+    stack: ExitStack
+    unused: list[Unused]
+    files: dict[str, Entry] = field(default_factory=dict)
+    seen: int = 0
+    unpacked: int = 0
+
+    def add(self, entry: Entry, path: str, depth: int = 0, archives: int = 0) -> None:
+        self._count(entry, depth)
+        if entry.is_zip:
+            if archives == limits.ARCHIVE_DEPTH:
+                raise Refused(message("Zip files are nested more than {limit} deep.", limit=archives))
+            self._add_all(entry.unzip(self.stack).children(), path, depth + 1, archives + 1)
+        elif entry.is_folder:
+            children = entry.children()
+            if depth and any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):
+                self.unused.append(skipped(entry, JUNK))
+            else:
+                self._add_all(children, path, depth + 1, archives)
+        else:
+            while (
+                path in self.files
+            ):  # Two of one name, as a zip allows: keep both, so that neither is guessed.
+                path = f"({self.seen}).zip/{path}"
+            self.files[path] = entry
+
+    def _add_all(self, children: Iterable[Entry], folder: str, depth: int, archives: int) -> None:
+        for child in children:
+            if names.is_junk(child):
+                self._count(None, depth)
+                self.unused.append(skipped(child, JUNK))
+            else:
+                self.add(child, f"{folder}/{child.name}" if folder else child.name, depth, archives)
+
+    def _count(self, entry: Entry | None, depth: int) -> None:
+        self.seen += 1
+        if entry and entry.archived:
+            if entry.fault:
+                raise Refused(entry.fault)
+            self.unpacked += entry.size
+        if self.seen > limits.FILES:
+            raise Refused(message("The hand-in has more than {limit} files.", limit=limits.FILES))
+        if depth > limits.FOLDER_DEPTH:
+            raise Refused(message("Folders are nested more than {limit} deep.", limit=limits.FOLDER_DEPTH))
+        if self.unpacked > limits.UNPACKED_BYTES:
+            limit = limits.UNPACKED_BYTES // MB
+            raise Refused(message("The hand-in unpacks to more than {limit} MB.", limit=limit))
+
+
+def skipped(entry: Entry, cause: Message) -> Unused:
+    return Unused(path=entry.origin + "/" * entry.is_folder, cause=entry.fault or cause)

@@ -1,0 +1,80 @@
+"""Which of an attempt's modules is the one to grade."""
+
+import posixpath
+
+from grader.intake import names
+from grader.intake.limits import Refused
+from grader.intake.modules import Files, Module
+from grader.messages import Message, message
+
+
+def choose(files: Files) -> tuple[Module, list[Message]]:
+    """The module, and notes on the others that could have been meant."""
+    modules = [files.module(path) for path in files.entries if names.is_code(path)]
+    modules = [module for module in modules if not module.is_tooling]
+    if len(modules) < 2:
+        if modules:
+            return modules[0], []
+        raise Refused(_nothing_fits(files))
+    modules.sort(key=lambda m: (not m.is_named, m.path.count("/"), names.is_notebook(m.name), len(m.name)))
+    broken = [module for module in modules if module.problem]
+    work = _work_by_module(files, modules)
+    if not work:
+        # The work may be in the file that cannot be read, so the starter beside it earns no zero.
+        fallback = broken or [m for m in modules if m.is_named] or [m for m in modules if m.defined]
+        if fallback:
+            return fallback[0], []
+        raise Refused(_nothing_fits(files))
+    best, *rivals = work
+    if broken and broken[0].is_named and not best.is_named:
+        return broken[0], []
+    for rival in rivals:
+        if work[rival] != work[best] and not (_outranks(best, rival) and len(work[best]) >= len(work[rival])):
+            raise Refused(
+                message(
+                    "Both {first} and {second} could be your solution. Hand in only one of them.",
+                    first=best.path,
+                    second=rival.path,
+                )
+            )
+    others = [m for m in rivals if m.content != best.content] + [m for m in broken if m.is_named]
+    return best, [
+        message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
+        for other in others[:5]
+    ]
+
+
+def _work_by_module(files: Files, modules: list[Module]) -> dict[Module, dict[str, str]]:
+    """The modules that hold work, counting what they import. A helper is no rival of its importer."""
+    work: dict[Module, dict[str, str]] = {}
+    helpers: set[Module] = set()
+    for module in modules:
+        if module in helpers or not (module.work or module.is_named):
+            continue
+        imported = [helper for helper in files.imported_by(module).values() if helper is not module]
+        helpers.update(helper for helper in imported if not helper.is_named)
+        merged = {name: code for part in (*imported, module) for name, code in part.work.items()}
+        work[module] = {name: code for name, code in merged.items() if module.defined.get(name) != ""}
+    return {module: done for module, done in work.items() if done and module not in helpers}
+
+
+def _outranks(best: Module, rival: Module) -> bool:
+    """`pca.py` goes before `draft.py` and `old/pca.py`, but not before `pca (1).py` or another archive's."""
+    home = posixpath.dirname(best.path)
+    below = rival.path.removeprefix(f"{home}/") if home else rival.path
+    nested = (not home or below != rival.path) and "/" in below and ".zip/" not in below.lower()
+    return best.is_named and (nested or not rival.is_named)
+
+
+def _nothing_fits(files: Files) -> Message:
+    module = f"{files.wanted.module}.py"
+    if fault := next((entry.fault for entry in files.entries.values() if entry.fault), None):
+        return fault
+    if not files.entries:
+        return message("The hand-in is empty. Hand in {module} or a notebook.", module=module)
+    listed = ", ".join(list(files.entries)[:5]) + (", …" if len(files.entries) > 5 else "")
+    return message(
+        "No solution was found in {files}. Hand in {module} or a notebook, alone or in a zip file.",
+        files=listed,
+        module=module,
+    )

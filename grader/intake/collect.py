@@ -1,0 +1,188 @@
+"""Paths and uploads → hand-ins."""
+
+import os
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.intake import layout, lms, names, tree
+from grader.intake.attempt import Attempt, list_files
+from grader.intake.handin import HandIn, Identity, Unused
+from grader.intake.limits import Refused
+from grader.intake.modules import Files
+from grader.intake.names import Wanted
+from grader.intake.neighbors import Neighbors
+from grader.intake.tree import Entry
+
+__all__ = ["Batch", "Wanted", "collect", "guess_assignment", "read_one", "read_upload"]
+
+
+class Batch:
+    """Hand-ins that are read one at a time. Each student's attempts come together, oldest first."""
+
+    def __init__(self, found: layout.Class, wanted: Wanted, archives: ExitStack) -> None:
+        self._found, self._wanted = found, wanted
+        self.unused: list[Unused] = list(found.unused)
+        """Complete once the last hand-in has been read."""
+        weakref.finalize(self, archives.close)
+
+    def __len__(self) -> int:
+        return len(self._found.attempts)
+
+    def __iter__(self) -> Iterator[HandIn]:
+        self.unused[:] = self._found.unused
+        for attempt in self._found.attempts:
+            yield attempt.read(self._wanted, self.unused)
+
+
+def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -> Batch:
+    """Every attempt under these paths. With `student`, each path is one attempt of that student."""
+    given = {path: tree.from_path(path) for path in {path.absolute(): None for path in paths}}
+    found = layout.Class()
+    # A shell pattern such as `download/*` gives a download file by file.
+    if student is None and (download := lms.recognize([_as_child(entry) for entry in given.values()])):
+        found.attempts += download.attempts
+        strays = {entry.name for entry in download.strays}
+        given = {path: entry for path, entry in given.items() if entry.name in strays}
+    alone: list[tuple[Attempt, Path]] = []
+    neighbors: dict[Path, Neighbors] = {}
+    with ExitStack() as archives:
+        for path, entry in given.items():
+            inside = _class_in(entry, wanted, archives)
+            if inside and student is not None:
+                if len({a.students for a in inside.attempts if _holds_more_than_a_file(a)}) > 1:
+                    raise GraderError(
+                        f"{path} holds the work of several students, so it cannot be {student}'s."
+                    )
+                inside = None
+            if inside is None:
+                name = _owner(path, entry, wanted) if student is None else tree.clean(student)
+                inside = layout.Class([_single(path, entry, layout.named(name), wanted, neighbors)])
+            if student is None and len(inside.attempts) == 1 and inside.attempts[0].entries == [entry]:
+                alone.append((inside.attempts[0], path))
+            found.attempts += inside.attempts
+            found.unused += inside.unused
+        _keep_apart(alone)
+        order: dict[tuple[str, str], int] = {}
+        for attempt in found.attempts:
+            order.setdefault(_key(attempt), len(order))
+        found.attempts.sort(key=lambda attempt: (order[_key(attempt)], _when(attempt), attempt.sequence))
+        return Batch(found, wanted, archives.pop_all())
+
+
+def read_one(path: Path, wanted: Wanted, students: Sequence[Identity]) -> HandIn:
+    """A file or a folder as one hand-in, whatever it holds."""
+    return _single(path, tree.from_path(path), tuple(students), wanted, {}).read(wanted, [])
+
+
+def read_upload(name: str, content: bytes, wanted: Wanted, students: Sequence[Identity]) -> HandIn:
+    """A module, a notebook or a zip as one hand-in."""
+    entry = tree.from_bytes(name, content)
+    return Attempt(tuple(students), entry.origin, [entry]).read(wanted, [])
+
+
+def guess_assignment(path: Path, candidates: Sequence[Wanted]) -> Wanted:
+    """The assignment that a file or folder is for, by its name or else by the functions that it defines."""
+    entry = tree.from_path(path)
+    fits = [wanted for wanted in candidates if names.is_named(entry.name, wanted)]
+    if not fits:
+        try:
+            fits = _best_fits(entry, candidates)
+        except Refused as refusal:
+            raise GraderError(str(refusal.cause)) from None
+    if len(fits) == 1:
+        return fits[0]
+    choices = ", ".join(wanted.module for wanted in fits or candidates)
+    raise GraderError(
+        f"Cannot tell which assignment {path} is for. Give --assignment with one of: {choices}."
+    )
+
+
+def _best_fits(entry: Entry, candidates: Sequence[Wanted]) -> list[Wanted]:
+    with ExitStack() as stack:
+        any_exercise = Wanted("", frozenset(name for wanted in candidates for name in wanted.functions))
+        files = Files(list_files([entry], stack, []), any_exercise)
+        modules = [files.module(path) for path in files.entries if names.is_code(path)]
+    if by_name := [wanted for wanted in candidates if any(names.is_named(m.name, wanted) for m in modules)]:
+        return by_name
+    defined = {name for module in modules for name in module.defined}
+    if not defined and (problem := next((module.problem for module in modules if module.problem), None)):
+        raise Refused(problem)
+    most = max((len(wanted.functions & defined) for wanted in candidates), default=0)
+    return [wanted for wanted in candidates if most and len(wanted.functions & defined) == most]
+
+
+def _as_child(entry: Entry) -> Entry:
+    child = entry.renamed(entry.name)
+    child.origin = entry.name
+    return child
+
+
+def _class_in(entry: Entry, wanted: Wanted, archives: ExitStack) -> layout.Class | None:
+    """What cannot be opened is one hand-in, which will say why."""
+    with suppress(Refused), ExitStack() as trial:
+        folder = entry.unzip(trial, whole_class=True) if entry.is_zip else entry
+        found = layout.split(folder, wanted, trial) if folder.is_folder else None
+        if found:
+            if entry.is_zip and len(found.attempts) == 1 and found.attempts[0].students[0].system == "folder":
+                # Opened again when its turn comes, so that a thousand such zips are not all held open.
+                return layout.Class([Attempt(found.attempts[0].students, entry.origin, [entry])])
+            archives.push(trial.pop_all())
+            return found
+    return None
+
+
+def _holds_more_than_a_file(attempt: Attempt) -> bool:
+    return attempt.students[0].system != "folder" or attempt.neighbors is None
+
+
+def _single(
+    path: Path, entry: Entry, students: tuple[Identity, ...], wanted: Wanted, neighbors: dict[Path, Neighbors]
+) -> Attempt:
+    attempt = Attempt(students, entry.name, [entry])
+    if not entry.is_folder and not entry.is_zip:
+        folder = path.absolute().parent
+        attempt.neighbors = neighbors.setdefault(
+            folder, Neighbors(lambda: tree.from_path(folder).children(), wanted)
+        )
+    return attempt
+
+
+def _owner(path: Path, entry: Entry, wanted: Wanted) -> str:
+    if entry.is_folder:
+        return entry.name
+    name = names.stem(entry.name)
+    if names.is_generic(names.original(name), wanted):
+        return tree.clean(path.parent.resolve().name) or name
+    return name
+
+
+def _keep_apart(alone: list[tuple[Attempt, Path]]) -> None:
+    """`ada/src/pca.py` and `bob/src/pca.py` would both be `src`, and one grade would replace the other.
+
+    Namesakes are called by the part of their paths that differs.
+    """
+    namesakes: dict[str, list[tuple[Attempt, Path]]] = {}
+    for attempt, path in alone:
+        if attempt.students[0].system == "folder":
+            namesakes.setdefault(attempt.students[0].key, []).append((attempt, path))
+    for group in namesakes.values():
+        if len(group) > 1:
+            parts = [path.resolve().parts for _, path in group]
+            start = len(os.path.commonprefix(parts))
+            end = len(os.path.commonprefix([own[::-1] for own in parts]))
+            for (attempt, _), own in zip(group, parts, strict=True):
+                if differs := "/".join(own[start : len(own) - end]):
+                    attempt.students = layout.named(tree.clean(differs.removesuffix(".zip")))
+
+
+def _key(attempt: Attempt) -> tuple[str, str]:
+    return attempt.students[0].system, attempt.students[0].key
+
+
+def _when(attempt: Attempt) -> datetime:
+    time = attempt.submitted_at or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,0 +1,29 @@
+"""The stated limits of one hand-in. docs/formats.md lists them."""
+
+from grader.messages import Message
+
+MB = 1_000_000
+
+MODULE_BYTES = 2 * MB
+NOTEBOOK_BYTES = 50 * MB
+CODE_BYTES = 10 * MB
+"""All the Python that is read, with notebooks counted without their outputs."""
+DATA_BYTES = 5 * MB
+"""All the data files that come along."""
+ARCHIVE_BYTES = 250 * MB
+UNPACKED_BYTES = 500 * MB
+"""What archives unpack to, leaving out folders such as `.venv`."""
+FILES = 5_000
+FOLDER_DEPTH = 20
+ARCHIVE_DEPTH = 3
+INDEX_BYTES = 10 * MB
+"""A zip's list of names, which is parsed whole. About 70,000 names, so a zipped `.venv` fits."""
+CLASS_INDEX_BYTES = 100 * MB
+
+
+class Refused(Exception):
+    """A file or a hand-in cannot be used, for a reason that its student may read."""
+
+    def __init__(self, cause: Message) -> None:
+        super().__init__(cause)
+        self.cause = cause

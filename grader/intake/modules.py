@@ -1,0 +1,159 @@
+"""One attempt's files, read only when needed, and what each module needs beside it."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.intake import limits, names, notebook, scan
+from grader.intake.limits import Refused
+from grader.intake.names import Wanted
+from grader.intake.tree import Entry
+from grader.messages import Message, message
+
+
+@dataclass(eq=False)
+class Module:
+    """A Python file or a notebook. With a `problem` it has no text."""
+
+    path: str
+    wanted: Wanted
+    content: bytes = b""
+    text: str = ""
+    problem: Message | None = None
+    written: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: str, entry: Entry, wanted: Wanted) -> "Module":
+        name = entry.name
+        try:
+            content = entry.read(limits.NOTEBOOK_BYTES if names.is_notebook(name) else limits.MODULE_BYTES)
+            misnamed = content.startswith(b"{") and b'"nbformat"' in content
+            if content.strip() and (names.is_notebook(name) or misnamed):
+                made = notebook.convert(name, content, wanted)
+                return cls(path, wanted, made.code.encode(), made.code, written=made.written)
+            return cls(path, wanted, content, scan.decode(name, content))
+        except Refused as refusal:
+            return cls(path, wanted, problem=refusal.cause)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @cached_property
+    def is_named(self) -> bool:
+        return names.is_named(self.name, self.wanted)
+
+    @cached_property
+    def defined(self) -> dict[str, str]:
+        return scan.definitions(self.text, self.wanted.functions)
+
+    @cached_property
+    def work(self) -> dict[str, str]:
+        """The exercises that are more than the starter's stub."""
+        return {name: code for name, code in self.defined.items() if code}
+
+    @cached_property
+    def imports(self) -> set[str]:
+        return scan.imports(self.text)
+
+    @property
+    def is_tooling(self) -> bool:
+        return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
+
+
+class Files:
+    """By path within the attempt."""
+
+    def __init__(self, entries: dict[str, Entry], wanted: Wanted) -> None:
+        self.entries, self.wanted = entries, wanted
+        self._modules: dict[str, Module] = {}
+        self._bytes_read = self._code_read = self._imports_followed = 0
+
+    def module(self, path: str) -> Module:
+        if path not in self._modules:
+            entry = self.entries[path]
+            module = self._modules[path] = Module.read(path, entry, self.wanted)
+            self._bytes_read += min(entry.size, limits.NOTEBOOK_BYTES)
+            self._code_read += len(module.content)
+            if self._code_read > limits.CODE_BYTES or self._bytes_read > 2 * limits.NOTEBOOK_BYTES:
+                raise Refused(message("There is too much code here. Hand in only your own work."))
+        return self._modules[path]
+
+    def imported_by(self, entry: Module) -> dict[str, Module]:
+        """The student's modules that it needs, directly or not, by the paths they must have beside it."""
+        if len(self.entries) == 1 and not entry.written:
+            return {}
+        found: dict[str, Module] = {}
+        waiting = [("", entry)]
+        while waiting:
+            package, importer = waiting.pop()
+            self._imports_followed += len(importer.imports)
+            if self._imports_followed > 100_000:
+                raise Refused(message("There is too much code here. Hand in only your own work."))
+            for path in _paths(importer.imports, package):
+                if path not in found and (module := self._find(path, entry)):
+                    found[path] = module
+                    waiting.append((posixpath.dirname(path), module))
+        return found
+
+    def data_named_by(self, entry: Module, modules: Iterable[Module]) -> dict[str, str]:
+        """Paths beside the entry, and in the attempt, of the data files whose names are in the code."""
+        home = posixpath.dirname(entry.path)
+        prefix = f"{home}/" if home else ""
+        beside = [path for path in self.entries if path.startswith(prefix) and not names.is_work(path)]
+        if not beside:
+            return {}
+        text = "\n".join(module.text for module in (entry, *modules))
+        quoted = set(re.findall(r"""["'/\\]([^"'/\\\n]++)(?=["'])""", text))
+        found: dict[str, str] = {}
+        room = limits.DATA_BYTES
+        for path in beside:
+            folder, name = posixpath.split(path.removeprefix(prefix))
+            file = self.entries[path]
+            if name not in quoted:
+                name = names.original(name)
+                if name not in quoted or posixpath.join(home, folder, name) in self.entries:
+                    continue
+            if file.opener and file.size <= room:
+                found[posixpath.join(folder, name)] = path
+                room -= file.size
+        return found
+
+    def _find(self, path: str, entry: Module) -> Module | None:
+        if path == f"{self.wanted.module}.py":  # That name is the entry's own in the sandbox.
+            return None
+        if path in entry.written:
+            return Module(path, self.wanted, entry.written[path].encode(), entry.written[path])
+        home = entry.path
+        while home:  # Upwards too: a repository's `src/pca.py` may say `from src import helpers`.
+            home = posixpath.dirname(home)
+            place = f"{home}/{path}" if home else path
+            actual = place if place in self.entries else self._copies.get(place)
+            if actual:
+                return None if path == entry.name else self.module(actual)
+        return None
+
+    @cached_property
+    def _copies(self) -> dict[str, str | None]:
+        """`helpers-1.py` by the name `helpers.py`, unless several files would answer to it."""
+        copies: dict[str, str | None] = {}
+        for path in self.entries:
+            folder, name = posixpath.split(path)
+            place = posixpath.join(folder, names.original(name))
+            copies[place] = None if place in copies else path
+        return copies
+
+
+def _paths(imports: set[str], package: str) -> list[str]:
+    """The files that Python would try for these imports, made from within `package`."""
+    paths = []
+    for dotted in sorted(imports):
+        level = len(dotted) - len(dotted.lstrip("."))
+        above = [part for part in package.split("/") if part] if level else []
+        parts = above[: max(len(above) - level + 1, 0)] + [part for part in dotted.split(".") if part]
+        for end in range(1, min(len(parts), limits.FOLDER_DEPTH) + 1):
+            base = "/".join(parts[:end])
+            paths += [f"{base}.py", f"{base}/__init__.py"]
+    return paths

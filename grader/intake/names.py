@@ -1,0 +1,75 @@
+"""What a file's name says about it."""
+
+import re
+from dataclasses import dataclass
+
+from grader.intake.tree import Entry
+
+_CODE = re.compile(r"\.(?:py|ipynb)(?:\.(?:txt|py|ipynb|json))?$", re.IGNORECASE)
+_OTHER_WORK = re.compile(r"\.(?:zip|pdf|docx?|odt|rtf|pages|rar|7z|tgz|tar(?:\.\w{2,3})?|pyc|r|m)$", re.I)
+# What Canvas, browsers and file managers add to a name that is taken.
+_COPY = re.compile(
+    r"(?: ?\(\d{1,3}\)|-\d{1,2}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}| \d| (?:- )?copy)$", re.I
+)
+_JUNK = frozenset(
+    "__macosx __pycache__ venv site-packages node_modules thumbs.db desktop.ini".split()  # noqa: SIM905
+)
+_GENERIC = frozenset(
+    "src source code main my final solution solutions submission assignment homework hw lab project kit "  # noqa: SIM905
+    "exercise exercises starter archive untitled løsning losning oblig innlevering çözüm cozum ödev odev".split()
+)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """An assignment's name and the names of its exercises, for telling which file fits."""
+
+    module: str
+    functions: frozenset[str]
+
+
+def is_junk(entry: Entry) -> bool:
+    """Left by a tool: `.git`, `.venv`, a kit's `.engine`, `._pca.py` and the like."""
+    name = entry.name.lower()
+    return (name.startswith(".") and not name.startswith("../") and name != "..") or name in _JUNK
+
+
+def is_code(name: str) -> bool:
+    return _CODE.search(name) is not None
+
+
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
+
+
+def is_work(name: str) -> bool:
+    """Whether a student may have meant this as a hand-in, even if it cannot be graded."""
+    return is_code(name) or _OTHER_WORK.search(name) is not None
+
+
+def is_tooling(name: str) -> bool:
+    return re.fullmatch(r"test_.*|.*_tests?|conftest|setup|__init__|__main__", stem(name).lower()) is not None
+
+
+def stem(name: str) -> str:
+    suffix = _CODE.search(name) or _OTHER_WORK.search(name)
+    return name[: suffix.start()] if suffix else name
+
+
+def original(name: str) -> str:
+    """`helpers-1.py` and `helpers (2).py.txt` were `helpers.py`."""
+    base, dot, suffix = name.partition(".")
+    for _ in range(3):
+        base = _COPY.sub("", base)
+    return base + dot + re.sub(r"(?i)^py(?:\.txt|\.py)?$", "py", suffix)
+
+
+def is_named(name: str, wanted: Wanted) -> bool:
+    """Whether this is the assignment's module by its name."""
+    return is_code(name) and stem(original(name)).lower() == wanted.module.lower()
+
+
+def is_generic(name: str, wanted: Wanted) -> bool:
+    """Whether a name such as `src`, `pca-kit` or `Homework 3` is plainly no student's."""
+    words = set(re.findall(r"[^\W\d_]+", name.lower()))
+    return bool(words) and words <= _GENERIC | set(re.findall(r"[^\W\d_]+", wanted.module.lower()))
