@@ -1,0 +1,14 @@
+"""The one result type of every section of `grader verify`."""
+
+from typing import Literal
+
+from grader.model import Model
+
+Outcome = Literal["ok", "erratum", "failure"]
+
+
+class Check(Model):
+    section: str
+    name: str
+    outcome: Outcome
+    detail: str = ""

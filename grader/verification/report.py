@@ -1,0 +1,59 @@
+"""Checks as text or JSON."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+import click
+
+from grader.verification.check import Check, Outcome
+
+MARKS = {"ok": ("✓", "green"), "erratum": ("!", "yellow"), "failure": ("✗", "red")}
+
+
+def passed(checks: Sequence[Check]) -> bool:
+    return all(check.outcome != "failure" for check in checks)
+
+
+def as_json(checks: Sequence[Check]) -> str:
+    report = {"passed": passed(checks), "counts": _counts(checks), "checks": [c.model_dump() for c in checks]}
+    return json.dumps(report)
+
+
+def as_lines(checks: Sequence[Check], verbose: bool = False) -> Iterator[str]:
+    """A line for each section, followed by its errata and failures, or by all its checks if `verbose`."""
+    sections: dict[str, list[Check]] = {}
+    for check in checks:
+        sections.setdefault(check.section, []).append(check)
+    width = max(map(len, sections), default=0)
+    for name, section in sections.items():
+        yield f"{_mark('ok' if passed(section) else 'failure')} {name:<{width}}  {_summary(section)}"
+        for check in section:
+            if verbose or check.outcome != "ok":
+                yield f"    {_mark(check.outcome)} {check.name}"
+                yield from (f"        {line}" for line in check.detail.splitlines())
+    yield click.style(f"{'Passed' if passed(checks) else 'Failed'}: {_summary(checks)}.", bold=True)
+
+
+def _counts(checks: Sequence[Check]) -> dict[str, int]:
+    counts = Counter(check.outcome for check in checks)
+    return {outcome: counts[outcome] for outcome in get_args(Outcome)}
+
+
+def _summary(checks: Sequence[Check]) -> str:
+    counts = _counts(checks)
+    words = {
+        "ok": "ok",
+        "erratum": "known erratum" if counts["erratum"] == 1 else "known errata",
+        "failure": "failed",
+    }
+    return (
+        ", ".join(f"{count} {words[outcome]}" for outcome, count in counts.items() if count)
+        or "nothing to check"
+    )
+
+
+def _mark(outcome: Outcome) -> str:
+    sign, color = MARKS[outcome]
+    return click.style(sign, fg=color)
