@@ -19,4 +19,5 @@ def squared_distances(x: Floats) -> Floats:
 
 def pair_distances(x: Floats) -> Floats:
     """The n(n−1)/2 Euclidean distances of the unordered pairs of rows of the n×d `x`."""
-    return np.sqrt(squared_distances(x)[np.tri(len(x), k=-1, dtype=bool)])
+    distances: Floats = np.sqrt(squared_distances(x)[np.tri(len(x), k=-1, dtype=bool)])
+    return distances

@@ -1,6 +1,6 @@
 """What each lesson publishes: its figures in reading order, its claims, and its known errata.
 
-These files are transcribed by hand from the lessons. Never generate them from the reference: they are
+These files are model-transcribed from the lessons' texts. Never generate them from the reference: they are
 what the reference is held to. `grader verify --document FILE` shows whether they match a lesson's text.
 """
 

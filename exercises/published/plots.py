@@ -54,8 +54,9 @@ def partition(similarity: str, axes: "Axes", numbers: Numbers) -> None:
 
 
 def principal_axes(axes: "Axes", numbers: Numbers) -> None:
+    x = datasets.correlated_data()
     mean, first = numbers["reduction.correlated_data.mean"], numbers["reduction.principal_axes.axes"][:, 0]
-    axes.scatter(*datasets.correlated_data().T[:2], s=12, label="rows")
+    axes.scatter(x[:, 0], x[:, 1], s=12, label="rows")
     axes.axline(tuple(mean[:2]), tuple((mean + first)[:2]), color="black", label="first principal axis")
     _label(axes, "The 80×3 data", "column 1", "column 2")
 

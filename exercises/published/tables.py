@@ -10,9 +10,10 @@ SCALINGS = ("scaled", "raw")
 
 
 def pca_tables(numbers: Numbers) -> Iterator[Table]:
+    baseline = numbers["pca.reconstruction_error.held_out.k0"]
     yield _table(
         numbers,
-        f"Reconstruction error (column means alone leave {numbers['pca.reconstruction_error.held_out.k0']:.4f})",
+        f"Reconstruction error (column means alone leave {baseline:.4f})",
         "k",
         datasets.ERROR_TABLE_KS,
         {

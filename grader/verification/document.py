@@ -91,12 +91,11 @@ def _recognize(file: Path, lessons: Sequence[Lesson]) -> tuple[Lesson, list[Foun
 def _read(file: Path) -> str:
     if file.stat().st_size > MAX_BYTES:
         raise GraderError(f"{file} is larger than a lesson may be ({MAX_BYTES:,} bytes).")
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise GraderError(
-            f"{file} is not UTF-8 text. Save the lesson as plain text or Markdown in UTF-8."
-        ) from error
+    # Only the numbers are read, so a letter in another encoding does no harm.
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise GraderError(f"{file} is not UTF-8 text. Save the lesson as plain text or Markdown in UTF-8.")
+    return text
 
 
 def _scan(text: str, code_pattern: str | None) -> tuple[list[Found], list[Found]]:

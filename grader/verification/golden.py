@@ -2,6 +2,7 @@
 
 import json
 import re
+import traceback
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
@@ -38,8 +39,17 @@ class Entry(Model):
 
 def compute_numbers(lessons: Lessons) -> Numbers:
     """Runs the reference. The values are Python numbers and NumPy arrays."""
+    try:
+        computed = lessons.compute()
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise CourseError(
+            f"The reference fails in {frame.filename}, line {frame.lineno}: {error!r}"
+        ) from error
+    if unknown := lessons.ranges.keys() - computed.keys():
+        raise CourseError(f"A range is declared for {min(unknown)}, which the reference does not compute.")
     numbers = {}
-    for key, value in lessons.compute().items():
+    for key, value in computed.items():
         try:
             plain = _plain(value)
         except ValueError as error:
@@ -69,10 +79,8 @@ def write_golden(lessons: Lessons, numbers: Numbers) -> list[str]:
         key for key in entries | stored if _difference(stored.get(key), entries.get(key), numbers.get(key))
     ]
     # An entry that still agrees keeps its digits, so that another machine's rounding makes no diff.
-    lines = [
-        f"  {json.dumps(key)}: {json.dumps((entry if key in changed else stored[key]).model_dump(exclude_none=True))}"
-        for key, entry in entries.items()
-    ]
+    kept = {key: entry if key in changed else stored[key] for key, entry in entries.items()}
+    lines = [f"  {json.dumps(key)}: {json.dumps(kept[key].model_dump(exclude_none=True))}" for key in kept]
     lessons.golden_file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8", newline="\n")
     return changed
 
