@@ -21,6 +21,7 @@ def reconstruction_error(axes: "Axes", numbers: Numbers) -> None:
     ):
         axes.plot(ks, [numbers[f"pca.{key}.k{k}"] for k in ks], "o-", label=label)
     axes.axhline(numbers["pca.reconstruction_error.held_out.k0"], color="gray", ls="--", label="column means")
+    axes.margins(y=0.12)
     _label(axes, "Reconstruction error on the held-out rows", "directions", "standard deviations")
 
 
