@@ -1,6 +1,6 @@
 """One attempt's files → one hand-in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +11,7 @@ from grader.intake.handin import HandIn, Identity, Source, Unused
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
-from grader.intake.tree import Entry
+from grader.intake.tree import TOO_MANY_NAMES, Entry
 from grader.messages import Message, message
 
 JUNK = message("It belongs to a tool or to the operating system.")
@@ -71,12 +71,22 @@ class Attempt:
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
         content[entry.name] = entry.content
+        _check_paths(content.keys())
         used = {entry.path, *data.values(), *(module.path for module in imported.values())}
         for path, file in files.entries.items():
             if path not in used:
                 problem = files.module(path).problem if names.is_code(path) else file.fault
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
         return Source(entry=entry.name, files=content), notes
+
+
+def _check_paths(paths: Collection[str]) -> None:
+    """A zip can hold names that no disk can, and the sandbox has to save these."""
+    for path in paths:
+        parts = path.encode().split(b"/")
+        in_a_file = any(path[:at] in paths for at, letter in enumerate(path[:1000]) if letter == "/")
+        if in_a_file or len(path) > 1000 or max(map(len, parts)) > 255:
+            raise Refused(message("The name {file} cannot be used. Rename the file.", file=path[:100]))
 
 
 def list_files(entries: list[Entry], stack: ExitStack, unused: list[Unused]) -> dict[str, Entry]:
@@ -94,13 +104,18 @@ class _Walk:
     files: dict[str, Entry] = field(default_factory=dict)
     seen: int = 0
     unpacked: int = 0
+    archived_names: int = 0
 
     def add(self, entry: Entry, path: str, depth: int = 0, archives: int = 0) -> None:
         self._count(entry, depth)
         if entry.is_zip:
             if archives == limits.ARCHIVE_DEPTH:
                 raise Refused(message("Zip files are nested more than {limit} deep.", limit=archives))
-            self._add_all(entry.unzip(self.stack).children(), path, depth + 1, archives + 1)
+            archive = entry.unzip(self.stack)
+            self.archived_names += archive.size
+            if self.archived_names > limits.ARCHIVED_NAMES:
+                raise Refused(TOO_MANY_NAMES)
+            self._add_all(archive.children(), path, depth + 1, archives + 1)
         elif entry.is_folder:
             children = entry.children()
             if depth and any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):
@@ -108,9 +123,8 @@ class _Walk:
             else:
                 self._add_all(children, path, depth + 1, archives)
         else:
-            while (
-                path in self.files
-            ):  # Two of one name, as a zip allows: keep both, so that neither is guessed.
+            # A zip may hold a name twice. Both are kept, as if from two archives, so neither is guessed.
+            if path in self.files:
                 path = f"({self.seen}).zip/{path}"
             self.files[path] = entry
 

@@ -16,7 +16,7 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
         if modules:
             return modules[0], []
         raise Refused(_nothing_fits(files))
-    modules.sort(key=lambda m: (not m.is_named, m.path.count("/"), names.is_notebook(m.name), len(m.name)))
+    modules.sort(key=lambda m: (not m.is_named, m.path.count("/"), m.is_notebook, len(m.name)))
     broken = [module for module in modules if module.problem]
     work = _work_by_module(files, modules)
     if not work:
@@ -25,11 +25,15 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
         if fallback:
             return fallback[0], []
         raise Refused(_nothing_fits(files))
-    best, *rivals = work
+    # A scratch file with an exercise or two is no rival to a solution.
+    most = max(map(len, work.values()))
+    best, *rivals = (module for module, done in work.items() if 2 * len(done) >= most)
     if broken and broken[0].is_named and not best.is_named:
         return broken[0], []
     for rival in rivals:
-        if work[rival] != work[best] and not (_outranks(best, rival) and len(work[best]) >= len(work[rival])):
+        is_export = rival.is_notebook != best.is_notebook and work[rival] == work[best]
+        is_copy = rival.content == best.content and names.original(rival.name) == names.original(best.name)
+        if not (is_export or is_copy or (_outranks(best, rival) and len(work[best]) >= len(work[rival]))):
             raise Refused(
                 message(
                     "Both {first} and {second} could be your solution. Hand in only one of them.",
@@ -37,7 +41,7 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
                     second=rival.path,
                 )
             )
-    others = [m for m in rivals if m.content != best.content] + [m for m in broken if m.is_named]
+    others = [module for module in work if module is not best] + [m for m in broken if m.is_named]
     return best, [
         message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
         for other in others[:5]
@@ -45,16 +49,20 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
 
 
 def _work_by_module(files: Files, modules: list[Module]) -> dict[Module, dict[str, str]]:
-    """The modules that hold work, counting what they import. A helper is no rival of its importer."""
+    """The modules that hold work. A helper is no rival of its importer, but a solution is of its demo."""
     work: dict[Module, dict[str, str]] = {}
     helpers: set[Module] = set()
     for module in modules:
-        if module in helpers or not (module.work or module.is_named):
+        is_starter = module.defined and not module.work
+        if module in helpers or is_starter or not (module.work or module.is_named):
             continue
-        imported = [helper for helper in files.imported_by(module).values() if helper is not module]
-        helpers.update(helper for helper in imported if not helper.is_named)
-        merged = {name: code for part in (*imported, module) for name, code in part.work.items()}
-        work[module] = {name: code for name, code in merged.items() if module.defined.get(name) != ""}
+        own = [
+            helper
+            for helper in files.imported_by(module).values()
+            if not helper.is_named and (module.is_named or len(helper.work) < len(module.work))
+        ]
+        helpers.update(own)
+        work[module] = {name: code for part in (*own, module) for name, code in part.work.items()}
     return {module: done for module, done in work.items() if done and module not in helpers}
 
 

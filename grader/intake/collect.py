@@ -1,6 +1,5 @@
 """Paths and uploads → hand-ins."""
 
-import os
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.intake import layout, lms, names, tree
-from grader.intake.attempt import Attempt, list_files
+from grader.intake.attempt import Attempt, list_files, skipped
 from grader.intake.handin import HandIn, Identity, Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Files
@@ -45,7 +44,8 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
     # A shell pattern such as `download/*` gives a download file by file.
     if student is None and (download := lms.recognize([_as_child(entry) for entry in given.values()])):
         found.attempts += download.attempts
-        strays = {entry.name for entry in download.strays}
+        strays = {entry.name for entry in download.strays if entry.is_folder or names.is_work(entry.name)}
+        found.unused += [skipped(e, layout.NO_STUDENT) for e in download.strays if e.name not in strays]
         given = {path: entry for path, entry in given.items() if entry.name in strays}
     alone: list[tuple[Attempt, Path]] = []
     neighbors: dict[Path, Neighbors] = {}
@@ -65,7 +65,7 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
                 alone.append((inside.attempts[0], path))
             found.attempts += inside.attempts
             found.unused += inside.unused
-        _keep_apart(alone)
+        _keep_apart(alone, wanted)
         order: dict[tuple[str, str], int] = {}
         for attempt in found.attempts:
             order.setdefault(_key(attempt), len(order))
@@ -154,29 +154,38 @@ def _single(
 def _owner(path: Path, entry: Entry, wanted: Wanted) -> str:
     if entry.is_folder:
         return entry.name
-    name = names.stem(entry.name)
-    if names.is_generic(names.original(name), wanted):
-        return tree.clean(path.parent.resolve().name) or name
-    return name
+    folder = tree.clean(path.parent.resolve().name)
+    return folder if folder and _says_nothing(entry.name, wanted) else names.stem(entry.name)
 
 
-def _keep_apart(alone: list[tuple[Attempt, Path]]) -> None:
-    """`ada/src/pca.py` and `bob/src/pca.py` would both be `src`, and one grade would replace the other.
+def _says_nothing(file: str, wanted: Wanted) -> bool:
+    """True of `pca (1).py` and `solution.zip`, but `pca_1234.py` may hold a student number."""
+    name = names.stem(names.original(file))
+    return name.lower() == wanted.module.lower() or (
+        names.is_generic(name, wanted) and not any(map(str.isdigit, name))
+    )
 
-    Namesakes are called by the part of their paths that differs.
+
+def _keep_apart(alone: list[tuple[Attempt, Path]], wanted: Wanted) -> None:
+    """Paths that would pass for one student's attempts, so that one grade would replace another, get more of
+    their path as their name: `ada/src/pca.py` and `bob/src/pca.py`, or `ada/answers.py` and `bob/answers.py`.
     """
     namesakes: dict[str, list[tuple[Attempt, Path]]] = {}
     for attempt, path in alone:
-        if attempt.students[0].system == "folder":
-            namesakes.setdefault(attempt.students[0].key, []).append((attempt, path))
+        name, entry = attempt.students[0].name, attempt.entries[0]
+        if entry.is_folder or (_says_nothing(entry.name, wanted) and name == tree.clean(path.parent.name)):
+            if names.is_generic(name, wanted):
+                namesakes.setdefault(name, []).append((attempt, path if entry.is_folder else path.parent))
+        else:
+            namesakes.setdefault(name, []).append(
+                (attempt, path.with_name(names.stem(path.name) or path.name))
+            )
     for group in namesakes.values():
-        if len(group) > 1:
-            parts = [path.resolve().parts for _, path in group]
-            start = len(os.path.commonprefix(parts))
-            end = len(os.path.commonprefix([own[::-1] for own in parts]))
-            for (attempt, _), own in zip(group, parts, strict=True):
-                if differs := "/".join(own[start : len(own) - end]):
-                    attempt.students = layout.named(tree.clean(differs.removesuffix(".zip")))
+        if len({place for _, place in group}) > 1:
+            steps = zip(*(place.parts for _, place in group), strict=False)
+            shared = next((at for at, step in enumerate(steps) if len(set(step)) > 1), 0)
+            for attempt, place in group:
+                attempt.students = layout.named(tree.clean("/".join(place.parts[shared:])))
 
 
 def _key(attempt: Attempt) -> tuple[str, str]:

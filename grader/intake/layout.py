@@ -47,8 +47,11 @@ def split(folder: Entry, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cl
         if attempt.students[0].name.lower() not in _SUPPORT
         and any(entry.is_folder or entry.is_zip or names.is_code(entry.name) for entry in attempt.entries)
     ]
-    if len(with_code) != 1:
-        return found if with_code or not folder.archived else None
+    if len(with_code) > 1:
+        return found
+    if not with_code:
+        is_one = any(names.is_generic(attempt.students[0].name, wanted) for attempt in found.attempts)
+        return None if is_one or folder.archived else found
     sole = with_code[0].entries[0]
     if depth < 3 and (inner := _wrapped(sole, folder.archived, wanted, stack, depth)):
         inner.unused += found.unused
@@ -65,7 +68,7 @@ def split(folder: Entry, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cl
 def _wrapped(entry: Entry, archived: bool, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:
     """The class one level down: a folder that was zipped whole, or a download that was put in a folder."""
     with suppress(Refused), ExitStack() as trial:
-        inside = entry.unzip(trial) if entry.is_zip else entry
+        inside = entry.unzip(trial, whole_class=not entry.archived) if entry.is_zip else entry
         inner = split(inside, wanted, trial, depth + 1) if inside.is_folder else None
         if inner and inner.attempts:
             from_lms = inner.attempts[0].students[0].system != "folder"

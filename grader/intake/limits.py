@@ -6,6 +6,9 @@ MB = 1_000_000
 
 MODULE_BYTES = 2 * MB
 NOTEBOOK_BYTES = 50 * MB
+NOTEBOOK_CELLS = 5_000
+NOTEBOOK_BRACKETS = 1_000_000
+"""Each list or object of its JSON costs far more memory than its bytes do."""
 CODE_BYTES = 10 * MB
 """All the Python that is read, with notebooks counted without their outputs."""
 DATA_BYTES = 5 * MB
@@ -16,8 +19,10 @@ UNPACKED_BYTES = 500 * MB
 FILES = 5_000
 FOLDER_DEPTH = 20
 ARCHIVE_DEPTH = 3
-INDEX_BYTES = 10 * MB
-"""A zip's list of names, which is parsed whole. About 70,000 names, so a zipped `.venv` fits."""
+ARCHIVED_NAMES = 100_000
+"""With those in folders such as `.venv`."""
+INDEX_BYTES = 16 * MB
+"""A zip's list of names, which is parsed whole."""
 CLASS_INDEX_BYTES = 100 * MB
 
 

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 from grader.errors import GraderError
@@ -18,13 +20,14 @@ from grader.intake.tree import Entry, clean
 Matches = list[tuple[re.Match[str], Entry]]
 
 _CANVAS = re.compile(
-    r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})|(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*))"
+    r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})|(?P<name>.*?)(?P<late>_LATE)?_(?P<id>[1-9]\d*))"
     r"_(?:(?P<attachment>[1-9]\d{0,18})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext|[a-z]+)_?(?P<file>.*)")
 _BLACKBOARD = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>[^-]*\b\d{4}\b[^-]*?|\d{4}-\d\d-\d\d[^-]*?)(?: - (?P<file>.+))?"
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>[^-]*\b\d{4}\b[^-]*?|\d{4}-\d\d-\d\d[^-]*?)"
+    r"(?: - (?P<file>.+))?"
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _GRADESCOPE_METADATA = "submission_metadata.yml"
@@ -40,16 +43,23 @@ def recognize(entries: list[Entry]) -> Download | None:
     """The attempts, if these are the files of a download."""
     if gradescope := _gradescope(entries):
         return gradescope
+    plausible = [entry for entry in entries if len(entry.name) < 500 and not names.is_junk(entry)]
     for pattern, read in _FORMATS:
-        matches = [(match, entry) for entry in entries if (match := pattern.fullmatch(entry.name))]
+        matches = [(match, entry) for entry in plausible if (match := pattern.fullmatch(entry.name))]
         if not matches:
             continue
         matched = {entry for _, entry in matches}
         strays = [entry for entry in entries if entry not in matched]
-        # A student's own `run_10_20_plot.png` looks like Canvas too, so most of the work has to.
-        if pattern is not _CANVAS or _count_work(list(matched)) > _count_work(strays) or not strays:
+        lead = _count_work(list(matched)) - _count_work(strays)
+        if _is_canvas(matches, lead > 0 or not strays) if pattern is _CANVAS else lead >= 0:
             return Download(read(matches), strays)
     return None
+
+
+def _is_canvas(matches: Matches, are_most: bool) -> bool:
+    """`run_10_20_plot.py` looks like Canvas too, and `ada_2026_10_pca.py` beside `bob_2026_10_pca.py`."""
+    people = {(match["id"] or match["anon"], match["name"]) for match, _ in matches}
+    return are_most and 2 * len({key for key, _ in people}) > len(people)
 
 
 def _count_work(entries: list[Entry]) -> int:
@@ -98,15 +108,18 @@ def _canvas_uploads(files: Matches) -> list[Matches]:
     """
 
     def role(file: tuple[re.Match[str], Entry]) -> str:
-        return names.original(file[0]["file"] or file[0]["page"]).lower()
+        return names.before_canvas(file[0]["file"] or file[0]["page"])
 
     uploads: list[Matches] = [[]]
+    held: set[str] = set()
     for file in files:
-        repeats = names.is_code(role(file)) or file[1].is_zip
-        if repeats and role(file) in map(role, uploads[-1]):
+        if role(file) in held:
             uploads.append([])
+            held.clear()
         uploads[-1].append(file)
-    for earlier, later in zip(uploads, uploads[1:], strict=False):  # noqa: RUF007
+        if names.is_code(role(file)) or file[1].is_zip:  # `fig-1.png` and `fig-2.png` say nothing.
+            held.add(role(file))
+    for earlier, later in pairwise(uploads):
         # Files that are new in the later attempt may precede the repeated one: cut at the widest gap in ids.
         repeated = set(map(role, later))
         first = max((at for at, file in enumerate(earlier) if role(file) in repeated), default=0) + 1
@@ -127,7 +140,7 @@ def _moodle(matches: Matches) -> list[Attempt]:
 
 def _blackboard(matches: Matches) -> list[Attempt]:
     # Both the title and a username may hold underscores. The title is what all names start with.
-    title = os.path.commonprefix([match["who"] for match, _ in matches]).rpartition("_")[0]
+    title = os.path.commonprefix([match["who"] for match, _ in matches]).rpartition("_")[0]  # noqa: RUF071
     attempts = []
     for files in _grouped(matches, "who", "time"):
         match, receipt = files[0][0], ""
@@ -158,8 +171,9 @@ def _brightspace(matches: Matches) -> list[Attempt]:
         match = files[0][0]
         student = Identity(system="brightspace", key=match["id"], name=match["name"])
         attempts.append(_attempt(student, files, submitted_at=_brightspace_time(match["time"])))
-    undated = [attempt.students[0] for attempt in attempts if attempt.submitted_at is None]
-    if twice := next((student for student in undated if undated.count(student) > 1), None):
+    counts = Counter(attempt.students[0].key for attempt in attempts)
+    undated = (attempt.students[0] for attempt in attempts if attempt.submitted_at is None)
+    if twice := next((student for student in undated if counts[student.key] > 1), None):
         raise GraderError(
             f"The dates in this Brightspace download cannot be read, so the attempts of {twice.name} cannot "
             "be put in order. Download it again with Brightspace set to English."

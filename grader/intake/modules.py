@@ -12,6 +12,8 @@ from grader.intake.names import Wanted
 from grader.intake.tree import Entry
 from grader.messages import Message, message
 
+_TOO_MUCH_CODE = message("There is too much code here. Hand in only your own work.")
+
 
 @dataclass(eq=False)
 class Module:
@@ -40,6 +42,10 @@ class Module:
     @property
     def name(self) -> str:
         return posixpath.basename(self.path)
+
+    @property
+    def is_notebook(self) -> bool:
+        return names.is_notebook(self.path)
 
     @cached_property
     def is_named(self) -> bool:
@@ -78,7 +84,7 @@ class Files:
             self._bytes_read += min(entry.size, limits.NOTEBOOK_BYTES)
             self._code_read += len(module.content)
             if self._code_read > limits.CODE_BYTES or self._bytes_read > 2 * limits.NOTEBOOK_BYTES:
-                raise Refused(message("There is too much code here. Hand in only your own work."))
+                raise Refused(_TOO_MUCH_CODE)
         return self._modules[path]
 
     def imported_by(self, entry: Module) -> dict[str, Module]:
@@ -91,7 +97,7 @@ class Files:
             package, importer = waiting.pop()
             self._imports_followed += len(importer.imports)
             if self._imports_followed > 100_000:
-                raise Refused(message("There is too much code here. Hand in only your own work."))
+                raise Refused(_TOO_MUCH_CODE)
             for path in _paths(importer.imports, package):
                 if path not in found and (module := self._find(path, entry)):
                     found[path] = module

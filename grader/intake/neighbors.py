@@ -34,6 +34,8 @@ class Neighbors:
             tried |= tops
             for top in sorted(tops & self._by_import_name.keys()):
                 offered = _modules_in(self._by_import_name[top])
+                if not entry.is_named and f"{top}/__init__.py" not in offered:  # A classmate's folder?
+                    offered = {path: file for path, file in offered.items() if "/" not in path}
                 files.entries |= offered
                 modules = [files.module(path) for path in offered]
                 # Beside `ada.py`, whatever defines an exercise or may do so is taken for a classmate's.

@@ -33,6 +33,8 @@ def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
     if sum(len(cell) for _, cell in cells) > limits.MODULE_BYTES:
         limit = limits.MODULE_BYTES // limits.MB
         raise Refused(message("The code in {file} is over the limit of {limit} MB.", file=name, limit=limit))
+    if len(cells) > limits.NOTEBOOK_CELLS:
+        raise Refused(message("{file} has more than {limit} cells.", file=name, limit=limits.NOTEBOOK_CELLS))
     notebook, parts, budget = Notebook(), [], _TOKENIZED_CHARACTERS
     for number, cell in cells:
         cell = _without_cell_magics(cell.replace("\r\n", "\n").replace("\r", "\n"), notebook, wanted)
@@ -53,12 +55,15 @@ def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
 
 def _code_cells(name: str, content: bytes) -> list[tuple[int, str]]:
     """Numbered from 1 among all cells, as Jupyter's status bar counts them."""
+    if content.count(b"{") + content.count(b"[") > limits.NOTEBOOK_BRACKETS:
+        raise Refused(message("{file} is too large to read. Clear its outputs and save it again.", file=name))
     import nbformat
 
     try:
+        text = content.decode("utf-8-sig")
         with warnings.catch_warnings(action="ignore"):
             # Not `nbformat.reads`: its schema check is slow, and Jupyter opens notebooks that fail it.
-            read = nbformat.reader.reads(content.decode("utf-8-sig"))  # type: ignore[no-untyped-call]
+            read = nbformat.reader.reads(text, object_hook=_without_extras)  # type: ignore[no-untyped-call]
             cells = nbformat.convert(read, 4).cells  # type: ignore[no-untyped-call]
         return [
             (number, cell.source.encode(errors="replace").decode().replace("\0", ""))
@@ -69,6 +74,11 @@ def _code_cells(name: str, content: bytes) -> list[tuple[int, str]]:
         raise Refused(
             message("The notebook {file} is damaged or cut short. Save it again from Jupyter.", file=name)
         ) from None
+
+
+def _without_extras(node: dict[str, object]) -> dict[str, object]:
+    """Outputs are most of a notebook, and no fault in them or in the metadata should cost its grade."""
+    return node | {"outputs": [], "metadata": {}} if "cell_type" in node or "nbformat" in node else node
 
 
 def _without_cell_magics(cell: str, notebook: Notebook, wanted: Wanted) -> str:

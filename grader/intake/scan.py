@@ -1,4 +1,4 @@
-"""What Python text defines and imports. This runs in the judge, so it only matches patterns, in linear time."""
+"""What Python text defines and imports. In the judge, we only match patterns, in linear time."""
 
 import io
 import re
@@ -17,10 +17,11 @@ _STRING_OR_COMMENT = re.compile(
     re.DOTALL,
 )
 _STATEMENT = re.compile(r"\n(?=[^\s)\]}])")
-_DEFINITION = re.compile(r"def[ \t]++(\w++)|(\w++)[ \t]*+=(?!=)")
+_DEFINITION = re.compile(r"def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b")
 _STUB = re.compile(r"\s*+(?:raise NotImplementedError\b.*|pass|\.\.\.)")
 _FROM = re.compile(r"from[ \t]++([\w.]++)[ \t]++import\b(?:[ \t]*+\(([\w\s,]*+)|([\w \t,]*+))")
-_IMPORT = re.compile(r"""import(?:[ \t]++([\w., \t]++)|(?:_module|__)\([ \t]*+["']([\w.]++))""")
+_IMPORT = re.compile(r"import[ \t]++([\w., \t]++)")
+_IMPORT_CALL = re.compile(r"""import(?:_module|__)\([ \t]*+["']([\w.]++)""")
 
 
 def decode(name: str, content: bytes) -> str:
@@ -69,14 +70,14 @@ def definitions(text: str, functions: frozenset[str]) -> dict[str, str]:
 
 def imports(text: str) -> set[str]:
     """Every dotted name that may be an imported module, with the leading dots of relative imports."""
-    text = text.replace("\\\n", " ")
-    found = set()
+    found = set(_IMPORT_CALL.findall(text))
+    text = bare(text).replace("\\\n", " ")
     for match in _FROM.finditer(text):
         package = match[1] if match[1].endswith(".") else match[1] + "."
         found.add(match[1])
         found.update(package + name for name in _listed(match[2] or match[3] or ""))
     for match in _IMPORT.finditer(_FROM.sub("", text)):
-        found.update(_listed(match[1] or match[2]))
+        found.update(_listed(match[1]))
     return {name for name in found if len(name) < 200}
 
 

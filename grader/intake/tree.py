@@ -22,6 +22,8 @@ from grader.intake import limits
 from grader.intake.limits import MB, Refused
 from grader.messages import Message, message
 
+TOO_MANY_NAMES = message("The zip file lists too many files. Hand in only your own work.")
+_OUR_FAULTS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
 # Should a file be swapped for a link or a pipe after it was listed, opening it neither follows nor waits.
@@ -70,7 +72,7 @@ class Entry:
             return stream.read(self.size + 1)
 
     def unzip(self, stack: ExitStack, *, whole_class: bool = False) -> "Entry":
-        """The archive as a folder, which can be read until `stack` is closed."""
+        """The archive as a folder, readable until `stack` is closed. Its size is its number of names."""
         with self._reading():
             stream = stack.enter_context(self.open(self.size if whole_class else limits.ARCHIVE_BYTES))
             if self.archived:  # Seeking back in a compressed member would inflate it again each time.
@@ -78,11 +80,12 @@ class Entry:
                 shutil.copyfileobj(stream, spool)
                 stream = spool
             guard = _IndexGuard(stream, limits.CLASS_INDEX_BYTES if whole_class else limits.INDEX_BYTES)
-            archive = stack.enter_context(zipfile.ZipFile(guard))  # type: ignore[call-overload]
+            archive = stack.enter_context(zipfile.ZipFile(guard))
             guard.limit = None
         members = [(_member_path(info), info) for info in archive.infolist()]
         origin = "" if whole_class else self.origin
-        return Entry(self.name, origin, lister=partial(_list_zip, archive, members, origin), archived=True)
+        lister = partial(_list_zip, archive, members, origin)
+        return Entry(self.name, origin, len(members), lister=lister, archived=True)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -99,9 +102,6 @@ class Entry:
             raise Refused(cause) from None
 
 
-_OUR_FAULTS = (errno.ENOSPC, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
-
-
 class _IndexGuard:
     """Refuses a huge list of names before zipfile parses it, which it fetches in one read."""
 
@@ -110,7 +110,7 @@ class _IndexGuard:
 
     def read(self, size: int = -1) -> bytes:
         if self.limit is not None and size > self.limit:
-            raise Refused(message("The zip file lists too many files. Hand in only your own work."))
+            raise Refused(TOO_MANY_NAMES)
         return self._stream.read(size)
 
     def __getattr__(self, name: str) -> Any:
