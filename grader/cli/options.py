@@ -41,6 +41,7 @@ db_option = click.option(
     show_default=True,
     help="The gradebook: an SQLite file or a postgresql:// URL. Also $GRADER_DB.",
 )
+encoding_option = click.option("--encoding", help="Of a CSV sheet that is not Unicode, such as cp1254.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 512), help="Hand-ins graded at once. The default is one for each core."
