@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -75,7 +75,7 @@ class Files:
     def __init__(self, entries: dict[str, Entry], wanted: Wanted) -> None:
         self.entries, self.wanted = entries, wanted
         self._modules: dict[str, Module] = {}
-        self._bytes_read = self._code_read = self._imports_followed = 0
+        self._bytes_read = self._code_read = self._paths_tried = 0
 
     def module(self, path: str) -> Module:
         if path not in self._modules:
@@ -95,10 +95,10 @@ class Files:
         waiting = [("", entry)]
         while waiting:
             package, importer = waiting.pop()
-            self._imports_followed += len(importer.imports)
-            if self._imports_followed > 100_000:
-                raise Refused(_TOO_MUCH_CODE)
             for path in _paths(importer.imports, package):
+                self._paths_tried += 1
+                if self._paths_tried > 100_000:
+                    raise Refused(_TOO_MUCH_CODE)
                 if path not in found and (module := self._find(path, entry)):
                     found[path] = module
                     waiting.append((posixpath.dirname(path), module))
@@ -152,14 +152,12 @@ class Files:
         return copies
 
 
-def _paths(imports: set[str], package: str) -> list[str]:
+def _paths(imports: set[str], package: str) -> Iterator[str]:
     """The files that Python would try for these imports, made from within `package`."""
-    paths = []
     for dotted in sorted(imports):
         level = len(dotted) - len(dotted.lstrip("."))
         above = [part for part in package.split("/") if part] if level else []
         parts = above[: max(len(above) - level + 1, 0)] + [part for part in dotted.split(".") if part]
         for end in range(1, min(len(parts), limits.FOLDER_DEPTH) + 1):
             base = "/".join(parts[:end])
-            paths += [f"{base}.py", f"{base}/__init__.py"]
-    return paths
+            yield from (f"{base}.py", f"{base}/__init__.py")

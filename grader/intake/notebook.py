@@ -17,7 +17,7 @@ _MAY_BE_MAGIC = re.compile(r"^[ \t]*+[%!?]|=[ \t]*+[%!]|\?[ \t]*+$", re.MULTILIN
 # Commands that Jupyter runs without a `%`, and magics that an export has already spelled out.
 _BARE_COMMAND = re.compile(r"^(?:(?:pip3?|conda) install |get_ipython\(\)\.\w++\((?=.*\)$)).*", re.MULTILINE)
 _MAGIC = re.compile(r"([ \t]*+)(?:([^=%!?]++=)[ \t]*+)?(?:%(\w++)[ \t]*+(.*))?")
-_TOKENIZED_CHARACTERS = 2_000_000
+_TOKENIZED_CHARACTERS = 1_000_000
 """IPython reads a cell again for each magic in it. This bounds the sum over a notebook."""
 
 
@@ -42,7 +42,7 @@ def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
             cell = textwrap.dedent(cell)
         cell = _BARE_COMMAND.sub("pass", cell).removesuffix("\n") + "\n"
         if magics := len(_MAY_BE_MAGIC.findall(scan.bare(cell))):
-            budget -= (magics + 1) * len(cell)
+            budget -= (magics + 3) * len(cell)
             if budget < 0:
                 raise Refused(message("{file} has too many lines that start with % or !.", file=name))
             cell = _without_line_magics(cell, magics)
