@@ -21,6 +21,22 @@ class Gradebook(Database):
         with self.reading() as connection:
             return suites.names(connection)
 
+    def exercises(self) -> dict[str, list[str]]:
+        """The names in each assignment's pinned suite."""
+        with self.reading() as connection:
+            return {
+                name: list(suites.points(connection, suites.pinned_id(connection, name)))
+                for name in suites.names(connection)
+            }
+
+    def require(self, assignment: str) -> str:
+        """The name of a graded assignment, as the gradebook spells it."""
+        with self.reading() as connection:
+            spelled = {name.casefold(): name for name in suites.names(connection)}
+            name = spelled.get(assignment.casefold(), assignment)
+            suites.pinned_id(connection, name)
+        return name
+
     def pinned(self, assignment: str) -> Pinned | None:
         """The suite whose grades count."""
         with self.reading() as connection:
@@ -133,4 +149,4 @@ class Gradebook(Database):
 
     def history(self, assignment: str | None = None, student: Student | None = None) -> list[changes.Change]:
         with self.reading() as connection:
-            return changes.history(connection, assignment, student.id if student else None)
+            return changes.history(connection, assignment, student)

@@ -1,12 +1,14 @@
 """The record of who changed what, and when."""
 
 import getpass
+from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
-from grader.gradebook.tables import changes, identities, now, students
+from grader.gradebook.students import Student
+from grader.gradebook.tables import authors, changes, grades, hand_ins, identities, now, students, suites
 
 
 class Change(NamedTuple):
@@ -35,15 +37,34 @@ def log(
     connection.execute(insert(changes), {"at": now(), **row})
 
 
-def history(connection: Connection, assignment: str | None, student_id: int | None) -> list[Change]:
+def history(connection: Connection, assignment: str | None, student: Student | None) -> list[Change]:
     """Oldest first. Changes to the whole course are part of every assignment's history."""
     query = (
         select(changes.c.at, changes.c.who, changes.c.assignment, students.c.name, changes.c.what)
         .select_from(changes.outerjoin(identities).outerjoin(students))
         .order_by(changes.c.id)
     )
-    if assignment:
-        query = query.where((changes.c.assignment == assignment) | changes.c.assignment.is_(None))
-    if student_id is not None:
-        query = query.where(students.c.id == student_id)
-    return [Change(*row) for row in connection.execute(query)]
+    if student:
+        query = query.where(students.c.id == student.id)
+    found = [
+        *(_grades(connection, student) if student else ()),
+        *map(Change._make, connection.execute(query)),
+    ]
+    wanted = (one for one in found if not assignment or one.assignment in (assignment, None))
+    return sorted(wanted, key=lambda one: one.at)
+
+
+def _grades(connection: Connection, student: Student) -> Iterator[Change]:
+    """Under every suite, whether it counts or not."""
+    query = (
+        select(
+            *grades.c["graded_at", "status", "score"], *hand_ins.c["assignment", "origin"], suites.c.version
+        )
+        .select_from(grades.join(suites).join(hand_ins))
+        .where(hand_ins.c.id.in_(select(authors.c.hand_in_id).where(authors.c.identity.in_(student.keys))))
+        .order_by(grades.c.id)
+    )
+    for row in connection.execute(query):
+        outcome = row.status if row.score is None else f"raw {row.score:g}"
+        what = f"{row.origin}: {outcome}, course version {row.version}"
+        yield Change(row.graded_at, "grader", row.assignment, student.name, what)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, select
 from grader.gradebook import suites, tables
 from grader.gradebook.policy import Policy, stored_policy
 from grader.gradebook.standing import Attempt, Flag, Override, RawMark, Standing, Standings
-from grader.gradebook.students import Directory, Student, folded, name_words
+from grader.gradebook.students import Directory, Student, folded, group_key
 from grader.gradebook.tables import authors, chunks, grades, hand_ins, marks, members
 from grader.marking.result import total
 
@@ -39,7 +39,10 @@ def standings(
         if not row.exercise or row.exercise in table.points:
             overrides[owner][row.exercise] = Override(row.score, row.max_score, row.automatic, row.reason)
 
-    deadlines = {owner: extensions.get(owner, policy.deadline) for owner in directory.students}
+    deadlines = {
+        owner: max(filter(None, (extensions.get(owner), policy.deadline)), default=None)
+        for owner in directory.students
+    }
     held = {
         owner
         for owner, deadline in deadlines.items()
@@ -55,9 +58,10 @@ def standings(
         if not (student or person.enrolled or person.id in attempts or person.id in overrides):
             continue
         own = attempts.get(person.id, [])
+        choices: Sequence[Attempt | None] = own if policy.attempt == "best" else own[-1:]
         options = [
             _standing(table, person, own, attempt, deadlines[person.id], overrides.get(person.id, {}))
-            for attempt in (own if policy.attempt == "best" else own[-1:]) or [None]
+            for attempt in choices or [None]
         ]
         standing = max(reversed(options), key=lambda one: -1 if one.score is None else one.score)
         _apply_final_override(table, standing)
@@ -76,9 +80,9 @@ def attempts_by_student(
     few: bool = False,
 ) -> dict[int, list[Attempt]]:
     """Oldest first. A hand-in under the name of a group is each member's."""
-    groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    groups: dict[str, list[str]] = defaultdict(list)
     for row in connection.execute(select(members).where(members.c.assignment == assignment)):
-        groups[name_words(row.group_name)].append(row.identity)
+        groups[row.group_name].append(row.identity)
     query = (
         select(
             *hand_ins.c["id", "origin", "submitted_at", "sheet_time", "sequence", "seen", "flagged_late"],
@@ -106,7 +110,7 @@ def attempts_by_student(
         key,
         name,
     ) in connection.execute(query).all():
-        group = groups.get(name_words(name)) if groups else None
+        group = (groups.get(key) or groups.get(group_key(name))) if groups else None
         for member in group or [key]:
             if owner := directory.owners.get(member):
                 found[owner.id][number] = Attempt(
@@ -120,12 +124,15 @@ def _in_order(attempts: list[Attempt], policy: Policy) -> list[Attempt]:
     """By the LMS's times or numbers where they tell, and otherwise in the order of their import."""
     if len(attempts) == 1:
         return attempts
-    if all(policy.instant(attempt.submitted_at) for attempt in attempts):
-        return sorted(attempts, key=lambda one: (policy.instant(one.submitted_at), one.sequence, one.seen))
 
     def imported(attempt: Attempt) -> int:
         # A folder that goes back to earlier code has changed. A Moodle download that does is an old one.
         return attempt.hand_in_id if attempt.identity.startswith("moodle/") else attempt.seen
+
+    if all(policy.instant(attempt.submitted_at) for attempt in attempts):
+        return sorted(
+            attempts, key=lambda one: (policy.instant(one.submitted_at), one.sequence, imported(one))
+        )
 
     def own_order(attempt: Attempt) -> tuple[float, int, int]:
         time = attempt.submitted_at if timed[attempt.identity] else None

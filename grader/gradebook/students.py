@@ -17,7 +17,7 @@ from grader.intake.handin import Identity
 
 PERSONAL_KINDS = ("email", "login", "number")
 """These hold across systems. A folder that is named by one of them belongs to its owner."""
-REPEATABLE_KINDS = ("email", "folder", "service")
+REPEATABLE_KINDS = ("email", "folder", "moodle/", "service")
 """One person may have several of these. Two different keys of any other kind are two people."""
 
 
@@ -56,6 +56,11 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(sorted(re.findall(r"[^\W_]+", folded(name))))
 
 
+def group_key(name: str) -> str:
+    """A group's name without what Moodle takes out of it in a file name."""
+    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", name).replace("_", " ").split())
+
+
 @dataclass
 class Student:
     id: int
@@ -74,7 +79,7 @@ class Student:
     @property
     def key(self) -> str:
         """Names this student alone, in any command."""
-        return min(self.keys, key=lambda key: (key.startswith(("moodle/", "folder:")), key))
+        return min(self.keys, key=lambda key: (key.startswith(("moodle/", "folder:", "brightspace:")), key))
 
     @property
     def identity(self) -> Identity:
@@ -88,8 +93,9 @@ def differ(first: Iterable[str], second: Iterable[str]) -> bool:
     theirs: dict[str, set[str]] = defaultdict(set)
     for kinds, keys in ((ours, first), (theirs, second)):
         for key in keys:
-            kinds[kind_of(key)].add(key)
-    return any(not ours[kind] & theirs[kind] for kind in ours.keys() & theirs.keys() - {*REPEATABLE_KINDS})
+            if not key.startswith(REPEATABLE_KINDS):
+                kinds[kind_of(key)].add(key)
+    return any(not ours[kind] & theirs[kind] for kind in ours.keys() & theirs.keys())
 
 
 _EVERYONE = select(identities.c.key, students).join_from(identities, students).order_by(identities.c.key)

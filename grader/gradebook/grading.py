@@ -1,0 +1,91 @@
+"""Grading into a gradebook: what is new, by the cases that it has pinned."""
+
+import itertools
+import secrets
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from grader.course.loader import CourseHandle
+from grader.course.suite import Suite
+from grader.gradebook.book import Gradebook
+from grader.gradebook.suites import Pinned
+from grader.intake.handin import HandIn
+from grader.marking.result import Result
+
+LOOKUP_BYTES = 20_000_000
+LOOKUP_HAND_INS = 200
+
+
+class Place(NamedTuple):
+    """A hand-in and its position in the batch."""
+
+    position: int
+    hand_in: HandIn
+
+
+Workers: TypeAlias = Callable[[Suite, Iterable[tuple[Place, HandIn]]], Iterable[tuple[Place, Result]]]
+"""Grades hand-ins by a suite, here or on a cluster, and gives the results as they finish."""
+
+
+class Graded(NamedTuple):
+    position: int
+    hand_in: HandIn
+    result: Result
+    is_new: bool
+
+
+def pinned_suite(book: Gradebook, course: CourseHandle, assignment: str) -> Pinned:
+    """The gradebook's cases for an assignment. The first call draws them from a new secret seed."""
+    if pinned := book.pinned(assignment):
+        return pinned
+    seed = secrets.token_hex(16)
+    suite = course.draw(assignment, int(seed, 16))
+    return book.pin(assignment, version=suite.version, seed=seed, points=suite.points, blob=suite.to_bytes())
+
+
+def grade_into(
+    book: Gradebook,
+    assignment: str,
+    pinned: Pinned,
+    hand_ins: Iterable[HandIn],
+    workers: Workers,
+    *,
+    reuse: bool = True,
+) -> Iterator[Graded]:
+    """Each hand-in's result, once it is committed. With `reuse`, stored grades are not made again."""
+    stored: deque[Graded] = deque()
+
+    def ungraded() -> Iterator[tuple[Place, HandIn]]:
+        positions = itertools.count()
+        for some in _in_lookups(hand_ins):
+            results = book.recognize(assignment, pinned.id, some) if reuse else [None] * len(some)
+            for hand_in, result, position in zip(some, results, positions, strict=False):
+                if result is None:
+                    yield Place(position, hand_in), hand_in
+                else:
+                    stored.append(
+                        Graded(position, hand_in.model_copy(update={"source": None}), result, False)
+                    )
+
+    work = ungraded()
+    # With nothing to grade, no worker starts.
+    if first := next(work, None):
+        for place, result in workers(Suite.from_bytes(pinned.blob), itertools.chain([first], work)):
+            book.record(assignment, pinned.id, place.hand_in, result)
+            yield Graded(*place, result, True)
+            while stored:
+                yield stored.popleft()
+    yield from stored
+
+
+def _in_lookups(hand_ins: Iterable[HandIn]) -> Iterator[list[HandIn]]:
+    some, size = [], 0
+    for hand_in in hand_ins:
+        some.append(hand_in)
+        size += sum(map(len, hand_in.source.files.values())) if hand_in.source else 0
+        if len(some) >= LOOKUP_HAND_INS or size >= LOOKUP_BYTES:
+            yield some
+            some, size = [], 0
+    if some:
+        yield some

@@ -1,0 +1,121 @@
+"""The gradebook as lines of plain text, for instructors."""
+
+import math
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
+from statistics import fmean, median
+
+from grader.gradebook.standing import FLAG_TEXT, Standing, Standings
+from grader.intake.handin import HandIn
+from grader.reports.filling import Filled
+
+
+def printable(text: str) -> str:
+    """Students choose their names and file names, which must not steer the terminal."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def number(score: float | None) -> str:
+    return "-" if score is None else f"{round(score, 2):.10g}"
+
+
+def _width(text: str) -> int:
+    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text))
+
+
+def columns(rows: Iterable[Sequence[str]], numeric: Sequence[int] = ()) -> Iterator[str]:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [min(48, max(map(_width, column))) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (gap + row[n] if n in numeric else row[n] + gap for n, gap in enumerate(gaps))
+        yield "  ".join(padded).rstrip()
+
+
+def duration(span: timedelta) -> str:
+    hours, minutes = divmod(math.ceil(span / timedelta(minutes=1)), 60)
+    parts = ((hours // 24, "d"), (hours % 24, "h"), (minutes, "min"))
+    return " ".join(f"{count} {unit}" for count, unit in parts if count)
+
+
+def remarks(standing: Standing) -> str:
+    said = [] if standing.status == "graded" else [standing.status.replace("_", " ")]
+    if standing.attempt and standing.attempt.group:
+        said.append(f"with {standing.attempt.group}")
+    for flag in standing.flags:
+        if flag == "late" and standing.late_by:
+            penalty = f", −{standing.penalty_percent:g}%" if standing.penalty_percent else ""
+            said.append(f"late by {duration(standing.late_by)}{penalty}")
+        else:
+            said.append(FLAG_TEXT[flag])
+    return "; ".join(said)
+
+
+def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
+    uses = Counter(one.student.name for one in table.rows)
+    yield f"{table.assignment}, out of {number(table.max_score)}"
+    listed = [
+        (
+            one.student.name + (f" ({one.student.key})" if uses[one.student.name] > 1 else ""),
+            number(one.score),
+            number(one.raw_score),
+            remarks(one),
+        )
+        for one in rows
+    ]
+    yield from columns([("Student", "Score", "Raw", ""), *listed], numeric=(1, 2))
+    scores = [one.score for one in table.rows if one.score is not None]
+    missing = sum(not one.attempts for one in table.rows)
+    middle = f", mean {number(fmean(scores))}, median {number(median(scores))}" if scores else ""
+    yield f"{len(scores)} of {len(table.rows)} have a score{middle}." + (
+        f" Not handed in: {missing}." if missing else ""
+    )
+
+
+def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
+    """What the feedback alone does not say: the final score, the attempts and the overrides."""
+    student, show_time = standing.student, table.policy.show_time
+    yield printable(f"{student.name} ({student.key})")
+    score = "no score" if standing.score is None else f"{number(standing.score)} / {number(table.max_score)}"
+    yield printable(f"{table.assignment}: {score}  {remarks(standing)}".rstrip())
+    if standing.deadline:
+        yield f"Deadline: {show_time(standing.deadline)}"
+    for exercise, one in standing.overrides.items():
+        yield printable(
+            f"Override of {exercise or 'the score'}: {number(one.score)} / {number(one.max_score)}, "
+            f"when the raw mark was {number(one.automatic)}. {one.reason}"
+        )
+    yield from columns(
+        (
+            f"Attempt {position}",
+            f"raw {number(attempt.raw_score)}" if attempt.status == "graded" else attempt.status,
+            show_time(attempt.submitted_at) if attempt.submitted_at else "",
+            attempt.origin,
+            "← counts" if attempt is standing.attempt else "",
+        )
+        for position, attempt in enumerate(standing.attempts, 1)
+    )
+
+
+def filled_lines(report: Filled) -> Iterator[str]:
+    lines = [f'Grades in "{report.column}", out of {number(report.out_of)}: {report.filled}.']
+    lines += [f"Replaced: {one.student}, {one.old} → {one.new}" for one in report.replaced]
+    kept = defaultdict(list)
+    for name, why in report.kept:
+        kept[why].append(name)
+    lines += [f"Left as it was ({why}): {'; '.join(names)}" for why, names in kept.items()]
+    lines += [f"Check: {one.student.name}, {remarks(one)}" for one in report.flagged]
+    lines += [
+        f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
+        for one in report.absent
+    ]
+    return map(printable, lines + report.notes)
+
+
+def source_lines(hand_in: HandIn) -> Iterator[str]:
+    for name, content in hand_in.source.files.items() if hand_in.source else ():
+        yield printable(f"──── {name}")
+        yield from map(printable, content.decode(errors="replace").expandtabs(4).splitlines())
