@@ -4,8 +4,11 @@ import click
 
 from grader.cli.options import course_option, current_course, json_option
 
+USUAL_SEED = 2
+
 
 @click.command()
+@click.argument("assignments", nargs=-1)
 @click.option(
     "--document",
     "documents",
@@ -13,20 +16,39 @@ from grader.cli.options import course_option, current_course, json_option
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Also list the figures in this lesson text that nothing accounts for. May be repeated.",
 )
+@click.option("--only", type=click.Choice(["lessons", "marks"]), help="Run one half of the checks.")
+@click.option("--seeds", type=click.IntRange(1), help="Try this many fresh secret seeds.")
+@click.option("--seed", type=click.IntRange(0), default=USUAL_SEED, help="Repeat the run of one seed.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every check, not only errata and failures.")
 @json_option
 @course_option
-def command(documents: tuple[Path, ...], verbose: bool, as_json: bool) -> None:
-    """Check the course against what its lessons publish.
+def command(
+    assignments: tuple[str, ...],
+    documents: tuple[Path, ...],
+    only: str | None,
+    seeds: int | None,
+    seed: int,
+    verbose: bool,
+    as_json: bool,
+) -> None:
+    """Check the course against its lessons, and check its marking.
 
-    Exits with 1 if any check fails. A known erratum in a lesson is shown, and is no failure.
+    The marking is checked for ASSIGNMENTS, or for all. Exits with 1 if any check fails. A known erratum
+    in a lesson is shown, and is no failure.
     """
+    import secrets
+
     from grader.verification import report
     from grader.verification.lessons import lesson_checks
+    from grader.verification.marks import course_checks
 
-    course = current_course().load()
-    sections = [lesson_checks(course.lessons, documents)]
-    checks = [check for section in sections for check in section]
+    course = current_course()
+    names = [course.require(name) for name in assignments or course.outline.exercises]
+    checks = [] if only == "marks" else list(lesson_checks(course.load().lessons, documents))
+    if only != "lessons":
+        checks += course_checks(
+            course, names, [secrets.randbits(64) for _ in range(seeds)] if seeds else [seed]
+        )
     click.echo(report.as_json(checks) if as_json else "\n".join(report.as_lines(checks, verbose)))
     if not report.passed(checks):
         raise SystemExit(1)

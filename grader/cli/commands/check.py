@@ -1,0 +1,74 @@
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from grader.cli.options import (
+    course_option,
+    current_course,
+    current_translator,
+    json_option,
+    language_option,
+    time_limit_option,
+)
+
+WATCH_SECONDS = 0.2
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.option("--assignment", help="By default it is told by the file's name or its functions.")
+@click.option("--exercise", "-e", "exercises", multiple=True, help="Check only this one. May be repeated.")
+@click.option("--watch", is_flag=True, help="Check again whenever the file is saved.")
+@time_limit_option
+@json_option
+@language_option
+@course_option
+def command(
+    file: Path,
+    assignment: str | None,
+    exercises: tuple[str, ...],
+    watch: bool,
+    time_limit: float | None,
+    as_json: bool,
+) -> None:
+    """Check your own module, notebook or folder on the practice cases.
+
+    Exits with 0 only on full marks. Nothing is stored.
+    """
+    from grader.marking.practice import Practice
+    from grader.reports.terminal import render_result
+
+    translate = current_translator()
+    with Practice(current_course(), file, assignment, exercises, time_limit) as practice:
+        for _ in _saves(file) if watch else [None]:
+            result = practice.check()
+            if as_json:
+                student = file.resolve().name if file.is_dir() else file.resolve().parent.name
+                click.echo(json.dumps({**result.as_json(student, translate), "practice": True}))
+            else:
+                if watch:
+                    click.clear()
+                click.echo(render_result(result, translate, practice=True))
+            if result.fault:
+                click.echo(result.fault, err=True)
+    raise SystemExit(0 if result.score == result.max_score else 1)
+
+
+def _saves(path: Path) -> Iterator[None]:
+    """At once, and then whenever the file or a module beside it has changed."""
+    folder, seen = path if path.is_dir() else path.parent, None
+    while True:
+        try:
+            state = {
+                file: file.stat().st_mtime_ns
+                for file in (path, *folder.glob("*.py"), *folder.glob("*.ipynb"))
+            }
+        except OSError:
+            state = seen  # type: ignore[assignment]  # An editor is replacing the file.
+        if state != seen:
+            seen = state
+            yield
+        time.sleep(WATCH_SECONDS)

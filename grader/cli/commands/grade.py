@@ -1,0 +1,100 @@
+import json
+from pathlib import Path
+
+import click
+
+from grader.cli.options import (
+    course_option,
+    current_course,
+    current_translator,
+    db_option,
+    jobs_option,
+    json_option,
+    language_option,
+    time_limit_option,
+)
+from grader.errors import GraderError
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--student", help="Whose work this is, for a single hand-in.")
+@db_option
+@jobs_option
+@time_limit_option
+@json_option
+@language_option
+@course_option
+def command(
+    assignment: str,
+    paths: tuple[Path, ...],
+    student: str | None,
+    db: str,
+    jobs: int | None,
+    time_limit: float | None,
+    as_json: bool,
+) -> None:
+    """Grade hand-ins and store the marks.
+
+    A PATH is a module, a notebook, an LMS download, or a folder with a folder or file for each student.
+    Hand-ins that the gradebook already has are not graded again.
+    """
+    from grader.cli.running import local_workers, open_sandbox, problem_line, with_progress
+    from grader.course.examples import are_examples
+
+    course, translate = current_course(), current_translator()
+    assignment = course.require(assignment)
+    with open_sandbox(course, db, paths, are_examples(course, assignment, paths)) as sandbox:
+        # These load while the sandbox starts.
+        from grader.cli.records import echo_lines
+        from grader.gradebook.book import Gradebook
+        from grader.gradebook.grading import grade_into, pinned_suite
+        from grader.intake.collect import collect
+        from grader.marking.judge import wanted_for
+        from grader.reports.listings import printable, score_lines
+
+        workers = local_workers(sandbox, jobs, time_limit, paths)
+        batch = collect(paths, wanted_for(course, assignment), student)
+
+        def unused() -> list[str]:
+            return [f"Not used: {file.path}: {file.cause}" for file in batch.unused]
+
+        if not len(batch):
+            raise GraderError(
+                "\n".join([f"No hand-in was found in {', '.join(map(str, paths))}.", *unused()])
+            )
+        with Gradebook.open(db, create=True) as book:
+            pinned = pinned_suite(book, course, assignment)
+            remarks: list[str] = []
+            waiting, next_position, new, faults = {}, 0, 0, 0
+            for one in with_progress(
+                grade_into(book, assignment, pinned, batch, workers), len(batch), assignment
+            ):
+                new, faults = new + one.is_new, faults + (one.result.status == "grader_error")
+                remarks += filter(None, [problem_line(one)])
+                if as_json:
+                    names = ", ".join(identity.name for identity in one.hand_in.students)
+                    waiting[one.position] = json.dumps(one.result.as_json(names, translate))
+                    while next_position in waiting:
+                        click.echo(waiting.pop(next_position))
+                        next_position += 1
+            remarks += [
+                *unused(),
+                f"Hand-ins: {len(batch)}. Graded now: {new}. Already in {book.label}: {len(batch) - new}.",
+            ]
+            if pinned.version != course.outline.version:
+                remarks.append(
+                    f"The course has changed. This gradebook marks by version {pinned.version} "
+                    f"until you run: grader regrade {assignment}"
+                )
+            echo_lines(map(printable, remarks), err=True)
+            if not as_json:
+                table = book.standings(assignment)
+                echo_lines(score_lines(table, table.rows))
+    if faults:
+        raise GraderError(
+            f"Not graded through a fault of the grader: {faults}. The same command tries them again."
+        )

@@ -1,0 +1,51 @@
+"""What the commands that run a class's code share."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.course.loader import CourseHandle, all_secrets
+from grader.errors import GraderError
+from grader.sandbox.pool import Sandbox, Unconfined
+
+if TYPE_CHECKING:
+    from grader.gradebook.grading import Graded, Workers
+
+
+def open_sandbox(
+    course: CourseHandle, db: str, paths: Sequence[Path] = (), own_code: bool = False
+) -> Sandbox:
+    return Sandbox([*all_secrets(course), *([] if "://" in db else [Path(db)]), *paths], own_code=own_code)
+
+
+def local_workers(
+    sandbox: Sandbox, jobs: int | None, time_limit: float | None, paths: Sequence[Path] = ()
+) -> "Workers":
+    """Refuses, saying how to go on, where the sandbox cannot keep its promises."""
+    from grader.marking.batch import grade_all
+    from grader.marking.judge import Judge
+
+    try:
+        level = sandbox.level
+    except Unconfined as refusal:
+        from grader.cli.container import container_advice
+
+        raise GraderError(f"{refusal}\n{container_advice(paths)}") from refusal
+    click.echo(f"Confinement: {level}", err=True)
+    return lambda suite, work: grade_all(Judge(suite, sandbox, time_limit), work, jobs)
+
+
+def with_progress(graded: Iterable["Graded"], length: int, label: str) -> Iterator["Graded"]:
+    with click.progressbar(graded, length, label, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
+
+
+def problem_line(graded: "Graded") -> str | None:
+    """Why a hand-in has no score."""
+    if graded.result.status == "graded":
+        return None
+    names = ", ".join(student.name for student in graded.hand_in.students)
+    return f"Not graded: {names} ({graded.hand_in.origin}): {graded.result.fault or graded.result.notes[0]}"

@@ -1,0 +1,176 @@
+"""Runs a course's code, once, to make a suite."""
+
+import itertools
+import threading
+import warnings
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.course.declarations import Assignment, Edge, Exercise, Function, Mistake
+from grader.course.drawing import fair_cases, make_case
+from grader.course.suite import RAISED, Case, Suite, Task, Variant
+from grader.values import Plain, count, fresh, to_plain
+
+PRACTICE_SEED = 1
+DRAWS_PER_EDGE = 2
+EXTRA_DRAWS = 300
+MARGIN = 10
+
+# Mistakes are swapped into the reference's globals, which all threads share.
+_course_code = threading.RLock()
+
+
+def build_practice(assignment: Assignment, version: str, libraries: Sequence[str]) -> Suite:
+    """The open cases: examples, the lesson's computations, and practice cases from a public seed."""
+    tasks = []
+    for exercise in assignment.exercises:
+        with running(assignment, exercise):
+            cases = _examples(exercise) + [
+                make_case(exercise, case.arguments, "lesson", expected=case.expected)
+                for case in (exercise.lesson() if exercise.lesson else ())
+            ]
+            variants = _variants(assignment, exercise, cases, _own_results(exercise, cases))
+            task = Task(
+                name=exercise.name,
+                points=exercise.points,
+                time_limit=exercise.time_limit,
+                compare=exercise.compare,
+                builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
+                cases=cases,
+                variants=variants,
+                plot=exercise.plot() if exercise.plot else None,
+            )
+            tasks.append(_with_draws(assignment, exercise, task, "practice", PRACTICE_SEED))
+    return Suite(assignment=assignment.name, version=version, libraries=list(libraries), tasks=tasks)
+
+
+def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
+    tasks = []
+    for exercise, task in zip(assignment.exercises, practice.tasks, strict=True):
+        with running(assignment, exercise):
+            tasks.append(_with_draws(assignment, exercise, task, "hidden", seed))
+    return practice.model_copy(update={"tasks": tasks})
+
+
+@contextmanager
+def running(assignment: Assignment, exercise: Exercise) -> Iterator[None]:
+    """Around any use of an exercise's code: its faults name the file and the exercise."""
+    with _course_code, np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except Exception as error:
+            raise assignment.error(exercise, f"{type(error).__name__}: {error}") from error
+
+
+def result_of(function: Function, case: Case) -> Plain:
+    try:
+        return to_plain(function(*fresh(case.arguments)))
+    except Exception:
+        return RAISED
+
+
+def _rng(exercise: Exercise, seed: int) -> np.random.Generator:
+    """A stream for each exercise, so that editing one leaves the others' cases alone."""
+    return np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
+
+
+def _examples(exercise: Exercise) -> list[Case]:
+    if exercise.examples or exercise.target:
+        return [
+            make_case(exercise, example.source, "example", example.about)  # type: ignore[arg-type]
+            if isinstance(example, Edge)
+            else make_case(exercise, example, "example")
+            for example in exercise.examples
+        ]
+    source = next(source for source in exercise.sources if not isinstance(source, Edge))
+    drawn = itertools.islice(fair_cases(exercise, source, "practice", _rng(exercise, 0)), 30)
+    smallest = sorted(drawn, key=lambda case: count(case.arguments))[:3]
+    return [case.model_copy(update={"origin": "example"}) for case in smallest]
+
+
+def _own_results(exercise: Exercise, cases: list[Case]) -> list[list[Plain]]:
+    return [[result_of(mistake.function, case) for case in cases] for mistake in exercise.mistakes]
+
+
+def _with_draws(
+    assignment: Assignment, exercise: Exercise, task: Task, origin: Literal["practice", "hidden"], seed: int
+) -> Task:
+    """Adds drawn cases, and more of them until each known mistake fails one by a wide margin."""
+    rng = _rng(exercise, seed)
+    streams = [(source, fair_cases(exercise, source, origin, rng)) for source in exercise.sources]
+    ordinary = [stream for source, stream in streams if not isinstance(source, Edge)]
+    edges = [stream for source, stream in streams if isinstance(source, Edge)]
+    turns = itertools.islice(itertools.cycle(ordinary), max(exercise.draws, len(ordinary)))
+    cases = [next(stream) for stream in (*turns, *edges * DRAWS_PER_EDGE)]
+    results = _own_results(exercise, cases)
+
+    loose = exercise.compare.scaled(MARGIN)
+    for mistake, outputs in zip(exercise.mistakes, results, strict=True):
+        if not all(loose.matches(output, case.expected) for output, case in zip(outputs, cases, strict=True)):
+            continue
+        candidates = map(next, itertools.islice(itertools.cycle(ordinary + edges), EXTRA_DRAWS))
+        catching = (c for c in candidates if not loose.matches(result_of(mistake.function, c), c.expected))
+        case = next(catching, None)
+        if case is None:
+            raise ValueError(f"none of {EXTRA_DRAWS} drawn cases catches the mistake {mistake.name}")
+        cases.append(case)
+        for other, other_outputs in zip(exercise.mistakes, results, strict=True):
+            other_outputs.append(result_of(other.function, case))
+
+    added = _variants(assignment, exercise, cases, results)
+    variants = [
+        known.model_copy(update={"results": known.results + new.results})
+        for known, new in zip(task.variants, added, strict=True)
+    ]
+    return Task(**{**dict(task), "cases": task.cases + cases, "variants": variants})
+
+
+def _variants(
+    assignment: Assignment, exercise: Exercise, cases: list[Case], own: list[list[Plain]]
+) -> list[Variant]:
+    def variant(mistake: Mistake, results: list[Plain], upstream: str | None = None) -> Variant:
+        return Variant(
+            name=mistake.name,
+            advice=mistake.advice,
+            credit=mistake.credit,
+            upstream=upstream,
+            results=results,
+        )
+
+    variants = list(map(variant, exercise.mistakes, own))
+    # A result that is marked by its quality cannot be traced to a mistake upstream.
+    for earlier in () if exercise.target else assignment.upstream(exercise):
+        for mistake in earlier.mistakes:
+            with _swapped(assignment, earlier, mistake):
+                results = [result_of(exercise.reference, case) for case in cases]
+            variants.append(variant(mistake, results, earlier.name))
+    return variants
+
+
+@contextmanager
+def _swapped(assignment: Assignment, exercise: Exercise, mistake: Mistake) -> Iterator[None]:
+    """Has the assignment's reference functions call `mistake` in place of `exercise`'s reference."""
+    namespaces = [other.reference.__globals__ for other in assignment.exercises]
+    namespaces = [names for names in namespaces if names.get(exercise.name) is exercise.reference]
+
+    def install(function: Function) -> None:
+        for names in namespaces:
+            names[exercise.name] = function
+
+    def mistaken(*arguments: Any, **keywords: Any) -> Any:
+        # The mistake may itself be written in terms of the right function.
+        install(exercise.reference)
+        try:
+            return mistake.function(*fresh(list(arguments)), **keywords)
+        finally:
+            install(mistaken)
+
+    install(mistaken)
+    try:
+        yield
+    finally:
+        install(exercise.reference)

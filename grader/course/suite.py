@@ -1,0 +1,108 @@
+"""An assignment reduced to data: cases, right results and mistaken results.
+
+Marking needs nothing else. A gradebook pins a suite, a kit carries one without hidden cases, and
+neither holds any of the course's code.
+"""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from grader.course.comparators import AnyComparator
+from grader.errors import GraderError
+from grader.model import Model
+from grader.values import Opaque, decode_shared, encode_shared
+
+FORMAT = 1
+
+RAISED = Opaque("an exception")
+"""The stored result of a mistake that raises."""
+
+
+class Plot(Model):
+    """How to picture the results of an exercise's lesson cases. The kinds are those of `Figure`."""
+
+    kind: Literal["curve", "bars", "groups", "points"]
+    title: str
+    x_label: str = ""
+    y_label: str = ""
+    x: tuple[float, ...] = ()
+    y: tuple[float, ...] = ()
+    names: tuple[str, ...] = ()
+    pick: tuple[int, ...] = ()
+    """Indexes into a result. A curve takes the first `len(x)` lesson cases, the other kinds the first."""
+
+
+class Case(Model):
+    arguments: list[Any]
+    expected: Any
+    origin: Literal["example", "lesson", "practice", "hidden"]
+    edge: str | None = None
+
+
+class Variant(Model):
+    """What comes out under one known mistake: the exercise's own, or one in `upstream`."""
+
+    name: str
+    advice: str
+    credit: float
+    upstream: str | None = None
+    results: list[Any]
+    """One for each of the task's cases."""
+
+
+class Task(Model):
+    name: str
+    points: float
+    time_limit: float
+    compare: AnyComparator
+    builds_on: list[str]
+    cases: list[Case]
+    """The open cases come first."""
+    variants: list[Variant]
+    plot: Plot | None = None
+
+    def indexes(self, *, hidden: bool, edge: bool) -> list[int]:
+        return self._groups[hidden, edge]
+
+    @cached_property
+    def _groups(self) -> dict[tuple[bool, bool], list[int]]:
+        groups: dict[tuple[bool, bool], list[int]] = {
+            (h, e): [] for h in (False, True) for e in (False, True)
+        }
+        for index, case in enumerate(self.cases):
+            groups[case.origin == "hidden", case.edge is not None].append(index)
+        return groups
+
+
+class Suite(Model):
+    assignment: str
+    version: str
+    libraries: list[str]
+    tasks: list[Task]
+
+    @property
+    def points(self) -> dict[str, float]:
+        return {task.name: task.points for task in self.tasks}
+
+    def to_bytes(self) -> bytes:
+        return encode_shared([FORMAT, self.model_dump()])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            stored_format, fields = decode_shared(data)
+            if stored_format != FORMAT:
+                raise GraderError("These cases were stored by a newer lesson-grader. Upgrade it.")
+            return cls.model_validate(fields)
+        except ValueError as error:
+            raise GraderError("The stored cases are damaged.") from error
+
+    def scaled(self, factor: float) -> Self:
+        """With `factor` times every tolerance."""
+        tasks = [task.model_copy(update={"compare": task.compare.scaled(factor)}) for task in self.tasks]
+        return self.model_copy(update={"tasks": tasks})
+
+    def only(self, names: set[str]) -> Self:
+        """These exercises, and those that they build on."""
+        kept = names.union(*(task.builds_on for task in self.tasks if task.name in names))
+        return self.model_copy(update={"tasks": [task for task in self.tasks if task.name in kept]})

@@ -1,0 +1,243 @@
+"""Mistakes that can be made in any exercise. Each is named only if it explains every ordinary case."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.course.comparators import Close, Parts
+from grader.course.ladder import Comparator, shaped_like
+from grader.marking.evidence import Evidence, is_finite, is_value
+from grader.messages import Message, message
+from grader.values import Array, Plain, as_numbers, encode
+
+
+class Finding(NamedTuple):
+    name: str
+    advice: Message
+
+
+class Sample(NamedTuple):
+    got: Array
+    expected: Array
+    shape: tuple[int, ...]
+    """Of the first array among the arguments."""
+    is_open: bool
+
+
+def general_mistake(evidence: Evidence) -> Finding | None:
+    indexes = evidence.ordinary(evidence.answers)
+    if not evidence.ordinary(evidence.open_part().failed) or not all(
+        is_finite(evidence.answers[i]) for i in indexes
+    ):
+        return None
+    compare, cases = evidence.task.compare, [evidence.task.cases[i] for i in indexes]
+    answers = [evidence.answers[i] for i in indexes]
+
+    def samples(theirs: list[Plain], ours: list[Plain]) -> list[Sample]:
+        found = []
+        for got, expected, case in zip(map(as_numbers, theirs), map(as_numbers, ours), cases, strict=True):
+            if got is None or expected is None:
+                return []
+            shape = next((a.shape for a in case.arguments if isinstance(a, np.ndarray)), ())
+            found.append(Sample(got, expected, shape, case.origin != "hidden"))
+        return found
+
+    if not isinstance(compare, Parts):
+        return _in_array(compare, samples(answers, [case.expected for case in cases]))
+    split = [parts for answer in answers if (parts := compare.split(answer))]
+    if len(split) < len(answers):
+        return None
+    if _are_swapped(compare, split, [case.expected for case in cases]):
+        advice = message(
+            "The parts are right, but their order must be ({names}).", names=", ".join(compare.named)
+        )
+        return Finding("parts-in-wrong-order", advice)
+    findings = []
+    for place, (name, part) in enumerate(compare.named.items()):
+        theirs, ours = [parts[place] for parts in split], [case.expected[place] for case in cases]
+        if not all(map(part.matches, theirs, ours)):
+            if (found := _in_array(part, samples(theirs, ours))) is None:
+                return None
+            findings.append(
+                found._replace(advice=message("In `{part}`: {problem}", part=name, problem=found.advice))
+            )
+    return findings[0] if findings else None
+
+
+def _are_swapped(compare: Parts, theirs: list[list[Plain]], ours: list[Plain]) -> bool:
+    orders = itertools.islice(itertools.permutations(range(len(compare.named))), 1, 720)
+    return any(
+        all(
+            compare.matches([got[i] for i in order], expected)
+            for got, expected in zip(theirs, ours, strict=True)
+        )
+        for order in orders
+    )
+
+
+def _in_array(compare: Comparator, samples: list[Sample]) -> Finding | None:
+    if not isinstance(compare, Close) or not samples:
+        return None
+    if found := _rounding(compare, samples):
+        return found
+    for finding, predict in _guesses(compare, samples):
+        predictions = ((sample, np.asarray(predict(sample))) for sample in samples)
+        if all(np.isfinite(p).all() and compare.resembles(s.got, p, s.expected) for s, p in predictions):
+            return finding
+    return None
+
+
+def _guesses(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
+    """Each comes with what the function would return if it made just that mistake."""
+
+    def reshaped(s: Sample) -> Array:
+        same_order = s.got.size == s.expected.size and (
+            s.got.ndim == 1 or s.got.squeeze().shape == s.expected.squeeze().shape
+        )
+        return s.expected.reshape(s.got.shape) if same_order else s.expected
+
+    def flipped(axis: int) -> Callable[[Sample], Array]:
+        return lambda s: np.flip(s.expected, axis) if s.expected.ndim else s.expected
+
+    yield (
+        Finding("transposed", message("The result is transposed: rows and columns have changed places.")),
+        lambda s: s.expected.T,
+    )
+    advice = message("The numbers are right, but the shape is not. Look for an axis too many or too few.")
+    yield Finding("wrong-shape", advice), reshaped
+    for axis in (0, -1):
+        yield Finding("reversed", message("The result is in reverse order.")), flipped(axis)
+    yield (
+        Finding("squared", message("The result is the square of the right one. Is a square root missing?")),
+        lambda s: s.expected**2,
+    )
+    advice = message("The result is the square root of the right one. Is there a square root too many?")
+    yield Finding("square-root", advice), lambda s: np.sqrt(s.expected)
+    yield (
+        Finding("off-by-one", message("The result is too large by one. Python counts from 0.")),
+        lambda s: s.expected + 1,
+    )
+    yield (
+        Finding(
+            "off-by-one", message("The result is too small by one. Is it an index where a count is asked?")
+        ),
+        lambda s: s.expected - 1,
+    )
+    yield (
+        Finding("complement", message("The result is 1 minus the right one: it counts the opposite.")),
+        lambda s: 1 - s.expected,
+    )
+    yield (
+        Finding("inverted", message("The result is 1 over the right one: the fraction is upside down.")),
+        lambda s: 1 / s.expected,
+    )
+    yield (
+        Finding("negated", message("The sign is wrong. Is a subtraction the wrong way round?")),
+        lambda s: -s.expected,
+    )
+    yield (
+        Finding("signs-lost", message("The sizes are right, but the minus signs are lost.")),
+        lambda s: np.abs(s.expected),
+    )
+    yield from _factors(compare, samples)
+
+
+def _factors(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
+    def by_size(axis: int, factor: Callable[[np.float64], np.float64]) -> Callable[[Sample], Array]:
+        return lambda s: s.expected * factor(np.float64(s.shape[axis] if len(s.shape) > axis else np.nan))
+
+    # The factor is quoted, so it comes from an open case.
+    sized = [s for s in samples if s.is_open and s.got.shape == s.expected.shape and s.expected.any()]
+    if sized:
+        largest = max(sized, key=lambda s: np.abs(s.expected).max())
+        factor = float(
+            np.vdot(compare.align(largest.got, largest.expected), largest.expected)
+            / np.vdot(largest.expected, largest.expected)
+        )
+        if abs(factor) > 1e-6 and abs(factor - 1) > 10 * compare.rtol:
+            advice = message(
+                "The result is always {factor} times the right one. Look for a stray or missing factor.",
+                factor=factor,
+            )
+            yield Finding("constant-factor", advice), lambda s: s.expected * factor
+
+    formulas: dict[str, Callable[[np.float64], np.float64]] = {
+        "n": lambda n: n,
+        "1/n": lambda n: 1 / n,
+        "n/(n−1)": lambda n: n / (n - 1),
+        "(n−1)/n": lambda n: (n - 1) / n,
+        "√(n/(n−1))": lambda n: np.sqrt(n / (n - 1)),
+        "√((n−1)/n)": lambda n: np.sqrt((n - 1) / n),
+        "√n": np.sqrt,
+        "1/√n": lambda n: 1 / np.sqrt(n),
+    }
+    for formula, size_factor in formulas.items():
+        advice = message(
+            "The result is {formula} times the right one, where n is the number of rows. Check what you divide by.",
+            formula=formula,
+        )
+        yield Finding("wrong-divisor", advice), by_size(0, size_factor)
+        advice = message(
+            "The result is {formula} times the right one, where n is the number of columns. Check what you divide by.",
+            formula=formula,
+        )
+        yield Finding("wrong-divisor", advice), by_size(1, size_factor)
+
+
+def _is_rounded(compare: Close, got: Plain, expected: Array, decimals: int) -> bool:
+    theirs = shaped_like(got, expected)
+    if theirs is None or not np.allclose(theirs, theirs.round(decimals), rtol=1e-14, atol=0):
+        return False
+    error = np.abs(compare.align(theirs, expected) - expected).max(initial=0)
+    return bool(error <= 0.5 * 10.0**-decimals + compare.tolerance(expected))
+
+
+def _rounding(compare: Close, samples: list[Sample]) -> Finding | None:
+    for decimals in range(1, 9):
+        if all(_is_rounded(compare, s.got, s.expected, decimals) for s in samples):
+            advice = message(
+                "The result is rounded (decimals: {decimals}). Return it unrounded, and round only when you print.",
+                decimals=decimals,
+            )
+            return Finding("rounded", advice)
+    return None
+
+
+def _as_printed(compare: Comparator, got: Plain, expected: Plain) -> bool:
+    """Whether `got` is `expected`, to the digits that a lesson would print."""
+    if isinstance(compare, Parts) and (parts := compare.split(got)):
+        return all(map(_as_printed, compare.named.values(), parts, expected))
+    return compare.matches(got, expected) or (
+        isinstance(compare, Close)
+        and any(_is_rounded(compare, got, np.asarray(expected), d) for d in range(2, 9))
+    )
+
+
+def is_tied_to_lesson(evidence: Evidence) -> bool:
+    """Whether a lesson's result comes out, but almost nothing else does."""
+    task, seen = evidence.task, evidence.open_part()
+
+    def gives(index: int) -> bool:
+        return is_value(got := seen.answers[index]) and _as_printed(
+            task.compare, got, task.cases[index].expected
+        )
+
+    lesson = [i for i in seen.answers if task.cases[i].origin == "lesson"]
+    drawn = [i for i in seen.ordinary(seen.answers) if task.cases[i].origin == "practice"]
+    if not any(map(gives, lesson)):
+        return False
+    return is_constant(seen) or (all(map(gives, lesson)) and 4 * sum(map(gives, drawn)) < len(drawn))
+
+
+def is_constant(evidence: Evidence) -> bool:
+    """Whether the same finite result came back for inputs whose right results differ."""
+    indexes = evidence.ordinary(evidence.answers)
+    answers = [evidence.answers[i] for i in indexes]
+    return (
+        len(indexes) > 2
+        and bool(evidence.ordinary(evidence.failed))
+        and all(map(is_finite, answers))
+        and len(set(map(encode, answers))) == 1
+    )

@@ -1,0 +1,71 @@
+"""Finds the one explanation that fits all of a wrong function's results, or none."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from grader.course.suite import Variant
+from grader.marking.detectors import general_mistake, is_constant, is_tied_to_lesson
+from grader.marking.evidence import Evidence, is_finite
+from grader.marking.result import Mark
+from grader.messages import Message, message
+
+GENERAL_CREDIT = 0.5
+
+
+class Diagnosis(NamedTuple):
+    name: str | None
+    advice: Message
+    credit: float
+
+
+def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | None:
+    """The exercise upstream whose recognized mistake is all that is wrong with these results."""
+    for variant in evidence.task.variants:
+        upstream = earlier.get(variant.upstream or "")
+        if upstream is None or upstream.mistake != variant.name:
+            continue
+        ordinary = evidence.ordinary(evidence.answers)
+        # A crash or a constant would look the same whatever the function does.
+        telling = all(is_finite(evidence.answers[i]) for i in ordinary) and not is_constant(evidence)
+        if telling and all(evidence.resembles(variant, i) for i in {*ordinary, *evidence.failed}):
+            return variant.upstream
+    return None
+
+
+def diagnose(evidence: Evidence) -> Diagnosis | None:
+    """Hidden cases can only confirm or rule out what the open ones show."""
+    seen = evidence.open_part()
+    if not seen.failed:
+        return None
+    constant = is_constant(seen)
+    if not constant:
+        if variant := _best_variant(evidence):
+            return Diagnosis(variant.name, Message(id=variant.advice), variant.credit)
+        if finding := general_mistake(evidence):
+            return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
+    if is_tied_to_lesson(evidence):
+        advice = message(
+            "This is right only on the lesson's own numbers or sizes. "
+            "Compute the result from the arguments, whatever they are."
+        )
+        return Diagnosis("hard-coded", advice, 0)
+    return (
+        Diagnosis(None, message("The function gives the same result for every input."), 0)
+        if constant
+        else None
+    )
+
+
+def _best_variant(evidence: Evidence) -> Variant | None:
+    deciding = list(evidence.answers)
+    if failed := evidence.ordinary(evidence.failed):
+        # Two ways of writing one mistake may part on edge cases, so there those only break ties.
+        deciding = evidence.ordinary(deciding)
+        # An exception or NaN has too many causes to tell them apart.
+        if not any(is_finite(evidence.answers[i]) for i in failed):
+            return None
+    deciding.sort(key=lambda i: i not in evidence.failed)
+    own = (variant for variant in evidence.task.variants if variant.upstream is None)
+    fitting = [variant for variant in own if all(evidence.resembles(variant, i) for i in deciding)]
+    edges = set(evidence.answers).difference(deciding)
+    return max(fitting, key=lambda variant: sum(evidence.resembles(variant, i) for i in edges), default=None)

@@ -1,0 +1,57 @@
+"""A function's results on a task's cases, sorted into right and wrong."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from grader.course.suite import RAISED, Task, Variant
+from grader.sandbox.replies import Raised, Stopped
+from grader.values import Opaque, Plain, as_numbers
+
+Answers = dict[int, Plain]
+"""By the case's index: a plain value, a `Raised` or a `Stopped`. Cases that never ran are absent."""
+
+
+def is_value(answer: Plain) -> bool:
+    return not isinstance(answer, (Raised, Stopped))
+
+
+def is_finite(answer: Plain) -> bool:
+    if type(answer) is list:
+        return all(map(is_finite, answer))
+    array = as_numbers(answer) if is_value(answer) else None
+    return array is not None and bool(np.isfinite(array).all())
+
+
+class Evidence(NamedTuple):
+    task: Task
+    answers: Answers
+    failed: list[int]
+
+    @classmethod
+    def of(cls, task: Task, answers: Answers) -> Self:
+        matches, cases = task.compare.matches, task.cases
+        failed = [
+            i for i, got in sorted(answers.items()) if not (is_value(got) and matches(got, cases[i].expected))
+        ]
+        return cls(task, answers, failed)
+
+    def open_part(self) -> "Evidence":
+        """Only the cases that feedback may quote."""
+        answers = {i: got for i, got in self.answers.items() if self.task.cases[i].origin != "hidden"}
+        return Evidence(self.task, answers, [i for i in self.failed if i in answers])
+
+    def ordinary(self, indexes: Iterable[int]) -> list[int]:
+        return [i for i in indexes if self.task.cases[i].edge is None]
+
+    def resembles(self, variant: Variant, index: int) -> bool:
+        got, mistaken = self.answers[index], variant.results[index]
+        if isinstance(mistaken, Opaque) and mistaken == RAISED:
+            return isinstance(got, Raised)
+        compare, expected = self.task.compare, self.task.cases[index].expected
+        if not is_value(got):
+            return False
+        if compare.matches(mistaken, expected) and index not in self.failed:
+            return True
+        return compare.resembles(got, mistaken, expected)

@@ -1,0 +1,141 @@
+"""The one way to grade a hand-in, for the command line, the kit, Gradescope, the service and the cluster."""
+
+import traceback
+
+from grader.course.loader import CourseHandle
+from grader.course.suite import Suite, Task
+from grader.intake.handin import HandIn, Source
+from grader.intake.names import Wanted
+from grader.marking import wording
+from grader.marking.credit import Setting, make_mark, mark_task
+from grader.marking.evidence import Answers
+from grader.marking.result import Mark, Result, total
+from grader.messages import Message, message
+from grader.sandbox import limits
+from grader.sandbox.launchers import MissingLibrary, SandboxFault
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.replies import Stopped
+from grader.sandbox.session import Batch, Round, Session
+from grader.values import count, printable
+
+
+def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
+    """What intake looks for."""
+    return Wanted(assignment, frozenset(course.outline.exercises[assignment]))
+
+
+class Phase:
+    """The open or the hidden cases. Ordinary ones go before edge cases, so that a hang there costs less."""
+
+    def __init__(self, suite: Suite, hidden: bool) -> None:
+        groups = [
+            (task, task.indexes(hidden=hidden, edge=edge)) for task in suite.tasks for edge in (False, True)
+        ]
+        self.groups = [(task, indexes) for task, indexes in groups if indexes]
+        self.round = Round([_batch(task, indexes) for task, indexes in self.groups])
+
+
+def _batch(task: Task, indexes: list[int]) -> Batch:
+    cases = [task.cases[index] for index in indexes]
+    # Room for a wrong shape or a nested list, so that it can be diagnosed.
+    return Batch(task.name, [(case.arguments, 1000 + 4 * count(case.expected)) for case in cases])
+
+
+class Judge:
+    def __init__(self, suite: Suite, sandbox: Sandbox, time_limit: float | None = None) -> None:
+        """`time_limit` replaces every exercise's own."""
+        self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
+        self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
+        self._seconds = {task.name: time_limit or task.time_limit for task in suite.tasks}
+
+    def grade(self, hand_in: HandIn) -> Result:
+        """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
+        blank = Result(
+            assignment=self.suite.assignment,
+            status="unreadable",
+            max_score=total(self.suite.points.values()),
+            notes=(*filter(None, [hand_in.problem]), *hand_in.notes),
+        )
+        if hand_in.source is None:
+            return blank
+        level = self.sandbox.level
+        try:
+            marks, notes, printed = self._mark(hand_in.source)
+        except Exception as error:
+            note, fault = _explain_fault(error)
+            return blank.model_copy(update={"status": "grader_error", "notes": (note,), "fault": fault})
+        graded = {"marks": marks, "notes": (*blank.notes, *notes), "output": printed, "confinement": level}
+        return blank.model_copy(update={"status": "graded", **graded})
+
+    def _mark(self, source: Source) -> tuple[tuple[Mark, ...], list[Message], str]:
+        suite = self.suite
+        with self.sandbox.session(source, suite.assignment, list(suite.points), suite.libraries) as session:
+            loaded = session.loaded
+            answers: dict[str, Answers] = {
+                name: {}
+                for name in suite.points
+                if loaded and name in loaded.present and name not in loaded.stubs
+            }
+            self._run(session, self._open, answers)
+            session.seal()
+            self._run(session, self._hidden, answers)
+
+        setting = Setting(wording.Places(source), self.time_limit, self.sandbox.memory)
+        marks: dict[str, Mark] = {}
+        for task in suite.tasks:
+            if task.name in answers:
+                marks[task.name] = mark_task(task, answers[task.name], marks, setting)
+            else:
+                marks[task.name] = self._unanswered(task, session)
+        lines = session.printed.decode(errors="replace").splitlines()
+        printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
+        return tuple(marks.values()), self._notes(session, setting), printed
+
+    def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
+        wanted = []
+        for number, (task, indexes) in enumerate(phase.groups):
+            if task.name in answers:
+                stops = [task.cases[i] for i, got in answers[task.name].items() if type(got) is Stopped]
+                # What hung on an edge case may still earn the ordinary hidden ones, but is not tried again.
+                if not stops or (stops[0].edge and not task.cases[indexes[0]].edge):
+                    wanted.append(number)
+        for number, outcome in session.run(phase.round, wanted, self._seconds).items():
+            task, indexes = phase.groups[number]
+            results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
+            answers[task.name].update(zip(indexes, results, strict=True))
+
+    def _unanswered(self, task: Task, session: Session) -> Mark:
+        if (loaded := session.loaded) is None:
+            why = message("The file could not be imported: it crashes or hangs again and again.")
+            return make_mark(task, "error", "none", 0, why)
+        if task.name in loaded.stubs:
+            return make_mark(
+                task, "missing", "none", 0, message("`{name}` is not written yet.", name=task.name)
+            )
+        others = [name for name in loaded.defined if name not in self.suite.points]
+        return make_mark(task, "missing", "none", 0, wording.absent(task.name, others))
+
+    def _notes(self, session: Session, setting: Setting) -> list[Message]:
+        places = setting.places
+        faults = dict.fromkeys(session.loaded.faults if session.loaded else ())
+        notes = [
+            message("A statement failed and was skipped: {problem}", problem=places.raised(fault))
+            for fault in faults
+            if fault.function not in self.suite.points
+        ]
+        for at, stop in list(session.skipped.items())[: limits.NOTES]:
+            seconds = limits.IMPORT_SECONDS if at.is_import else limits.STATEMENT_SECONDS
+            notes.append(places.skipped(at.file, at.line, wording.stopped(stop, seconds, setting.memory)))
+        return notes
+
+
+def _explain_fault(error: Exception) -> tuple[Message, str]:
+    """For the student, and for the instructor."""
+    if isinstance(error, MissingLibrary):
+        note = message(
+            "Not graded: the library `{name}` is missing where the grader runs. Install it there.",
+            name=str(error),
+        )
+        return note, f"the library {error} is not installed"
+    note = message("Not graded: the grader had a fault of its own. This costs no points.")
+    return note, str(error) if isinstance(error, (SandboxFault, OSError)) else traceback.format_exc()

@@ -1,0 +1,49 @@
+"""A student's own check: the real grading, without the hidden cases."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Self
+
+from grader.course.loader import CourseHandle, all_secrets
+from grader.errors import GraderError
+from grader.intake.collect import guess_assignment, read_one
+from grader.marking.judge import Judge, wanted_for
+from grader.marking.result import Result, total
+from grader.sandbox.pool import Sandbox
+
+
+class Practice:
+    def __init__(
+        self,
+        course: CourseHandle,
+        path: Path,
+        assignment: str | None = None,
+        exercises: Collection[str] = (),
+        time_limit: float | None = None,
+    ) -> None:
+        names = [course.require(assignment)] if assignment else list(course.outline.exercises)
+        candidates = [wanted_for(course, name) for name in names]
+        self._wanted = candidates[0] if len(candidates) == 1 else guess_assignment(path, candidates)
+        self._path, self._shown = path, set(exercises) or self._wanted.functions
+        if unknown := self._shown - self._wanted.functions:
+            known = ", ".join(course.outline.exercises[self._wanted.module])
+            raise GraderError(
+                f"There is no exercise {min(unknown)!r} in {self._wanted.module}. It has: {known}."
+            )
+        suite = course.practice(self._wanted.module).only(set(self._shown))
+        self._judge = Judge(suite, Sandbox(all_secrets(course), own_code=True), time_limit)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._judge.sandbox.close()
+
+    def check(self) -> Result:
+        """Reads the file as it is now."""
+        result = self._judge.grade(read_one(self._path, self._wanted, ()))
+        points = self._judge.suite.points
+        marks = tuple(mark for mark in result.marks if mark.name in self._shown)
+        return result.model_copy(
+            update={"marks": marks, "max_score": total(points[name] for name in self._shown)}
+        )

@@ -1,0 +1,138 @@
+"""Puts values, places and faults into words for the student."""
+
+import difflib
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from grader.course.comparators import Parts
+from grader.course.suite import Case, Task
+from grader.intake.handin import CELL_MARKER, Source
+from grader.messages import Message, message
+from grader.sandbox import limits
+from grader.sandbox.replies import Raised, Stopped
+from grader.values import Opaque, Plain, count, printable
+
+MOST_SHOWN = 64
+
+
+def show(value: Plain, digits: int = 6) -> str:
+    """As Python would read it back, or by its size if it is long."""
+    if isinstance(value, np.ndarray):
+        if value.size > MOST_SHOWN or (value.size == 0 and value.ndim > 1):
+            return f"<array {'×'.join(map(str, value.shape))}>"
+        return show(value.tolist(), digits)
+    if isinstance(value, list):
+        if len(value) > MOST_SHOWN or count(value) > 2 * MOST_SHOWN:
+            return f"<list ×{len(value)}>"
+        return printable(f"[{', '.join(show(item, digits) for item in value)}]", 1000)
+    if isinstance(value, float):
+        text = f"{value + 0.0:.{digits}g}"
+        return f"{text}." if text.lstrip("-").isdigit() else text
+    return f"<{value.description}>" if isinstance(value, Opaque) else repr(value)
+
+
+def show_call(task: Task, case: Case) -> str:
+    return f"{task.name}({', '.join(show(argument, 12) for argument in case.arguments)})"
+
+
+def example(task: Task, case: Case, got: Plain) -> Message:
+    call = show_call(task, case)
+    if isinstance(got, Raised) or task.compare.kind == "embedding":
+        return message("Smallest example: {call}", call=call)
+
+    def result(value: Plain, digits: int) -> str:
+        if isinstance(task.compare, Parts) and type(value) is list and 1 < len(value) < 10:
+            return f"({', '.join(show(_without_noise(part), digits) for part in value)})"
+        return show(_without_noise(value), digits)
+
+    digits = 6 if result(got, 6) != result(case.expected, 6) else 12
+    return message(
+        "Smallest example: {call} gave {got}, expected {expected}",
+        call=call,
+        got=result(got, digits),
+        expected=result(case.expected, digits),
+    )
+
+
+def _without_noise(value: Plain) -> Plain:
+    """1e-17 is zero to someone who checks by hand."""
+    if isinstance(value, (float, np.ndarray)) and np.asarray(value).dtype.kind == "f":
+        return np.where(np.abs(value) < 1e-13, 0.0, value)
+    return value
+
+
+class Places:
+    """Lines of a hand-in, as its student would look for them."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def _lines(self, file: str) -> list[str]:
+        return re.split(
+            r"\r\n|\r|\n", self._source.files.get(file, b"").decode("utf-8-sig", errors="replace")
+        )
+
+    def name(self, file: str, line: int) -> Message:
+        if file.lower().endswith(".ipynb"):
+            for number, text in reversed(list(enumerate(self._lines(file)[:line], 1))):
+                if text.startswith(CELL_MARKER):
+                    cell = printable(text.removeprefix(CELL_MARKER), 10)
+                    return message(
+                        "{file}, cell {cell}, line {line}",
+                        file=printable(file),
+                        cell=cell,
+                        line=line - number,
+                    )
+        return message("{file}, line {line}", file=printable(file), line=line)
+
+    def code(self, file: str, line: int) -> str:
+        return printable("".join(self._lines(file)[line - 1 : line]).strip(), 100) if line else ""
+
+    def raised(self, error: Raised) -> Message:
+        what = f"{error.kind}: {error.text}" if error.text else error.kind
+        if error.file not in self._source.files:
+            return message("The call failed with {error}", error=what)
+        place, code = self.name(error.file, error.line), self.code(error.file, error.line)
+        return message("{error} (in {place}: `{code}`)", error=what, place=place, code=code)
+
+    def skipped(self, file: str, line: int, reason: Message) -> Message:
+        return message(
+            "The statement at {place} was skipped. {reason}", place=self.name(file, line), reason=reason
+        )
+
+
+def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
+    match stop.reason:
+        case "timeout":
+            return message(
+                "It ran out of time (limit: {seconds} s). Look for a loop that never ends.",
+                seconds=float(seconds),
+            )
+        case "memory":
+            return message(
+                "It ran out of memory (limit: {size} MiB). Look for a list or an array that keeps growing.",
+                size=memory // limits.MIB,
+            )
+        case "disk":
+            return message(
+                "It wrote too much to disk (limit: {size} MiB in {files} files).",
+                size=limits.SCRATCH_BYTES // limits.MIB,
+                files=limits.SCRATCH_ENTRIES,
+            )
+        case "threads":
+            return message("It started too many threads (limit: {threads}).", threads=limits.THREADS)
+        case "crash":
+            return message("It ended or crashed the Python process, as `os._exit` and `os.abort` do.")
+
+
+def absent(name: str, others: Collection[str]) -> Message:
+    spellings = {other.casefold(): other for other in others}
+    if near := difflib.get_close_matches(name.casefold(), spellings, n=1, cutoff=0.7):
+        return message(
+            "There is no function `{name}`, but there is `{near}`. Rename it.",
+            name=name,
+            near=spellings[near[0]],
+        )
+    return message("There is no function `{name}` at the top level of the file.", name=name)

@@ -1,0 +1,76 @@
+"""The judge's end of a child's socket. It never blocks on the child, and buffers a bounded amount."""
+
+import selectors
+from collections.abc import Sequence
+
+from grader.sandbox.launchers import Process
+from grader.sandbox.meter import Meter
+from grader.sandbox.replies import CRASH, Reply, Stopped, parse
+from grader.sandbox.wire import HEADER, frame
+from grader.values import Plain
+
+SMALL_REPLY = 64 << 10
+BYTES_PER_NUMBER = 48
+"""What a number can take in the worst container: a list of one-element complex arrays."""
+
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class Channel:
+    def __init__(self, process: Process, memory: int) -> None:
+        self.meter = Meter(process.pid, process.folder, memory)
+        self._socket = process.channel
+        self._socket.setblocking(False)
+        self._selector = _Selector()
+        self._selector.register(self._socket, selectors.EVENT_READ)
+        self._incoming = bytearray()
+        self._outgoing = memoryview(b"")
+
+    def send(self, request: Plain) -> None:
+        self._outgoing = memoryview(bytes(self._outgoing) + frame(request))
+        self._selector.modify(self._socket, selectors.EVENT_READ | selectors.EVENT_WRITE)
+
+    def receive(self, seconds: float, rooms: Sequence[int] = ()) -> Reply:
+        """The next reply, or why there is none after `seconds` on the meter."""
+        deadline = self.meter.charged + seconds
+        largest = SMALL_REPLY + BYTES_PER_NUMBER * sum(rooms)
+        while True:
+            if len(self._incoming) >= HEADER:
+                end = HEADER + int.from_bytes(self._incoming[:HEADER])
+                if end > largest:
+                    return CRASH
+                if len(self._incoming) >= end:
+                    data = bytes(self._incoming[HEADER:end])
+                    del self._incoming[:end]
+                    return parse(data, rooms)
+            if self.meter.charged > deadline:
+                return Stopped("timeout")
+            if self.meter.until_tick <= 0 and (excess := self.meter.tick()):
+                return Stopped(excess)
+            if not self._exchange():
+                return CRASH
+
+    def _exchange(self) -> bool:
+        """False once the child has closed its end."""
+        for _, events in self._selector.select(max(self.meter.until_tick, 0)):
+            try:
+                if events & selectors.EVENT_READ:
+                    if not (received := self._socket.recv(1 << 18)):
+                        return False
+                    self._incoming += received
+                elif events & selectors.EVENT_WRITE:
+                    self._write()
+            except BlockingIOError:
+                pass
+            except OSError:
+                return False
+        return True
+
+    def _write(self) -> None:
+        try:
+            self._outgoing = self._outgoing[self._socket.send(self._outgoing) :]
+        except ConnectionError:
+            # Its last words may still be waiting to be read.
+            self._outgoing = memoryview(b"")
+        if not self._outgoing:
+            self._selector.modify(self._socket, selectors.EVENT_READ)

@@ -1,0 +1,119 @@
+"""The process that runs a hand-in. Once that is imported, the judge trusts nothing sent from here."""
+
+import _thread
+import os
+import random
+import signal
+import socket
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+import numpy as np
+import numpy.random
+
+from grader.sandbox import scratch
+from grader.sandbox.console import Console
+from grader.sandbox.script import Script
+from grader.sandbox.wire import frame, receive
+from grader.values import Plain, decode_shared, fresh, to_plain
+
+_exit, _seed_python, _seed_numpy, _seterr = os._exit, random.seed, np.random.seed, np.seterr
+
+
+def serve(channel: socket.socket, folder: str) -> NoReturn:
+    """Loads the hand-in that the judge sends, then answers calls until the judge hangs up."""
+    try:
+        _Child(channel, folder).run()
+    finally:
+        _exit(1)
+
+
+class _Child:
+    def __init__(self, channel: socket.socket, folder: str) -> None:
+        self.channel, self.folder = channel, folder
+        self.console = Console()
+        self.filters = list(warnings.filters)
+
+    def run(self) -> None:
+        os.chdir(self.folder)
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = self.folder
+        sys.dont_write_bytecode = True
+        name, functions, entry, files, skipped, lean = receive(self.channel)
+        sys.argv = [entry]
+        _lay_out(files)
+        self.script = Script({tuple(place) for place in skipped}, lean, self.announce)
+        self.send("ready")
+        try:
+            self.reset()
+            module = self.script.load(entry, name)
+            present = {
+                name: function for name in functions if callable(function := getattr(module, name, None))
+            }
+            stubs = [
+                name for name, function in present.items() if any(function is s for s in self.script.stubs)
+            ]
+            own = [name[:100] for name in self.script.own_functions(module)[:200]]
+            self.send("loaded", list(present), stubs, own, self.script.faults, self.console.take())
+            while True:
+                wanted, payload = receive(self.channel)
+                batches = decode_shared(payload)
+                for index in wanted:
+                    self.answer(module, *batches[index])
+        except MemoryError:
+            self.channel.sendall(_OUT_OF_MEMORY)
+
+    def send(self, *message: Plain) -> None:
+        self.channel.sendall(frame(message))
+
+    def announce(self, file: str, line: int, column: int, is_import: bool) -> None:
+        self.send("at", file, line, column, is_import)
+
+    def reset(self) -> None:
+        """Every function starts from the same state, whatever the others did."""
+        self.console.attach()
+        os.chdir(self.folder)
+        _seterr(divide="ignore", over="ignore", under="ignore", invalid="ignore")
+        if warnings.filters != self.filters:
+            warnings.resetwarnings()
+            warnings.filters[:] = self.filters  # type: ignore[index]
+        if sys.getrecursionlimit() < 1000:
+            sys.setrecursionlimit(1000)
+        if sys.platform != "win32":
+            signal.alarm(0)
+        _seed_python(0)
+        _seed_numpy(0)
+
+    def answer(self, module: ModuleType, name: str, calls: list[tuple[list[Plain], int]]) -> None:
+        self.reset()
+        threads = _thread._count()
+        outcomes: list[Plain] = []
+        for arguments, room in calls:
+            try:
+                outcomes.append([to_plain(getattr(module, name)(*fresh(arguments)), room)])
+            except MemoryError:
+                raise
+            except BaseException as error:
+                outcomes.append(self.script.describe(error))
+        if scratch.is_overfull(self.folder):
+            self.send("stopped", "disk")
+            _exit(1)
+        # A thread left running would be charged to the next function.
+        self.send("answered", outcomes, self.console.take(), _thread._count() > threads)
+
+
+_OUT_OF_MEMORY = frame(["stopped", "memory"])
+
+
+def _lay_out(files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        path = Path(name)
+        if len(path.parts) > 1:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        # As in a fresh interpreter, the student's `statistics.py` wins over one that we loaded early.
+        if path.suffix == ".py" and name[:-3] in sys.stdlib_module_names:
+            sys.modules.pop(name[:-3], None)

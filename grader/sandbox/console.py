@@ -1,0 +1,63 @@
+"""What a hand-in prints to: it keeps the start, drops the rest, and cannot be closed."""
+
+import builtins
+import contextlib
+import io
+import sys
+from typing import Any
+
+from grader.sandbox import limits
+
+_print = builtins.print
+
+
+class _Keeper(io.RawIOBase):
+    def __init__(self) -> None:
+        self.unsent = b""
+        self.room = limits.KEPT_OUTPUT
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        pass
+
+    def write(self, data: Any) -> int:
+        if self.room:
+            kept = bytes(data[: self.room])
+            self.unsent += kept
+            self.room = max(0, self.room - len(kept))
+        else:
+            builtins.print = _print_to_files_only
+        return len(data)
+
+
+def _print_to_files_only(*values: object, file: Any = None, **options: Any) -> None:
+    """Formatting output that nobody will see must not use up a student's time."""
+    if file is not None:
+        _print(*values, file=file, **options)
+
+
+class Console:
+    def __init__(self) -> None:
+        self._keeper = _Keeper()
+        self._stream: io.TextIOWrapper[Any] = io.TextIOWrapper(io.BytesIO())
+
+    def attach(self) -> None:
+        """Undoes whatever was done to the standard streams."""
+        self._flush()
+        self._stream = io.TextIOWrapper(self._keeper, encoding="utf-8", errors="replace", newline="\n")
+        sys.stdout = sys.stderr = self._stream
+        sys.stdin = io.StringIO()
+
+    def take(self) -> bytes:
+        self._flush()
+        printed, self._keeper.unsent = self._keeper.unsent, b""
+        return printed
+
+    def _flush(self) -> None:
+        with contextlib.suppress(ValueError):  # The hand-in has detached it.
+            self._stream.flush()

@@ -1,0 +1,226 @@
+"""The two ways to get a child: forked from a warm parent, or spawned."""
+
+import contextlib
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import platformdirs
+
+from grader.sandbox import libraries, scratch
+from grader.sandbox.wire import frame, receive
+from grader.values import Plain
+
+START_SECONDS = 300
+
+# The engine is importable only while the runner loads, so a project folder never becomes a library.
+BOOTSTRAP = """\
+import sys
+engine, *libraries = sys.argv[1:]
+sys.path[:] = [entry for entry in sys.path if entry.startswith(sys.base_prefix) and "-packages" not in entry]
+sys.path += libraries
+sys.path.insert(0, engine)
+import grader
+del sys.path[0]
+from grader.sandbox.{module} import main
+main({arguments})
+"""
+
+
+class SandboxFault(Exception):
+    """The sandbox failed, through no fault of the hand-in."""
+
+
+class MissingLibrary(SandboxFault):
+    """A library that the course promises is not installed. The text is its name."""
+
+
+class Process(NamedTuple):
+    channel: socket.socket
+    pid: int
+    folder: str
+
+
+class Launcher(Protocol):
+    def child(self, modules: Sequence[str]) -> contextlib.AbstractContextManager[Process]:
+        """A child with `modules` loaded. On leaving, it is dead and its files are gone."""
+
+    def abort(self) -> None:
+        """Ends the launcher and its child. Safe from any thread."""
+
+    def close(self) -> None: ...
+
+
+def _command(module: str, arguments: object = "") -> list[str]:
+    engine = Path(__file__).parent.parent.parent
+    bootstrap = BOOTSTRAP.format(module=module, arguments=arguments)
+    # -S: path files would put editable projects, a course among them, within reach.
+    return [sys.executable, "-S", "-P", "-c", bootstrap, str(engine), *libraries.folders()]
+
+
+def _environment() -> dict[str, str]:
+    needed = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT", "USERPROFILE", "WINDIR")
+    return {
+        **{name: os.environ[name] for name in needed if name in os.environ},
+        **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
+        "VECLIB_MAXIMUM_THREADS": "1",
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "Agg",
+        "MPLCONFIGDIR": str(platformdirs.user_cache_path("lesson-grader") / "matplotlib"),
+        "PATH": os.defpath,
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "TMPDIR": tempfile.gettempdir(),
+        # Otherwise glibc gives each temporary array back to the kernel, and reserves 64 MiB for each thread.
+        "MALLOC_ARENA_MAX": "1",
+        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    }
+
+
+def _pid_from(greeting: Plain) -> int:
+    if isinstance(greeting, str):
+        raise MissingLibrary(greeting)
+    return int(greeting)
+
+
+class WarmParent:
+    def __init__(self) -> None:
+        """Returns at once; the parent loads NumPy while the judge does other work."""
+        self._control, theirs = socket.socketpair()
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._folder = ""
+        with theirs:
+            self._process = subprocess.Popen(
+                _command("parent", theirs.fileno()),
+                env=_environment(),
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=self._errors,
+                pass_fds=[theirs.fileno()],
+                # Ctrl-C goes to the judge alone, and the parent lives to clean up.
+                start_new_session=True,
+            )
+
+    def confine(
+        self, levels: Sequence[str], secret_paths: Sequence[Path], memory: int
+    ) -> tuple[str | None, dict[str, str]]:
+        """The first of `levels` that holds when probed, and why those before it do not."""
+        level, reasons, folder = self._ask([list(levels), list(map(os.fsencode, secret_paths)), memory])
+        self._folder = os.fsdecode(folder)
+        return level, reasons
+
+    @contextlib.contextmanager
+    def child(self, modules: Sequence[str]) -> Iterator[Process]:
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                for end in (ours, theirs):
+                    end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+                pid = _pid_from(self._ask(list(modules), theirs))
+            try:
+                yield Process(ours, pid, self._folder)
+            finally:
+                # If the parent has died, so has the child, and that must not be taken for a crash.
+                self._ask(None)
+
+    def _ask(self, request: Plain, attached: socket.socket | None = None) -> Plain:
+        try:
+            if attached:
+                socket.send_fds(self._control, [b"."], [attached.fileno()])
+            self._control.sendall(frame(request))
+            return receive(self._control)
+        except (OSError, EOFError) as error:
+            self._errors.seek(0)
+            last_words = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise SandboxFault(f"the sandbox's parent process ended. {last_words}".strip()) from error
+
+    def abort(self) -> None:
+        with contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.abort()
+        self._process.wait()
+        self._control.close()
+        self._errors.close()
+        # A parent that was killed could not do this itself.
+        if self._folder:
+            scratch.remove(Path(self._folder).parent)
+
+
+class Spawner:
+    """Uses nothing that macOS or Windows lacks, so what is tested on Linux is what runs there."""
+
+    def __init__(self) -> None:
+        self._pids: list[int] = []
+        self._aborted = False
+
+    @contextlib.contextmanager
+    def child(self, modules: Sequence[str]) -> Iterator[Process]:
+        token = secrets.token_hex(16)
+        with contextlib.ExitStack() as stack:
+            folder = Path(tempfile.mkdtemp(prefix="lesson-grader-")).resolve()
+            stack.callback(scratch.remove, folder)
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            quiet = subprocess.DEVNULL
+            process = stack.enter_context(
+                subprocess.Popen(
+                    _command("spawned"), env=_environment(), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+                )
+            )
+            self._pids = [process.pid]
+            stack.callback(self._kill)
+            assert process.stdin is not None
+            try:
+                with process.stdin:
+                    process.stdin.write(
+                        json.dumps([listener.getsockname()[1], token, str(folder), modules]).encode()
+                    )
+                channel = stack.enter_context(_accept(listener, token, process))
+                # On Windows a virtual environment's python.exe starts the real one, which has another id.
+                pid = _pid_from(receive(channel))
+            except (OSError, EOFError) as error:
+                raise SandboxFault(f"a Python process could not be started: {error}") from error
+            self._pids.append(pid)
+            if not self._aborted:
+                yield Process(channel, pid, str(folder))
+        if self._aborted:
+            raise SandboxFault("grading was stopped")
+
+    def _kill(self) -> None:
+        pids, self._pids = self._pids, []
+        for pid in set(pids):
+            with contextlib.suppress(OSError):
+                os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    def abort(self) -> None:
+        self._aborted = True
+        self._kill()
+
+    def close(self) -> None:
+        self.abort()
+
+
+def _accept(listener: socket.socket, token: str, process: "subprocess.Popen[bytes]") -> socket.socket:
+    listener.settimeout(1)
+    for _ in range(START_SECONDS):
+        with contextlib.suppress(TimeoutError):
+            channel, _ = listener.accept()
+            channel.setblocking(True)
+            if secrets.compare_digest(channel.recv(len(token), socket.MSG_WAITALL), token.encode()):
+                channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                return channel
+            channel.close()
+        if process.poll() is not None:
+            break
+    raise OSError("it did not answer")

@@ -1,0 +1,91 @@
+"""The warm parent: loads the libraries once, then forks a confined child for each hand-in.
+
+It never holds a hand-in, an input or an answer, so no child can find one in inherited memory.
+It ends, and cleans up, when the judge's end of the control socket closes.
+"""
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from grader.sandbox import child, libraries, scratch
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.wire import frame, receive
+
+
+def main(control_descriptor: int) -> None:
+    control = socket.socket(fileno=control_descriptor)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # Two levels, so that a child under another uid cannot move or replace its own folder.
+    home = Path(tempfile.mkdtemp(prefix="lesson-grader-")).resolve()
+    try:
+        home.chmod(0o711 if os.geteuid() == 0 else 0o700)
+        (home / "scratch").mkdir(0o700)
+        _warm_up()
+        with contextlib.suppress(EOFError, ConnectionError):
+            if confinement := _confine(control, home / "scratch"):
+                while True:
+                    _run_child(control, confinement)
+    finally:
+        scratch.remove(home)
+    os._exit(0)
+
+
+def _warm_up() -> None:
+    """Pays for lazy set-up once. Nothing here may use OpenMP, which does not survive a fork."""
+    libraries.preload(libraries.ALWAYS)
+    table = np.arange(12.0).reshape(4, 3) ** 2
+    np.linalg.eigh(np.cov(table.T))
+    np.linalg.svd(table)
+    np.median(np.unique(table))
+
+
+def _confine(control: socket.socket, folder: Path) -> Confinement | None:
+    levels, secrets, memory = receive(control)
+    reasons = {}
+    for level in levels:
+        try:
+            confinement = Confinement(level, folder, [Path(os.fsdecode(path)) for path in secrets], memory)
+        except OSError as error:
+            reasons[level] = str(error)
+        else:
+            control.sendall(frame([level, reasons, os.fsencode(folder)]))
+            return confinement
+    control.sendall(frame([None, reasons, b""]))
+    return None
+
+
+def _run_child(control: socket.socket, confinement: Confinement) -> None:
+    _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+    if not descriptors:
+        raise EOFError
+    with socket.socket(fileno=descriptors[0]) as channel:
+        if missing := libraries.preload(receive(control)):
+            control.sendall(frame(missing))
+            return
+        # A collection in the child would touch, and so copy, every inherited page.
+        gc.freeze()
+        if (pid := os.fork()) == 0:
+            try:
+                control.close()
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                os.dup2(1, 2)
+                confinement.enter()
+                child.serve(channel, str(confinement.folder))
+            finally:
+                os._exit(1)
+    try:
+        control.sendall(frame(pid))
+        receive(control)
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        confinement.clean_up()
+    control.sendall(frame(None))

@@ -1,0 +1,133 @@
+"""The sandbox as its users see it: probed once, then a session for each hand-in, from any thread."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self, TypeVar
+
+from grader.errors import GraderError
+from grader.intake.handin import Source
+from grader.sandbox import libraries, limits
+from grader.sandbox.launchers import Launcher, SandboxFault, Spawner, WarmParent
+from grader.sandbox.session import Session
+
+LEVELS = ("landlock", "uid", "none")
+LEVEL_VARIABLE = "GRADER_CONFINEMENT"
+
+AnyLauncher = TypeVar("AnyLauncher", bound=Launcher)
+
+
+class Unconfined(GraderError):
+    """This machine cannot keep the promises that strangers' code calls for."""
+
+
+class Sandbox:
+    def __init__(
+        self, secrets: Iterable[Path], *, own_code: bool = False, memory: int = limits.MEMORY
+    ) -> None:
+        """No hand-in can read `secrets`. With `own_code`, running unconfined is better than not running."""
+        strongest = os.environ.get(LEVEL_VARIABLE, "").lower() or LEVELS[0]
+        if strongest not in LEVELS:
+            raise GraderError(f"${LEVEL_VARIABLE} must be one of {', '.join(LEVELS)}, not {strongest!r}.")
+        self._levels = list(LEVELS[LEVELS.index(strongest) : -1]) if sys.platform == "linux" else []
+        if own_code:
+            # The uid level changes file modes, which one's own code does not call for.
+            del self._levels[1:]
+        self._secrets = [path.resolve() for path in secrets]
+        self._own_code, self.memory = own_code, memory
+        self._level: str | None = None
+        self.reasons: dict[str, str] = {}
+        """Why each stronger level is out of reach."""
+        self._lock = threading.RLock()
+        self._closed = False
+        self._launchers: list[Launcher] = []
+        # Until it is used it holds only NumPy, so it can become either kind of parent.
+        self._spare = self._adopt(WarmParent()) if self._levels else None
+        # A fork costs more with scikit-learn or pandas loaded, so NumPy-only hand-ins get their own parents.
+        self._idle: dict[bool, list[Launcher]] = {False: [], True: []}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.abort()
+        for launcher in self._launchers:
+            launcher.close()
+
+    def abort(self) -> None:
+        """Ends all children now. Sessions under way raise SandboxFault."""
+        self._closed = True
+        for launcher in list(self._launchers):
+            launcher.abort()
+
+    @property
+    def level(self) -> str:
+        """The strongest level that held in a probe. Raises Unconfined if none did, unless for one's own code."""
+        with self._lock:
+            if self._level is None:
+                self._level = self._probe()
+        if self._level == "none" and not self._own_code:
+            why = "".join(f"\n  {level}: {reason}" for level, reason in self.reasons.items())
+            raise Unconfined(f"This machine cannot confine hand-ins, so they were not run.{why}")
+        return self._level
+
+    def _probe(self) -> str:
+        if self._spare is None:
+            on_linux = sys.platform == "linux"
+            self.reasons = {"all": f"${LEVEL_VARIABLE} is none" if on_linux else "confinement needs Linux"}
+            return "none"
+        try:
+            level, self.reasons = self._spare.confine(self._levels, self._secrets, self.memory)
+        except SandboxFault as fault:
+            raise GraderError(f"The sandbox could not start: {fault}") from fault
+        return level or "none"
+
+    @contextlib.contextmanager
+    def session(
+        self, source: Source, name: str, functions: Sequence[str], promised: Collection[str]
+    ) -> Iterator[Session]:
+        """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
+        code = (
+            content for file, content in source.files.items() if file == source.entry or file.endswith(".py")
+        )
+        modules = libraries.wanted_by(code, promised)
+        launcher = self._take(heavy=bool(modules))
+        try:
+            with Session(launcher, source, name, functions, modules, self.memory) as session:
+                session.load()
+                yield session
+        except BaseException:
+            launcher.abort()
+            if not self._closed:
+                self._launchers.remove(launcher)
+                launcher.close()
+            raise
+        self._idle[bool(modules)].append(launcher)
+
+    def _take(self, heavy: bool) -> Launcher:
+        level = self.level
+        with self._lock:
+            if self._closed:
+                raise SandboxFault("grading was stopped")
+            if self._idle[heavy]:
+                return self._idle[heavy].pop()
+            if level == "none":
+                return self._adopt(Spawner())
+            if spare := self._spare:
+                self._spare = None
+                return spare
+            parent = self._adopt(WarmParent())
+        held, reasons = parent.confine([level], self._secrets, self.memory)
+        if held is None:
+            raise SandboxFault(f"confinement no longer holds: {reasons[level]}")
+        return parent
+
+    def _adopt(self, launcher: AnyLauncher) -> AnyLauncher:
+        self._launchers.append(launcher)
+        return launcher

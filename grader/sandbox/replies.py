@@ -1,0 +1,101 @@
+"""Reads what a child sends. All of it may have been written by the hand-in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AfterValidator, Field, TypeAdapter
+
+from grader.sandbox import limits
+from grader.values import Plain, decode, printable, to_plain
+
+Text = Annotated[str, Field(strict=True), AfterValidator(printable)]
+Number = Annotated[int, Field(strict=True, ge=0, le=10**7)]
+Names = Annotated[list[Text], Field(max_length=1000, fail_fast=True)]
+Printed = Annotated[bytes, Field(strict=True, max_length=limits.KEPT_OUTPUT)]
+
+
+class Raised(NamedTuple):
+    """An exception, at the innermost line of the student's own code."""
+
+    kind: Text
+    text: Text
+    file: Text
+    line: Number
+    function: Text
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The child was ended, or ended itself, before it answered."""
+
+    reason: Literal["timeout", "memory", "disk", "threads", "crash"]
+
+
+class Ready(NamedTuple):
+    """Sent after confinement and before any of the hand-in runs."""
+
+
+class At(NamedTuple):
+    file: Annotated[str, Field(strict=True, max_length=4096)]
+    line: Number
+    column: Number
+    is_import: bool
+
+
+class Loaded(NamedTuple):
+    present: Names
+    stubs: Names
+    defined: Names
+    faults: Annotated[list[Raised], Field(max_length=limits.NOTES, fail_fast=True)]
+    printed: Printed
+
+
+class Answered(NamedTuple):
+    outcomes: list[Any]
+    printed: Printed
+    is_spent: bool
+    """The child should be replaced."""
+
+
+class _GaveUp(NamedTuple):
+    reason: Literal["memory", "disk"]
+
+
+Reply = Ready | At | Loaded | Answered | Stopped
+CRASH = Stopped("crash")
+_KINDS: dict[str, Any] = {
+    "ready": Ready,
+    "at": At,
+    "loaded": Loaded,
+    "answered": Answered,
+    "stopped": _GaveUp,
+}
+
+
+@cache
+def _adapter(kind: type[Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def parse(data: bytes, rooms: Sequence[int] = ()) -> Reply:
+    """`rooms` has, for each call that awaits its result, the most numbers that the result may hold."""
+    try:
+        match decode(data):
+            case [str(kind), *fields] if kind in _KINDS and len(fields) == len(_KINDS[kind]._fields):
+                reply: Reply | _GaveUp = _adapter(_KINDS[kind]).validate_python(fields)
+            case _:
+                return CRASH
+        if isinstance(reply, Answered):
+            outcomes = [_outcome(sent, room) for sent, room in zip(reply.outcomes, rooms, strict=True)]
+            return reply._replace(outcomes=outcomes)
+        return Stopped(reply.reason) if isinstance(reply, _GaveUp) else reply
+    except ValueError:
+        return CRASH
+
+
+def _outcome(sent: Plain, room: int) -> Plain:
+    if type(sent) is not list or len(sent) not in (1, len(Raised._fields)):
+        raise ValueError("neither a result nor an exception")
+    return to_plain(sent[0], room) if len(sent) == 1 else _adapter(Raised).validate_python(sent)

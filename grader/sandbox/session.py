@@ -1,0 +1,141 @@
+"""Runs one hand-in's functions, going on in a new child whenever one dies."""
+
+import contextlib
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from grader.intake.handin import Source
+from grader.sandbox import limits
+from grader.sandbox.channel import Channel
+from grader.sandbox.launchers import START_SECONDS, Launcher, SandboxFault
+from grader.sandbox.replies import CRASH, Answered, At, Loaded, Raised, Ready, Stopped
+from grader.values import Plain, encode_shared
+
+
+class Batch(NamedTuple):
+    function: str
+    calls: list[tuple[list[Plain], int]]
+    """Each call's arguments, and the most numbers that its result may hold."""
+
+
+class Round:
+    """Batches that a child receives all at once. Encoded once for a whole class."""
+
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self.batches = batches
+        self.payload = encode_shared([list(batch) for batch in batches])
+        self.rooms = [[room for _, room in batch.calls] for batch in batches]
+
+
+class Session(contextlib.ExitStack):
+    """What a hand-in says of itself (`loaded`, `skipped`, `printed`) stops changing at `seal`."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        source: Source,
+        name: str,
+        functions: Sequence[str],
+        modules: Sequence[str],
+        memory: int,
+    ) -> None:
+        super().__init__()
+        self._launcher, self._modules, self._memory = launcher, modules, memory
+        self._request = [name, list(functions), source.entry, source.files]
+        self._channel: Channel | None = None
+        self._folder = ""
+        self._skipped: dict[At, Stopped] = {}
+        self._lean = self._hopeless = self._sealed = False
+        self.loaded: Loaded | None = None
+        self.skipped: dict[At, Stopped] = {}
+        """Top-level statements that had to be stopped."""
+        self.printed = b""
+
+    def seal(self) -> None:
+        """Call before the first hidden input is sent."""
+        self._sealed = True
+
+    def load(self) -> None:
+        """Imports the hand-in, again and again if need be, each time without the statement that hung."""
+        spent, stops = 0.0, 0
+        while self._channel is None and not self._hopeless:
+            channel = self._start()
+            at, outcome = self._import(
+                channel, limits.SCRIPT_SECONDS if not self._lean else limits.LOAD_SECONDS - spent
+            )
+            if isinstance(outcome, Loaded):
+                self._channel = channel
+                self._keep(outcome.printed if self.loaded is None else b"")
+                self.loaded = self.loaded or outcome
+            else:
+                self.close()
+                spent, stops = spent + channel.meter.charged, stops + 1
+                self._hopeless = at is None or stops >= limits.LOAD_STOPS or spent >= limits.LOAD_SECONDS
+                self._lean |= stops >= limits.SCRIPT_STOPS or spent >= limits.SCRIPT_SECONDS
+                if at is not None:
+                    self._skipped[at] = outcome
+            if not self._sealed:
+                self.skipped = dict(self._skipped)
+
+    def _start(self) -> Channel:
+        process = self.enter_context(self._launcher.child(self._modules))
+        self._folder = process.folder
+        channel = Channel(process, self._memory)
+        channel.send([*self._request, [list(at[:3]) for at in self._skipped], self._lean])
+        if not isinstance(channel.receive(START_SECONDS), Ready):
+            raise SandboxFault(
+                "a child process could not be confined or set up. Is the temporary folder's disk full?"
+            )
+        return channel
+
+    def _import(self, channel: Channel, seconds: float) -> tuple[At | None, Loaded | Stopped]:
+        at = None
+        for _ in range(limits.STATEMENTS):
+            patience = limits.STATEMENT_SECONDS if at and not at.is_import else limits.IMPORT_SECONDS
+            reply = channel.receive(min(patience, seconds - channel.meter.charged))
+            if isinstance(reply, (Loaded, Stopped)):
+                return at, reply
+            if not isinstance(reply, At):
+                break
+            at = reply
+        return None, CRASH
+
+    def run(
+        self, calls: Round, wanted: Iterable[int], seconds: Mapping[str, float]
+    ) -> dict[int, list[Plain] | Stopped]:
+        """Each wanted batch's results or `Raised`s. Once a function is stopped, its later batches are left out."""
+        outcomes: dict[int, list[Plain] | Stopped] = {}
+        spent: Counter[str] = Counter()
+        pending = list(wanted)
+        while pending:
+            self.load()
+            if (channel := self._channel) is None:
+                return outcomes | dict.fromkeys(pending, CRASH)
+            channel.send([pending, calls.payload])
+            while pending and self._channel:
+                index = pending.pop(0)
+                function, before = calls.batches[index].function, channel.meter.charged
+                reply = channel.receive(seconds[function] - spent[function], calls.rooms[index])
+                spent[function] += channel.meter.charged - before  # type: ignore[assignment]
+                if isinstance(reply, Answered):
+                    outcomes[index] = reply.outcomes
+                    self._keep(reply.printed)
+                    self._blame_full_disk(reply.outcomes)
+                else:
+                    outcomes[index] = reply if isinstance(reply, Stopped) else CRASH
+                    pending = [other for other in pending if calls.batches[other].function != function]
+                if not isinstance(reply, Answered) or reply.is_spent:
+                    self._channel = None
+                    self.close()
+        return outcomes
+
+    def _keep(self, printed: bytes) -> None:
+        if not self._sealed:
+            self.printed = (self.printed + printed)[: limits.KEPT_OUTPUT]
+
+    def _blame_full_disk(self, outcomes: list[Plain]) -> None:
+        failed_to_write = any(type(outcome) is Raised and outcome.kind == "OSError" for outcome in outcomes)
+        if failed_to_write and shutil.disk_usage(self._folder).free < limits.SCRATCH_BYTES:
+            raise SandboxFault("the temporary folder's disk is full")

@@ -1,0 +1,147 @@
+"""The course verifies itself: right answers pass with room to spare, and known mistakes fail by name."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from grader.course.building import MARGIN, result_of, running
+from grader.course.declarations import Assignment
+from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
+from grader.course.loader import CourseHandle, all_secrets
+from grader.course.suite import RAISED, Suite, Task, Variant
+from grader.intake.collect import collect
+from grader.intake.handin import HandIn, Source
+from grader.marking.batch import cores
+from grader.marking.credit import Setting, mark_task
+from grader.marking.evidence import Answers, Evidence
+from grader.marking.judge import Judge, wanted_for
+from grader.marking.result import Result
+from grader.marking.wording import Places
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.replies import Raised
+from grader.values import Opaque, Plain
+from grader.verification.check import Check
+
+TIME_MARGIN = 5
+
+_NO_RUN = Setting(Places(Source(entry="", files={})), None, 0)
+
+
+def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Sequence[int]) -> Iterator[Check]:
+    """Everything on the first seed. On the others, all that depends on the seed."""
+    with Sandbox(all_secrets(course), own_code=True) as sandbox:
+        for name in assignments:
+            examples = _examples(course, name)
+            for seed in seeds:
+                suite = course.draw(name, seed)
+                label = name if len(seeds) == 1 else f"{name} (seed {seed})"
+                if seed == seeds[0]:
+                    yield from _reference_checks(course.assignment(name), suite)
+                yield from (
+                    _mistake_check(label, task, v)
+                    for task in suite.tasks
+                    for v in task.variants
+                    if not v.upstream
+                )
+                yield from _example_checks(label, suite, sandbox, examples, hidden_only=seed != seeds[0])
+
+
+def _check(section: str, name: str, problems: Sequence[str]) -> Check:
+    return Check(
+        section=section, name=name, outcome="failure" if problems else "ok", detail=" ".join(problems)
+    )
+
+
+def _answers(results: list[Plain]) -> Answers:
+    error = Raised("Exception", "", "", 0, "")
+    return {i: error if isinstance(got, Opaque) and got == RAISED else got for i, got in enumerate(results)}
+
+
+def _with_tolerance(task: Task, factor: float) -> Task:
+    return task.model_copy(update={"compare": task.compare.scaled(factor)})
+
+
+def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
+    for exercise, task in zip(assignment.exercises, suite.tasks, strict=True):
+        with running(assignment, exercise):
+            answers = _answers([result_of(exercise.reference, case) for case in task.cases])
+        mark = mark_task(_with_tolerance(task, 1 / MARGIN), answers, {}, _NO_RUN)
+        problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
+        yield _check("reference gets full marks", f"{suite.assignment}: {task.name}", problems)
+
+
+def _mistake_check(label: str, task: Task, mistake: Variant) -> Check:
+    answers, problems = _answers(mistake.results), []
+    caught_by = {task.cases[i].origin for i in Evidence.of(_with_tolerance(task, MARGIN), answers).failed}
+    for origin in {"practice", "hidden"} - caught_by:
+        problems.append(f"No {origin} case catches it at {MARGIN} times the tolerance.")
+    mark = mark_task(task, answers, {}, _NO_RUN)
+    if mark.mistake != mistake.name:
+        problems.append(f"It is diagnosed as {mark.mistake}.")
+    if mark.before_hidden and mark.before_hidden.score != mark.score:
+        problems.append(
+            f"It gets {mark.before_hidden.score} points in practice, but {mark.score} when graded."
+        )
+    return _check("mistakes are caught and named", f"{label}: {task.name}: {mistake.name}", problems)
+
+
+def _examples(course: CourseHandle, assignment: str) -> list[tuple[str, HandIn | None, Outcome | None]]:
+    if (folder := example_class(course, assignment)) is None:
+        return []
+    outcomes = declared_outcomes(folder)
+    found = {h.students[0].name: h for h in collect([folder], wanted_for(course, assignment))}
+    return [(student, found.get(student), outcomes.get(student)) for student in sorted({*found, *outcomes})]
+
+
+def _example_checks(
+    label: str,
+    suite: Suite,
+    sandbox: Sandbox,
+    examples: list[tuple[str, HandIn | None, Outcome | None]],
+    hidden_only: bool,
+) -> Iterator[Check]:
+    section = "example hand-ins get their outcomes"
+    strict = Judge(
+        suite.model_copy(update={"tasks": [_strict(task, hidden_only) for task in suite.tasks]}), sandbox
+    )
+
+    def check(student: str, hand_in: HandIn | None, outcome: Outcome | None) -> Check:
+        if hand_in is None or outcome is None:
+            return _check(section, f"{label}: {student}", ["It needs both a hand-in and a declared outcome."])
+        judge = strict if outcome.is_right else Judge(suite, sandbox, outcome.time_limit)
+        return _check(section, f"{label}: {student}", list(_differences(judge.grade(hand_in), outcome)))
+
+    wanted = [example for example in examples if not hidden_only or (example[2] and example[2].is_right)]
+    with ThreadPoolExecutor(cores()) as threads:
+        try:
+            yield from threads.map(lambda example: check(*example), wanted)
+        except BaseException:
+            sandbox.abort()
+            raise
+
+
+def _strict(task: Task, hidden_only: bool) -> Task:
+    """With a tenth of the tolerance and a fifth of the time. Hidden cases are shown, to explain a failure."""
+    cases = [
+        c.model_copy(update={"origin": "practice"})
+        for c in task.cases
+        if c.origin == "hidden" or not hidden_only
+    ]
+    changes = {"cases": cases, "variants": [], "plot": None, "time_limit": task.time_limit / TIME_MARGIN}
+    return Task(**{**dict(_with_tolerance(task, 1 / MARGIN)), **changes})
+
+
+def _differences(result: Result, outcome: Outcome) -> Iterator[str]:
+    if result.status != outcome.status:
+        yield f"It is {result.status}, not {outcome.status}. {result.fault or ''}"
+    if result.status == "graded" and len(result.notes) != outcome.notes:
+        yield f"It has {len(result.notes)} notes, not {outcome.notes}. {' '.join(map(str, result.notes))}"
+    for name in sorted(set(outcome.loses) - {mark.name for mark in result.marks}):
+        yield f"There is no exercise {name}."
+    for mark in result.marks:
+        share = round(mark.score / mark.max_score, 6)
+        loss = (
+            None if mark.status == "passed" else Loss(status=mark.status, mistake=mark.mistake, share=share)
+        )
+        if loss != (declared := outcome.loses.get(mark.name)):
+            yield f"{mark.name} gets {loss or 'a pass'}, not {declared or 'a pass'}."
+            yield from map(str, mark.feedback)

@@ -1,0 +1,37 @@
+"""What tests of every package share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _plain_environment():
+    """Tests read English, and use the gradebook, course and confinement that they name."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LANGUAGE", "en")
+        for name in ("GRADER_DB", "GRADER_COURSE", "GRADER_CONFINEMENT"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def run_grader(tmp_path_factory):
+    """Runs the real command. `expect` is its exit code, or None for any."""
+    elsewhere = tmp_path_factory.mktemp("cwd")
+
+    def run(*arguments, expect=0, cwd=elsewhere, **options):
+        command = [sys.executable, "-m", "grader", *map(str, arguments)]
+        done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
+        assert expect in (None, done.returncode), done.stdout + done.stderr
+        return done
+
+    return run
