@@ -13,8 +13,8 @@ from grader.gradebook.changes import log
 from grader.gradebook.database import Database
 from grader.gradebook.policy import Policy, stored_policy
 from grader.gradebook.policy_file import describe
-from grader.gradebook.students import Student
-from grader.gradebook.tables import extensions, overrides, policies
+from grader.gradebook.students import Student, group_key
+from grader.gradebook.tables import extensions, members, overrides, policies
 from grader.gradebook.times import deadline_at
 
 
@@ -50,6 +50,15 @@ def _remove(connection: Connection, table: Table, student: Student, **where: str
     return connection.execute(own.filter_by(**where)).rowcount
 
 
+def _refuse_group(connection: Connection, assignment: str, student: Student) -> None:
+    """What is decided for a group would reach none of its members."""
+    named = members.c.group_name.in_([*student.keys, group_key(student.name)])
+    if not student.enrolled and connection.scalar(
+        select(members.c.identity).where(members.c.assignment == assignment, named)
+    ):
+        raise GraderError(f"{student.name} is a group. Name each of its members instead.")
+
+
 def extend(
     book: Database,
     assignment: str,
@@ -60,6 +69,7 @@ def extend(
 ) -> datetime | None:
     """`until` is a time, or `+3d` or `+12h` from the deadline. None takes the extension back."""
     with book.writing() as connection:
+        _refuse_group(connection, assignment, student)
         policy = stored_policy(connection, assignment)
         removed = _remove(connection, extensions, student, assignment=assignment)
         moment = None if until is None else _extended(until, policy)
@@ -102,6 +112,7 @@ def override(
 ) -> None:
     """Sets the final score, or one exercise's before any late penalty. None takes the override back."""
     with book.writing() as connection:
+        _refuse_group(connection, assignment, student)
         table = scoring.standings(connection, assignment, student=student)
         (standing,) = table.rows
         subject = exercise or assignment

@@ -17,6 +17,12 @@ Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 Amount = Annotated[float, Field(ge=0, le=1e6, strict=True)]
 
 
+def lateness(time: datetime, deadline: datetime) -> timedelta:
+    """Zero when on time. A deadline of 23:59 lasts until that minute is over."""
+    time = time.replace(microsecond=0, second=time.second if deadline.second else 0)
+    return max(time.astimezone(UTC) - deadline, timedelta())
+
+
 class Shares(Model):
     """The share of an exercise's points for each kind of partly right answer. Unset, it is the course's."""
 

@@ -46,6 +46,7 @@ def enroll(
         keys = {entry.row: list(entry.keys) for entry in sheet.entries}
         if sheet.kind == "moodle" and sheet.assignment:
             _check_worksheet(connection, sheet, keys)
+        _drop_mistyped_numbers(directory, sheet)
         _add_folder_keys(directory, sheet, keys)
         if sheet.kind == "brightspace":
             _add_brightspace_keys(directory, sheet, keys)
@@ -104,6 +105,16 @@ def _check_worksheet(connection: Connection, sheet: Sheet, keys: dict[int, list[
             f"This worksheet's participants are not those who handed in {sheet.assignment}. Moodle numbers "
             "them anew for each assignment: download the grading worksheet of this one."
         )
+
+
+def _drop_mistyped_numbers(directory: Directory, sheet: Sheet) -> None:
+    """Gradescope's students may type their own numbers, and one that is wrong may be a classmate's."""
+    for entry in sheet.entries:
+        numbers = [key for key in entry.keys if kind_of(key) == "number"]
+        for owner in (directory.owners.get(key) for key in entry.keys if kind_of(key) == "email"):
+            if numbers and owner and not owner.enrolled and owner.value("gradescope"):
+                for wrong in [key for key in owner.keys if kind_of(key) == "number" and key not in numbers]:
+                    directory.move(wrong, directory.add(value_of(wrong)))
 
 
 def _add_folder_keys(directory: Directory, sheet: Sheet, keys: dict[int, list[str]]) -> None:

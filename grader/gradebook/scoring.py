@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
 from grader.gradebook import suites, tables
-from grader.gradebook.policy import Policy, stored_policy
+from grader.gradebook.policy import Policy, lateness, stored_policy
 from grader.gradebook.standing import Attempt, Flag, Override, RawMark, Standing, Standings
 from grader.gradebook.students import Directory, Student, folded, group_key
 from grader.gradebook.tables import authors, chunks, grades, hand_ins, marks, members
@@ -46,7 +46,7 @@ def standings(
     held = {
         owner
         for owner, deadline in deadlines.items()
-        if as_student_at and policy.hold_hidden and (deadline is None or as_student_at <= deadline)
+        if as_student_at and policy.hold_hidden and not (deadline and lateness(as_student_at, deadline))
     }
     candidates = {
         owner: own if policy.attempt == "best" or student else own[-1:] for owner, own in attempts.items()
@@ -189,9 +189,7 @@ def _standing(
     standing = Standing(student, attempts, attempt, {}, None, deadline, None, 0, overrides, [])
     policy = table.policy
     if attempt and deadline and (time := policy.instant(attempt.submitted_at)):
-        # A deadline of 23:59 lasts until that minute is over.
-        time = time if deadline.second else time.replace(second=0)
-        standing.late_by = max(time.replace(microsecond=0) - deadline, timedelta())
+        standing.late_by = lateness(time, deadline)
         standing.penalty_percent = policy.late.percent_for(standing.late_by)
     if attempt and attempt.status == "graded":
         standing.scores = {

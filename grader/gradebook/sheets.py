@@ -15,6 +15,7 @@ from grader.gradebook.tables import storable
 Kind = Literal["canvas", "moodle", "blackboard", "brightspace", "plain"]
 
 _PARTICIPANT = re.compile(r"([^\W\d_]{3,40}) ?(?:\S{1,3} )?(\d+)")
+_FOOTERS = ("total", "sum", "average", "mean", "totalt", "gjennomsnitt", "toplam", "ortalama")
 _GRADE_HEADINGS: dict[Kind, re.Pattern[str]] = {
     "canvas": re.compile(r"(?P<title>.+) \((?P<id>\d+)\)(?P<most>)"),
     "blackboard": re.compile(
@@ -64,7 +65,7 @@ class Sheet:
             for number, row in enumerate(self.table.rows)
             if number > self._header and any(map(str.strip, row)) and row != head[self._header]
         ]
-        self._points_row = next((n for n in self._body if "pointspossible" in self._starts(n)), None)
+        self._points_row = next(filter(self._gives_points, self._body[:3]), None)
         self.kind = self._kind()
         self.entries = self._entries()
 
@@ -75,8 +76,14 @@ class Sheet:
     def value(self, row: int, role: str) -> str:
         return self.cell(row, self.columns.get(role))
 
-    def _starts(self, row: int) -> str:
-        return squeezed(self.value(row, "name") or self.value(row, "last")) if row < HEAD_ROWS + 9 else ""
+    def _gives_points(self, row: int) -> bool:
+        """Canvas's row "Points Possible". In another language, it is the row with numbers and no id."""
+        if any(squeezed(cell) == "pointspossible" for cell in self.table.rows[row]):
+            return True
+        graded = (
+            n for n, heading in enumerate(self.headings) if _GRADE_HEADINGS["canvas"].fullmatch(heading[:300])
+        )
+        return not self.value(row, "id") and any(self.cell(row, n)[:1].isdigit() for n in graded)
 
     def _has_grade_column(self, kind: Kind) -> bool:
         return any(_GRADE_HEADINGS[kind].fullmatch(heading[:300]) for heading in self.headings)
@@ -129,14 +136,17 @@ class Sheet:
         return storable(self.value(row, "name") or self.value(row, "first"))
 
     def _id(self, row: int, role: str) -> str:
-        value = self.value(row, role).removeprefix("#").removeprefix("'")
-        if re.fullmatch(r"\d[.,]?\d*E\+\d+", value, re.I):
+        value = unicodedata.normalize("NFKC", self.value(row, role))
+        if re.fullmatch(r"\d[.,]?\d*E\+\d+|#+|#[A-Z/0]+[!?]", value):
             raise GraderError(
-                f"Row {row + 1}: a spreadsheet has rounded an id to {value}. Download the sheet again, "
+                f"Row {row + 1}: a spreadsheet has turned an id into {value}. Download the sheet again, "
                 "or format that column as text."
             )
-        value = re.sub(r'^="(.*)"$|^(\d+)[.,]0+$', r"\1\2", value)
-        return "" if value.lower() in ("-", "–", "n/a", "#n/a", "na", "null", "none", "nan") else value
+        value = value.removeprefix("#").removeprefix("'")
+        if re.fullmatch(r"\d{1,3}([., ]\d{3})+", value):
+            return re.sub(r"\D", "", value)
+        value = re.sub(r'^="(.*)"$|^(\d+)[.,]00?$', r"\1\2", value)
+        return "" if value.lower() in ("-", "–", "n/a", "null", "none") or value in ("NA", "NaN") else value
 
     def _keys(self, row: int) -> list[str]:
         """The sheet's own key comes first."""
@@ -166,7 +176,8 @@ class Sheet:
             name = self._name(row)
             keys = self._keys(row) if has_ids else [make_key("folder", name)] if name else []
             alone = sum(bool(cell.strip()) for cell in self.table.rows[row]) == 1
-            if keys and (name or not (has_names and alone) or any(k.startswith("email:") for k in keys)):
+            footer = squeezed(name) in _FOOTERS or (has_names and alone and not name)
+            if keys and (not footer or any(key.startswith("email:") for key in keys)):
                 entries.append(Entry(row, name, keys))
             elif row != self._points_row and (name or keys):
                 text = name or next(cell for cell in self.table.rows[row] if cell.strip())

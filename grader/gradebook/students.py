@@ -8,6 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
@@ -130,20 +131,17 @@ class Directory:
         self._moved: set[str] = set()
 
     def identify(self, keys: Sequence[str], name: str) -> Student:
-        """The one person whom all these keys name. The first key decides if they contradict each other."""
-        student = self.owners.get(keys[0])
-        if student is None:
-            owners = (self.owners[key] for key in keys if key in self.owners)
-            student = next((owner for owner in owners if not differ(owner.keys, keys)), None) or self.add(
-                name
-            )
+        """The one person whom these keys name. If they name different people, the first key stands alone."""
+        owners = list({self.owners[key].id: self.owners[key] for key in keys if key in self.owners}.values())
+        agree = not any(differ(*pair) for pair in combinations([keys, *(owner.keys for owner in owners)], 2))
+        student = self.owners.get(keys[0]) or (owners[0] if owners and agree else self.add(name))
+        for owner in owners if agree else ():
+            if owner.keys and owner is not student:
+                student = self.join(student, owner)
         for key in keys:
-            owner = self.owners.get(key)
-            if owner is None:
+            if key not in self.owners:
                 self._give(key, student)
                 self._new_keys[key] = name
-            elif owner is not student and not differ(owner.keys, [*student.keys, *keys]):
-                student = self.join(student, owner)
         return student
 
     def add(self, name: str) -> Student:

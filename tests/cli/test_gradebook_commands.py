@@ -1,0 +1,95 @@
+"""The commands that read and change a gradebook, on made-up grades."""
+
+import csv
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import grader
+from grader.gradebook.book import Gradebook
+from tests.books import UNREADABLE, grade, hand_in, result
+
+
+@pytest.fixture(autouse=True)
+def gradebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GRADER_DB", raising=False)
+    with Gradebook.open("gradebook.db", create=True) as book:
+        grade(book, hand_in("Kari Nordmann", "A", at="2026-09-14 12:00"), result(0))
+        grade(book, hand_in("Kari Nordmann", "B", at="2026-09-15 12:00"), result(0.5))
+        grade(book, hand_in("ola\x1b[2J"), UNREADABLE)
+
+
+def run(line, code=0):
+    outcome = CliRunner().invoke(grader, shlex.split(line), catch_exceptions=False)
+    assert outcome.exit_code == code, outcome.output
+    return outcome
+
+
+def karis_score():
+    return json.loads(run("scores pca --json").stdout.splitlines()[0])["score"]
+
+
+def test_scores_show_and_export_agree_under_a_policy():
+    Path("p.toml").write_text(
+        'timezone = "Europe/Oslo"\nout_of = 20\nlate.percent_per_day = 10\n[pca]\ndeadline = 2026-09-14'
+    )
+    assert "deadline = 2026-09-14 23:59 CEST" in run("policy p.toml").output
+    listed = run("scores PCA", 0).output
+    assert "Kari Nordmann   12.6   70  late by 12 h 1 min, −10%" in listed
+    assert "ola\\x1b[2J" in listed
+    shown = run("show 'kari nordmann' --lang en --source").output
+    assert "pca: 12.6 / 20" in shown and "6 / 12" in shown and shown.endswith("pca.py\nB\n")
+    assert json.loads(run("show 'Kari Nordmann' --json").stdout)["score"] == karis_score() == 12.6
+    assert json.loads(run("show 'Kari Nordmann' pca --attempt 1 --json").stdout)["score"] == 40
+    rows = csv.DictReader(run("export pca --format csv").stdout.splitlines())
+    assert [(row["student"][:3], row["score"]) for row in rows] == [("Kar", "12.6"), ("ola", "")]
+
+    run("extend pca 'Kari Nordmann' 15 September 2026 --reason ill")
+    assert karis_score() == 14
+    assert "needs a reason" in run("override pca 'Kari Nordmann' 17,5", 1).output
+    run("override pca 'Kari Nordmann' 17,5 --reason 'oral exam'")
+    assert karis_score() == 17.5
+    assert [json.loads(line)["what"] for line in run("history pca --json").stdout.splitlines()][-2:] == [
+        "Extension until 2026-09-15 23:59 CEST: ill",
+        "Override of pca, 14 → 17.5 of 20: oral exam",
+    ]
+
+
+def test_the_printed_link_command_fills_the_row():
+    sheet = 'Student,ID,SIS User ID,Section,PCA (5)\nPoints Possible,,,,10\n"Nordmann, Kari",7,,A,{}\n'
+    Path("sheet.csv").write_text(sheet.format(""))
+    said = run("export pca --sheet sheet.csv --output filled.csv").output
+    assert Path("filled.csv").read_text() == sheet.format("")
+    assert "Nordmann, Kari" in run("scores pca --missing").stdout
+    advice = next(line for line in said.splitlines() if "same name" in line)
+    run(advice.partition("#")[0].removeprefix("  grader "))
+    assert run("export pca --sheet sheet.csv").stdout == sheet.format("7")
+    assert "canvas:7  folder:Kari Nordmann" in run("roster").output
+
+
+def test_a_roster_and_namesakes():
+    Path("class.csv").write_text("Navn;E-post\nKari Nordmann;kari@example.edu\n")
+    assert "--same-names" in run("roster class.csv").output
+    run("link --same-names")
+    assert "pca: 70 / 100" in run("show kari@example.edu").output
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("scores --db other.db", "There is no gradebook"),
+        ("export pcb", "holds pca"),
+        ("export pca --output gradebook.db", "the gradebook itself"),
+        ("export pca --output absent/scores.csv", "cannot be written"),
+        ("show kari", "Did you mean folder:Kari Nordmann"),
+        ("scores --missing", "no roster"),
+        ("extend pca 'Kari Nordmann' 01/02/2027", "which number is the month"),
+    ],
+)
+def test_a_fault_is_named(line, cause):
+    assert cause in run(line, 1).output
+    assert [file.name for file in Path().iterdir()] == ["gradebook.db"]
