@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from grader.course import Assignment, Exercise, Mistake, exact, require
+from grader.course.building import add_hidden, build_practice
+from grader.course.suite import Suite
+from grader.errors import CourseError, GraderError
+
+
+def above_mean(x):
+    return int((x > x.mean()).sum())
+
+
+def hidden_cases(exercise, seed):
+    assignment = Assignment("sums", "Sums", [exercise])
+    suite = add_hidden(build_practice(assignment, "v", []), assignment, seed)
+    return [case.arguments[0].tolist() for case in suite.tasks[0].cases if case.origin == "hidden"]
+
+
+def vector(rng):
+    return (rng.normal(size=rng.integers(3, 40)),)
+
+
+def test_the_seed_alone_decides_the_hidden_cases():
+    exercise = Exercise(above_mean, 1, "", vector, compare=exact())
+    assert hidden_cases(exercise, 7) == hidden_cases(exercise, 7) != hidden_cases(exercise, 8)
+
+
+def test_a_case_that_hangs_on_rounding_is_never_drawn():
+    def sometimes_tied(rng):
+        return (np.array([0.1, 0.2, rng.choice([0.3, 0.7])]),)
+
+    drawn = hidden_cases(Exercise(above_mean, 1, "", sometimes_tied, compare=exact(), draws=20), 1)
+    assert {case[2] for case in drawn} == {0.7}
+
+
+def test_exact_ties_are_kept():
+    exercise = Exercise(above_mean, 1, "", lambda rng: (np.array([1.0, 2, 3]),), compare=exact(), draws=1)
+    assert hidden_cases(exercise, 1) == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_drawing_goes_on_until_each_mistake_is_caught(seed):
+    rare = Mistake("rare", lambda x: above_mean(x) + (len(x) == 13), "")
+    drawn = hidden_cases(Exercise(above_mean, 1, "", vector, compare=exact(), draws=1, mistakes=[rare]), seed)
+    assert 13 in map(len, drawn)
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ({"cases": lambda rng: require(False)}, "rejected"),
+        ({"cases": lambda rng: rng.normal(size=3)}, "tuple of arguments"),
+        ({"cases": vector, "mistakes": [Mistake("none", above_mean, "")]}, "catches the mistake none"),
+    ],
+)
+def test_a_fault_names_the_file_and_the_exercise(fault, said):
+    with pytest.raises(CourseError, match=rf"test_building\.py: exercise above_mean: .*{said}"):
+        hidden_cases(Exercise(above_mean, 1, "", **fault), 1)
+
+
+def test_damaged_cases_are_an_error():
+    stored = build_practice(Assignment("sums", "", [Exercise(above_mean, 1, "", vector)]), "v", []).to_bytes()
+    assert Suite.from_bytes(stored).to_bytes() == stored
+    with pytest.raises(GraderError, match="damaged"):
+        Suite.from_bytes(stored[:-9])
