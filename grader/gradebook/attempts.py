@@ -137,7 +137,7 @@ def recognize(
         .where(hand_ins.c.assignment == assignment)
         .group_by(authors.c.identity)
     )
-    for key, seen in connection.execute(newest).all():
+    for key, seen in connection.execute(newest).all() if any(shown_last.values()) else ():
         if (row := shown_last.get(key)) and row.seen < seen:
             after = connection.execute(_LAST_SEEN).scalar_one() + 1
             connection.execute(update(hand_ins).where(hand_ins.c.id == row.id).values(seen=after))

@@ -33,7 +33,7 @@ def storable(text: str) -> str:
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    return datetime.now(UTC)
 
 
 def chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
