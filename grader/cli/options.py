@@ -46,6 +46,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 512), help="Hand-ins graded at once. The default is one for each core."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster. Off loopback it must be tls://."
+)
 time_limit_option = click.option(
     "--time-limit",
     type=click.FloatRange(0, 86_400, min_open=True),

@@ -1,7 +1,8 @@
 """What the commands that run a class's code share."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,37 @@ def open_sandbox(
     course: CourseHandle, db: str, paths: Sequence[Path] = (), own_code: bool = False
 ) -> Sandbox:
     return Sandbox([*all_secrets(course), *([] if "://" in db else [Path(db)]), *paths], own_code=own_code)
+
+
+@contextmanager
+def open_workers(
+    course: CourseHandle,
+    db: str,
+    scheduler: str | None,
+    jobs: int | None,
+    time_limit: float | None,
+    paths: Sequence[Path] = (),
+    own_code: bool = False,
+) -> Iterator[Callable[[], "Workers"]]:
+    """Starts the workers. Call what it gives to wait until they are ready."""
+    if scheduler is None:
+        with open_sandbox(course, db, paths, own_code) as sandbox:
+            yield lambda: local_workers(sandbox, jobs, time_limit, paths)
+        return
+    from grader.marking.batch import as_finished
+    from grader.marking.cluster import Cluster
+
+    with Cluster(scheduler, course.outline.version) as cluster:
+        click.echo(f"Confinement: {', '.join(sorted(cluster.levels))}. Threads: {cluster.threads}", err=True)
+        yield (
+            lambda: (
+                lambda suite, work: as_finished(
+                    lambda hand_in: cluster.submit(suite, hand_in, time_limit),
+                    work,
+                    jobs or 4 * cluster.threads,
+                )
+            )
+        )
 
 
 def local_workers(

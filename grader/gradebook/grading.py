@@ -10,7 +10,7 @@ from grader.course.loader import CourseHandle
 from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
 from grader.gradebook.suites import Pinned
-from grader.intake.handin import HandIn
+from grader.intake.handin import HandIn, Identity
 from grader.marking.result import Result
 
 LOOKUP_BYTES = 20_000_000
@@ -55,12 +55,16 @@ def grade_into(
 ) -> Iterator[Graded]:
     """Each hand-in's result, once it is committed. With `reuse`, stored grades are not made again."""
     stored: deque[Graded] = deque()
+    repeaters: dict[tuple[Identity, ...], HandIn] = {}
 
     def ungraded() -> Iterator[tuple[Place, HandIn]]:
-        positions = itertools.count()
+        positions, previous = itertools.count(), None
         for some in _in_lookups(hand_ins):
             results = book.recognize(assignment, pinned.id, some) if reuse else [None] * len(some)
             for hand_in, result, position in zip(some, results, positions, strict=False):
+                if hand_in.students == previous and not (hand_in.submitted_at or hand_in.sequence):
+                    repeaters[hand_in.students] = hand_in
+                previous = hand_in.students
                 if result is None:
                     yield Place(position, hand_in), hand_in
                 else:
@@ -76,6 +80,9 @@ def grade_into(
             yield Graded(*place, result, True)
             while stored:
                 yield stored.popleft()
+    if reuse and repeaters:
+        # Undated attempts count in the order given, not in the order in which they finished.
+        book.recognize(assignment, pinned.id, list(repeaters.values()))
     yield from stored
 
 

@@ -1,6 +1,7 @@
 """The one way to grade a hand-in, for the command line, the kit, Gradescope, the service and the cluster."""
 
 import traceback
+from typing import Any
 
 from grader.course.loader import CourseHandle
 from grader.course.suite import Suite, Task
@@ -50,22 +51,16 @@ class Judge:
 
     def grade(self, hand_in: HandIn) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
-        blank = Result(
-            assignment=self.suite.assignment,
-            status="unreadable",
-            max_score=total(self.suite.points.values()),
-            notes=(*filter(None, [hand_in.problem]), *hand_in.notes),
-        )
         if hand_in.source is None:
-            return blank
+            return _result(self.suite, "unreadable", *filter(None, [hand_in.problem]), *hand_in.notes)
         level = self.sandbox.level
         try:
             marks, notes, printed = self._mark(hand_in.source)
         except Exception as error:
-            note, fault = _explain_fault(error)
-            return blank.model_copy(update={"status": "grader_error", "notes": (note,), "fault": fault})
-        graded = {"marks": marks, "notes": (*blank.notes, *notes), "output": printed, "confinement": level}
-        return blank.model_copy(update={"status": "graded", **graded})
+            return not_graded(self.suite, error)
+        return _result(
+            self.suite, "graded", *hand_in.notes, *notes, marks=marks, output=printed, confinement=level
+        )
 
     def _mark(self, source: Source) -> tuple[tuple[Mark, ...], list[Message], str]:
         suite = self.suite
@@ -129,13 +124,20 @@ class Judge:
         return notes
 
 
-def _explain_fault(error: Exception) -> tuple[Message, str]:
-    """For the student, and for the instructor."""
+def _result(suite: Suite, status: Any, *notes: Message, **fields: Any) -> Result:
+    most = total(suite.points.values())
+    return Result(assignment=suite.assignment, status=status, max_score=most, notes=notes, **fields)
+
+
+def not_graded(suite: Suite, error: Exception) -> Result:
+    """For a fault of ours: a note for the student, and the cause for the instructor."""
     if isinstance(error, MissingLibrary):
         note = message(
             "Not graded: the library `{name}` is missing where the grader runs. Install it there.",
             name=str(error),
         )
-        return note, f"the library {error} is not installed"
+        return _result(suite, "grader_error", note, fault=f"the library {error} is not installed")
     note = message("Not graded: the grader had a fault of its own. This costs no points.")
-    return note, str(error) if isinstance(error, (SandboxFault, OSError)) else traceback.format_exc()
+    expected = isinstance(error, (SandboxFault, OSError))
+    fault = str(error) if expected else "".join(traceback.format_exception(error))
+    return _result(suite, "grader_error", note, fault=fault)

@@ -11,6 +11,7 @@ from grader.cli.options import (
     jobs_option,
     json_option,
     language_option,
+    scheduler_option,
     time_limit_option,
 )
 from grader.errors import GraderError
@@ -24,6 +25,7 @@ from grader.errors import GraderError
 @click.option("--student", help="Whose work this is, for a single hand-in.")
 @db_option
 @jobs_option
+@scheduler_option
 @time_limit_option
 @json_option
 @language_option
@@ -34,6 +36,7 @@ def command(
     student: str | None,
     db: str,
     jobs: int | None,
+    scheduler: str | None,
     time_limit: float | None,
     as_json: bool,
 ) -> None:
@@ -42,12 +45,13 @@ def command(
     A PATH is a module, a notebook, an LMS download, or a folder with a folder or file for each student.
     Hand-ins that the gradebook already has are not graded again.
     """
-    from grader.cli.running import local_workers, open_sandbox, problem_line, with_progress
+    from grader.cli.running import open_workers, problem_line, with_progress
     from grader.course.examples import are_examples
 
     course, translate = current_course(), current_translator()
     assignment = course.require(assignment)
-    with open_sandbox(course, db, paths, are_examples(course, assignment, paths)) as sandbox:
+    own_code = are_examples(course, assignment, paths)
+    with open_workers(course, db, scheduler, jobs, time_limit, paths, own_code) as await_workers:
         # These load while the sandbox starts.
         from grader.cli.records import echo_lines
         from grader.gradebook.book import Gradebook
@@ -56,7 +60,7 @@ def command(
         from grader.marking.judge import wanted_for
         from grader.reports.listings import printable, score_lines
 
-        workers = local_workers(sandbox, jobs, time_limit, paths)
+        workers = await_workers()
         batch = collect(paths, wanted_for(course, assignment), student)
 
         def unused() -> list[str]:
