@@ -44,10 +44,10 @@ def grader() -> None:
     """Grade numerical coursework, and verify the course against its lessons."""
 
 
-def main() -> None:
+def main(group: click.Group = grader, name: str = "grader", **settings: Any) -> None:
     # The judge's matrices are small, and idle BLAS threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    grader(prog_name="grader")
+    group(prog_name=name, **settings)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -17,6 +18,13 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
     """Keeps the value for the whole run, so that the option may stand before or after the command."""
     if value is not None:
         context.meta[str(option.name)] = value
+
+
+def _xml_file(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
+    # `--junit pca.py` must not cost a student's work.
+    if file and file.is_file() and file.stat().st_size and file.suffix.lower() != ".xml":
+        raise click.BadParameter(f"{file} exists and is no .xml file, so it is not replaced.")
+    return file
 
 
 course_option = click.option(
@@ -43,6 +51,12 @@ db_option = click.option(
 )
 encoding_option = click.option("--encoding", help="Of a CSV sheet that is not Unicode, such as cp1254.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+junit_option = click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    callback=_xml_file,
+    help="Also write the results as JUnit XML, for a CI system.",
+)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 512), help="Hand-ins graded at once. The default is one for each core."
 )

@@ -197,6 +197,9 @@ def installed_courses() -> list[importlib.metadata.EntryPoint]:
 
 def all_secrets(course: CourseHandle) -> list[Path]:
     """The answers of this course and of every installed one, which may lie among the libraries."""
+    if course.folder.parent == ENGINE.parent and not isinstance(course, SourceCourse):
+        # A kit's own copy of the engine, which an installed course may not fit.
+        return course.secrets
     others = [_installed(point.module) for point in installed_courses()]
     return sorted({path for handle in (course, *others) for path in handle.secrets})
 

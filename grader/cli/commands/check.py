@@ -10,6 +10,7 @@ from grader.cli.options import (
     current_course,
     current_translator,
     json_option,
+    junit_option,
     language_option,
     time_limit_option,
 )
@@ -24,6 +25,7 @@ WATCH_SECONDS = 0.2
 @click.option("--watch", is_flag=True, help="Check again whenever the file is saved.")
 @time_limit_option
 @json_option
+@junit_option
 @language_option
 @course_option
 def command(
@@ -33,6 +35,7 @@ def command(
     watch: bool,
     time_limit: float | None,
     as_json: bool,
+    junit: Path | None,
 ) -> None:
     """Check your own module, notebook or folder on the practice cases.
 
@@ -45,8 +48,12 @@ def command(
     with Practice(current_course(), file, assignment, exercises, time_limit) as practice:
         for _ in _saves(file) if watch else [None]:
             result = practice.check()
+            student = file.resolve().name if file.is_dir() else file.resolve().parent.name
+            if junit:
+                from grader.reports.junit import result_entries, write_junit
+
+                write_junit(junit, result_entries(student, result, translate))
             if as_json:
-                student = file.resolve().name if file.is_dir() else file.resolve().parent.name
                 click.echo(json.dumps({**result.as_json(student, translate), "practice": True}))
             else:
                 if watch:

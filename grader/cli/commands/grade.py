@@ -10,6 +10,7 @@ from grader.cli.options import (
     db_option,
     jobs_option,
     json_option,
+    junit_option,
     language_option,
     scheduler_option,
     time_limit_option,
@@ -28,6 +29,7 @@ from grader.errors import GraderError
 @scheduler_option
 @time_limit_option
 @json_option
+@junit_option
 @language_option
 @course_option
 def command(
@@ -39,6 +41,7 @@ def command(
     scheduler: str | None,
     time_limit: float | None,
     as_json: bool,
+    junit: Path | None,
 ) -> None:
     """Grade hand-ins and store the marks.
 
@@ -58,6 +61,7 @@ def command(
         from grader.gradebook.grading import grade_into, pinned_suite
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
+        from grader.reports.junit import Entry, result_entries, write_junit
         from grader.reports.listings import printable, score_lines
 
         workers = await_workers()
@@ -73,18 +77,23 @@ def command(
         with Gradebook.open(db, create=True) as book:
             pinned = pinned_suite(book, course, assignment)
             remarks: list[str] = []
+            tests: dict[int, list[Entry]] = {}
             waiting, next_position, new, faults = {}, 0, 0, 0
             for one in with_progress(
                 grade_into(book, assignment, pinned, batch, workers), len(batch), assignment
             ):
                 new, faults = new + one.is_new, faults + (one.result.status == "grader_error")
                 remarks += filter(None, [problem_line(one)])
+                names = ", ".join(identity.name for identity in one.hand_in.students)
+                if junit:
+                    tests[one.position] = result_entries(names, one.result, translate)
                 if as_json:
-                    names = ", ".join(identity.name for identity in one.hand_in.students)
                     waiting[one.position] = json.dumps(one.result.as_json(names, translate))
                     while next_position in waiting:
                         click.echo(waiting.pop(next_position))
                         next_position += 1
+            if junit:
+                write_junit(junit, (entry for position in sorted(tests) for entry in tests[position]))
             remarks += [
                 *unused(),
                 f"Hand-ins: {len(batch)}. Graded now: {new}. Already in {book.label}: {len(batch) - new}.",

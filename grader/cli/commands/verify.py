@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, current_course, json_option
+from grader.cli.options import course_option, current_course, json_option, junit_option
 
 USUAL_SEED = 2
 
@@ -21,6 +21,7 @@ USUAL_SEED = 2
 @click.option("--seed", type=click.IntRange(0), default=USUAL_SEED, help="Repeat the run of one seed.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every check, not only errata and failures.")
 @json_option
+@junit_option
 @course_option
 def command(
     assignments: tuple[str, ...],
@@ -30,6 +31,7 @@ def command(
     seed: int,
     verbose: bool,
     as_json: bool,
+    junit: Path | None,
 ) -> None:
     """Check the course against its lessons, and check its marking.
 
@@ -38,6 +40,7 @@ def command(
     """
     import secrets
 
+    from grader.reports.junit import Entry, write_junit
     from grader.verification import report
     from grader.verification.lessons import lesson_checks
     from grader.verification.marks import course_checks
@@ -50,5 +53,13 @@ def command(
             course, names, [secrets.randbits(64) for _ in range(seeds)] if seeds else [seed]
         )
     click.echo(report.as_json(checks) if as_json else "\n".join(report.as_lines(checks, verbose)))
+    if junit:
+        write_junit(
+            junit,
+            (
+                Entry(c.section, c.name, "failure" if c.outcome == "failure" else None, c.detail)
+                for c in checks
+            ),
+        )
     if not report.passed(checks):
         raise SystemExit(1)

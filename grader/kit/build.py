@@ -1,0 +1,133 @@
+"""The student's kit: starters, handout, data, and an engine with the practice cases."""
+
+import csv
+import hashlib
+import io
+from pathlib import Path
+
+from grader.course.declarations import Assignment
+from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
+from grader.errors import CourseError, GraderError
+from grader.kit.parts import Files, catalog_files, engine_files, requirements, template, under, zipped
+from grader.kit.starter import Starter
+from grader.messages import Translator, message
+from grader.model import Model
+
+ENGINE_FOLDER = ".engine"
+RECORD_FILE = f"{ENGINE_FOLDER}/written.json"
+SCRIPTS = ("check", "submit")
+
+
+class Record(Model):
+    """What was written, so that a later run can tell an outdated file from an edited one."""
+
+    assignment: str
+    digests: dict[str, str]
+
+
+def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> Files:
+    """Every file of the kit, in the translator's language."""
+    declared, suite = course.assignment(assignment), course.practice(assignment)
+    name, stored = declared.name, suite.to_bytes()
+    if name.lower() in SCRIPTS:
+        raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
+    starter, data = Starter(declared, suite, translate), _data_files(declared)
+    outline = Outline(version=suite.version, exercises={name: list(suite.points)})
+    compiled = {
+        OUTLINE_FILE: outline.model_dump_json().encode(),
+        f"{name}.suite": stored,
+        **catalog_files(course, stored),
+    }
+    engine = engine_files("grader.cli.scripts", *(f"grader.cli.commands.{script}" for script in SCRIPTS))
+    files = {
+        "README.md": starter.handout(list(data)).encode(),
+        starter.module_name: starter.module().encode(),
+        starter.notebook_name: starter.notebook().encode(),
+        **data,
+        **{f"{script}.py": _script(script, translate) for script in SCRIPTS},
+        f"test_{name}.py": template(
+            "test.py",
+            about=translate(message("One test for each exercise, with the feedback of `python check.py`.")),
+            exercises="".join(f'    "{exercise}",\n' for exercise in suite.points),
+        ),
+        "requirements.txt": requirements(suite.libraries, "pytest"),
+        **under(ENGINE_FOLDER, engine | under("course", compiled)),
+    }
+    record = Record(assignment=name, digests={path: _digest(content) for path, content in files.items()})
+    return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}
+
+
+def kit_zip(course: CourseHandle, assignment: str, translate: Translator) -> bytes:
+    """The kit as one folder in a zip."""
+    return zipped(under(f"{course.require(assignment)}-kit", kit_files(course, assignment, translate)))
+
+
+def write_kit(files: Files, folder: Path, force: bool = False) -> list[str]:
+    """Writes or updates a kit. Returns the files that someone has edited, which stay unless `force`."""
+    if (folder / COURSE_FILE).exists():
+        raise GraderError(f"{folder} holds a course and its answers. Give the kit a folder of its own.")
+    before = _written_before(folder, Record.model_validate_json(files[RECORD_FILE]).assignment)
+    for path, digest in before.items():
+        file = folder / path
+        is_ours = file.resolve().is_relative_to(folder.resolve()) and file.is_file()
+        if path not in files and is_ours and _digest(file.read_bytes()) == digest:
+            file.unlink()
+    edited = []
+    for path, content in files.items():
+        file = folder / path
+        known = (_digest(content), before.get(path))
+        if path != RECORD_FILE and file.exists() and _digest(file.read_bytes()) not in known:
+            edited.append(path)
+            if not force:
+                continue
+        file.parent.mkdir(parents=True, exist_ok=True)
+        # A link may lead to the instructor's solution.
+        file.unlink(missing_ok=True)
+        file.write_bytes(content)
+    return edited
+
+
+def _written_before(folder: Path, assignment: str) -> dict[str, str]:
+    try:
+        record = Record.model_validate_json((folder / RECORD_FILE).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    if record.assignment != assignment:
+        raise GraderError(
+            f"{folder} holds the kit for {record.assignment}. Give each kit a folder of its own."
+        )
+    return record.digests
+
+
+def _digest(content: bytes) -> str:
+    """Git on Windows changes line ends, which is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def _script(command: str, translate: Translator) -> bytes:
+    texts = {
+        "old_python": message("This needs Python 3.11 or newer."),
+        "no_engine": message("The hidden folder .engine is missing. Copy or unpack the whole kit again."),
+        "no_library": message("A library is missing. Install the requirements with this command:"),
+    }
+    return template(
+        "script.py",
+        about=translate(message("Run this file with Python. `--help` lists its options.")),
+        command=repr(command),
+        # An English kit follows each student's locale.
+        language=repr(None if translate.language == "en" else translate.language),
+        **{key: repr(translate(text)) for key, text in texts.items()},
+    )
+
+
+def _data_files(assignment: Assignment) -> Files:
+    files = {}
+    try:
+        for name, table in (assignment.data() if assignment.data else {}).items():
+            text = io.StringIO()
+            csv.writer(text, lineterminator="\n").writerows([table.columns, *table.rows])
+            files[f"data/{Path(name).name.removesuffix('.csv')}.csv"] = text.getvalue().encode()
+    except Exception as error:
+        problem = f"{type(error).__name__}: {error}"
+        raise CourseError(f"{assignment.file}: the data of {assignment.name}: {problem}.") from error
+    return files

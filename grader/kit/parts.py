@@ -1,0 +1,105 @@
+"""What a kit and an autograder both carry, so that they run where lesson-grader is not installed."""
+
+import ast
+import importlib.metadata
+import io
+import re
+import stat
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from string import Template
+from typing import TypeAlias
+
+from grader.course.loader import ENGINE, CourseHandle
+from grader.messages import ENGINE_CATALOGS
+
+Files: TypeAlias = dict[str, bytes]
+"""Contents by relative POSIX path."""
+
+TEMPLATES = Path(__file__).parent / "templates"
+# The sandbox starts these by name, so no import leads to them.
+STARTED_MODULES = ("grader.sandbox.parent", "grader.sandbox.spawned")
+MARKING_NEEDS = (
+    "babel", "click", "ipython", "msgpack", "nbformat", "numpy", "platformdirs", "psutil", "pydantic", "pyseccomp",
+)  # fmt: skip
+
+
+class _Template(Template):
+    delimiter = "@@"  # Shell scripts need the dollar sign.
+
+
+def template(file: str, /, **values: str) -> bytes:
+    text = (TEMPLATES / f"{file}.template").read_text(encoding="utf-8")
+    return _Template(text).substitute(values).encode()
+
+
+def under(folder: str, files: Mapping[str, bytes]) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def engine_files(*modules: str) -> Files:
+    """These modules of the engine, all that they import of it, and its catalogs."""
+    found = {file: file.read_bytes() for file in ENGINE_CATALOGS.glob("*.po")}
+    waiting = [*modules, *STARTED_MODULES]
+    while waiting:
+        module = waiting.pop()
+        path = ENGINE.parent.joinpath(*module.split("."))
+        for file in (path.with_suffix(".py"), path / "__init__.py"):
+            if file not in found and file.is_file():
+                found[file] = file.read_bytes()
+                names = [module.rpartition(".")[0], *_imports(found[file])]
+                # Lower case only: where file names ignore case, a class could pass for a module.
+                waiting += [name for name in names if re.fullmatch(r"grader(\.[a-z_0-9]+)*", name)]
+    return {file.relative_to(ENGINE.parent).as_posix(): found[file] for file in sorted(found)}
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def catalog_files(course: CourseHandle, suite: bytes) -> Files:
+    """The course's translations of what this suite says. The rest may be of assignments not yet given."""
+    from babel.messages import pofile
+
+    files = {}
+    for file in sorted(course.catalogs.glob("*.po")):
+        with file.open("rb") as source:
+            catalog = pofile.read_po(source, ignore_obsolete=True)
+        for entry in list(catalog):
+            if str(entry.id).encode() not in suite:
+                catalog.delete(entry.id, entry.context)
+        written = io.BytesIO()
+        pofile.write_po(written, catalog, no_location=True)
+        files[f"{course.catalogs.name}/{file.name}"] = written.getvalue()
+    return files
+
+
+def requirements(libraries: Iterable[str], *others: str) -> bytes:
+    """What marking needs and what students are promised, with the engine's own version bounds."""
+    lines = importlib.metadata.requires("lesson-grader") or []
+    bounded = {re.split(r"[^\w.-]", line)[0].lower(): line for line in lines if "extra ==" not in line}
+    names = {*MARKING_NEEDS, *others}
+    for library in libraries:
+        name = "scikit-learn" if library == "sklearn" else library
+        names.add(
+            name if name in bounded else importlib.metadata.packages_distributions().get(name, [name])[0]
+        )
+    return "".join(f"{bounded.get(name, name)}\n" for name in sorted(names)).encode()
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same files give the same bytes. Scripts are executable."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or unzip would ignore the modes of a zip made on Windows.
+            entry.external_attr = (stat.S_IFREG | (0o755 if content.startswith(b"#!") else 0o644)) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

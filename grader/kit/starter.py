@@ -1,0 +1,161 @@
+"""The starter module, the starter notebook and the handout, from an assignment's declarations."""
+
+import ast
+import inspect
+import json
+import textwrap
+from collections.abc import Iterator
+
+from grader.course.comparators import Parts
+from grader.course.declarations import Assignment, Exercise, Function
+from grader.course.suite import Suite, Task
+from grader.errors import CourseError
+from grader.marking.result import total
+from grader.marking.wording import show, show_call
+from grader.messages import Translator, message
+
+WIDTH = 96
+LONGEST_EXAMPLE = 240
+
+
+class Starter:
+    def __init__(self, assignment: Assignment, suite: Suite, translate: Translator) -> None:
+        self._assignment, self._translate = assignment, translate
+        self._exercises = list(zip(assignment.exercises, suite.tasks, strict=True))
+        self._title = translate.gettext(assignment.title)
+        self._introduction = self._text(assignment.introduction)
+        self._points = total(suite.points.values())
+        self.module_name, self.notebook_name = f"{assignment.name}.py", f"{assignment.name}.ipynb"
+
+    def module(self) -> str:
+        advice = self._translate(message("Check your work with: {command}", command="python check.py"))
+        docstring = _docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
+        stubs = [self._stub(exercise, task) for exercise, task in self._exercises]
+        return "\n\n\n".join([f"{docstring}\n\n{self._preamble()}", *stubs]) + "\n"
+
+    def notebook(self) -> str:
+        cells = [("markdown", f"# {self._title}\n\n{self._introduction}"), ("code", self._preamble())]
+        for exercise, task in self._exercises:
+            cells += [("markdown", self._section(exercise, task)), ("code", self._stub(exercise, task))]
+        advice = message("Save the notebook, and then run the next cell to check your work.")
+        # The kernel's own Python has the requirements; the first one on the PATH may not.
+        check = (
+            f"""import sys\n\nget_ipython().system(f'"{{sys.executable}}" check.py {self.notebook_name}')"""
+        )
+        cells += [("markdown", self._translate(advice)), ("code", check)]
+        unrun: dict[str, object] = {"execution_count": None, "outputs": []}
+        notebook = {
+            "cells": [
+                {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source.splitlines(True)}
+                | (unrun if kind == "code" else {})
+                for number, (kind, source) in enumerate(cells, 1)
+            ],
+            "metadata": {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}},
+            "nbformat": 4,
+            "nbformat_minor": 5,
+        }
+        return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
+
+    def handout(self, data_files: list[str]) -> str:
+        steps = [
+            message(
+                "With Python 3.11 or newer, run this once in this folder: `{command}`",
+                command="python -m pip install -r requirements.txt",
+            ),
+            message(
+                "Write the functions in `{module}` or in `{notebook}`, not in both.",
+                module=self.module_name,
+                notebook=self.notebook_name,
+            ),
+            message("Run `python check.py` or `pytest` as often as you like, and then hand in that file."),
+        ]
+        remarks = [
+            message("`python check.py -e NAME` checks one exercise, and `--watch` checks whenever you save."),
+            message("If your course has a submission page, `python submit.py` hands in from this folder."),
+            message("The real grading adds hidden cases, with other sizes, values and options."),
+            message("Points in all: {points}.", points=float(self._points)),
+        ]
+        if data_files:
+            remarks.append(message("The data: {files}.", files=", ".join(f"`{name}`" for name in data_files)))
+        blocks = [
+            f"# {self._title}",
+            self._introduction,
+            "\n".join(f"{number}. {self._translate(step)}" for number, step in enumerate(steps, 1)),
+            "\n".join(map(self._translate, remarks)),
+            *(self._section(exercise, task) for exercise, task in self._exercises),
+        ]
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+    def _text(self, declared: str) -> str:
+        return inspect.cleandoc(self._translate.gettext(declared))
+
+    def _section(self, exercise: Exercise, task: Task) -> str:
+        points = self._translate(message("Points: {points}", points=float(task.points)))
+        blocks = [f"## `{_signature(exercise, task)}`", self._text(exercise.task), points]
+        if example := next(_examples(task), None):
+            blocks += [self._translate(message("An example, with arrays written as lists:")), example]
+        return "\n\n".join(filter(None, blocks))
+
+    def _stub(self, exercise: Exercise, task: Task) -> str:
+        docstring = _docstring(self._text(exercise.task) or exercise.name, "    ")
+        return f"def {_signature(exercise, task)}:\n{docstring}\n    raise NotImplementedError"
+
+    def _preamble(self) -> str:
+        """The imports and the supplied functions."""
+        assignment = self._assignment
+        sources = [textwrap.dedent(inspect.getsource(function)).rstrip() for function in assignment.supplied]
+        imports = {"import numpy as np"}
+        for function, source in zip(assignment.supplied, sources, strict=True):
+            if function.__name__ in (exercise.name for exercise in assignment.exercises):
+                raise CourseError(f"{assignment.file}: exercise {function.__name__}: it is also supplied.")
+            for name in _globals_read(function, source):
+                used = function.__globals__[name]
+                if inspect.ismodule(used):
+                    imports.add(f"import {used.__name__}" + (f" as {name}" if name != used.__name__ else ""))
+                elif not any(used is other for other in assignment.supplied):
+                    raise CourseError(
+                        f"{assignment.file}: the supplied function {function.__name__} uses {name}, "
+                        "which the starter would not hold."
+                    )
+        return "\n\n\n".join(["\n".join(sorted(imports)), *sources])
+
+
+def _globals_read(function: Function, source: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(source)))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return ({node.id for node in names} - local) & function.__globals__.keys()
+
+
+def _signature(exercise: Exercise, task: Task) -> str:
+    """Only the parameters that cases fill, and only the defaults that they rely on."""
+    counts = [len(case.arguments) for case in task.cases]
+    parameters = list(inspect.signature(exercise.reference).parameters.values())[: max(counts)]
+    shown = (
+        str(one.replace(annotation=one.empty, default=one.empty if place < min(counts) else one.default))
+        for place, one in enumerate(parameters)
+    )
+    return f"{exercise.name}({', '.join(shown)})"
+
+
+def _examples(task: Task) -> Iterator[str]:
+    for case in task.cases:
+        if case.origin == "example" and not case.edge and task.compare.kind != "embedding":
+            parts = case.expected if isinstance(task.compare, Parts) else None
+            result = show(case.expected) if parts is None else f"({', '.join(map(show, parts))})"
+            text = f"{show_call(task, case)}\n→ {result}"
+            # Long values are shown by their size, as in <array 20×5>.
+            if len(text) <= LONGEST_EXAMPLE and "<" not in text:
+                yield f"```\n{text}\n```"
+
+
+def _docstring(text: str, indent: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    lines = [
+        textwrap.fill(line, WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
+        for line in f'"""{escaped}'.splitlines()
+    ]
+    body = "\n".join(lines)
+    closing = '\n"""' if "\n" in body or body.endswith('"') else '"""'
+    return textwrap.indent(body + closing, indent)

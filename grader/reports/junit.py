@@ -1,0 +1,57 @@
+"""JUnit XML, which CI systems show as test results."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+from grader.marking.result import Result
+from grader.messages import Translator
+
+# XML 1.0 cannot hold these, even escaped.
+_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Entry(NamedTuple):
+    """One test case. `text` explains a problem, and is otherwise shown as the test's output."""
+
+    group: str
+    name: str
+    problem: Literal["failure", "error"] | None
+    text: str
+
+
+def result_entries(student: str, result: Result, translate: Translator) -> list[Entry]:
+    """One for each exercise. A hand-in with no score is a single error."""
+    group, notes = f"{result.assignment}.{student}", list(map(translate, result.notes))
+    if result.status != "graded":
+        return [Entry(group, result.status, "error", "\n".join(notes))]
+    entries = []
+    for mark in result.marks:
+        failed = mark.status != "passed"
+        points = f"{translate.number(mark.score)} / {translate.number(mark.max_score)}"
+        lines = [*map(translate, mark.feedback), *(notes if failed else ()), points]
+        entries.append(Entry(group, mark.name, "failure" if failed else None, "\n".join(lines)))
+    return entries
+
+
+def write_junit(file: Path, entries: Iterable[Entry]) -> None:
+    """Each group is a test suite."""
+    root = Element("testsuites")
+    suites: dict[str, Element] = {}
+    for entry in entries:
+        group, name, text = (_FORBIDDEN.sub("\ufffd", part) for part in (entry.group, entry.name, entry.text))
+        if group not in suites:
+            suites[group] = SubElement(root, "testsuite", name=group)
+        case = SubElement(suites[group], "testcase", classname=group, name=name)
+        if entry.problem:
+            SubElement(case, entry.problem, message=text.partition("\n")[0]).text = text
+        elif text:
+            SubElement(case, "system-out").text = text
+    for element in (root, *suites.values()):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(attribute, str(sum(1 for _ in element.iter(tag))))
+    indent(root)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
