@@ -231,3 +231,51 @@ changes = Table(
     Column("identity", ForeignKey("identities.key")),
     Column("what", AnyText, nullable=False),
 )
+
+# The web service's. Times that queries compare are seconds since 1970.
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", AnyText, primary_key=True),
+    Column("identity", ForeignKey("identities.key"), index=True),
+    Column("instructor", AnyText),  # Set where `identity` is not.
+    Column("expires", Double),  # Set for a browser's session, and not for a personal link.
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", AnyText, nullable=False),
+    Column("identity", ForeignKey("identities.key"), nullable=False, index=True),
+    Column("name", AnyText, nullable=False),
+    Column("received", Double, nullable=False),
+    Column("due", Double, index=True),  # When a server may take it. Empty once it is graded.
+    Column("holder", AnyText),
+    Column("tries", Integer, nullable=False),
+    Column("hand_in_id", ForeignKey("hand_ins.id"), index=True),
+)
+
+# Apart, so that a change in the queue does not write the file again.
+upload_files = Table(
+    "upload_files",
+    metadata,
+    Column("upload_id", ForeignKey("uploads.id"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", AnyText, nullable=False),
+    Column("title", AnyText, nullable=False),
+    Column("who", AnyText, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("state", AnyText, nullable=False),
+    Column("lease", Double, nullable=False),  # Still running after this, it has lost its server.
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("outcome", JsonText, nullable=False),
+)

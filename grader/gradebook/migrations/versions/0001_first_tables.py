@@ -157,3 +157,52 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["identity"], ["identities.key"], name=op.f("fk_overrides_identity")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_overrides")),
     )
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("identity", sa.Text(), nullable=True),
+        sa.Column("instructor", sa.Text(), nullable=True),
+        sa.Column("expires", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["identity"], ["identities.key"], name=op.f("fk_tokens_identity")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
+    )
+    op.create_index(op.f("ix_tokens_identity"), "tokens", ["identity"], unique=False)
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("received", sa.Double(), nullable=False),
+        sa.Column("due", sa.Double(), nullable=True),
+        sa.Column("holder", sa.Text(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("hand_in_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["hand_in_id"], ["hand_ins.id"], name=op.f("fk_uploads_hand_in_id")),
+        sa.ForeignKeyConstraint(["identity"], ["identities.key"], name=op.f("fk_uploads_identity")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+    )
+    op.create_index(op.f("ix_uploads_due"), "uploads", ["due"], unique=False)
+    op.create_index(op.f("ix_uploads_hand_in_id"), "uploads", ["hand_in_id"], unique=False)
+    op.create_index(op.f("ix_uploads_identity"), "uploads", ["identity"], unique=False)
+    op.create_table(
+        "upload_files",
+        sa.Column("upload_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["upload_id"], ["uploads.id"], name=op.f("fk_upload_files_upload_id")),
+        sa.PrimaryKeyConstraint("upload_id", name=op.f("pk_upload_files")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("lease", sa.Double(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+    )

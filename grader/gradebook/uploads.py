@@ -1,0 +1,157 @@
+"""The web service's queue: each file as it came, until it has a grade and after.
+
+A server takes an upload on a lease, which it renews while it grades. If the server dies, the lease runs
+out and another takes over. The grade and the upload's leaving the queue are one transaction, so it gets one
+grade however often it was started.
+"""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, insert, select, update
+
+from grader.errors import GraderError
+from grader.gradebook import attempts, suites
+from grader.gradebook.database import Database
+from grader.gradebook.students import Student
+from grader.gradebook.tables import identities, students, upload_files, uploads
+from grader.intake.handin import HandIn, Identity
+from grader.marking.result import Result
+
+LEASE_SECONDS = 8.0
+LONGEST_RETRY_SECONDS = 300
+UNDER_WAY_FOR_EACH_STUDENT = 3
+HOUR = 3600
+
+_UPLOADS = select(uploads, students.c.id.label("student_id"), students.c.name.label("student")).select_from(
+    uploads.join(identities).join(students)
+)
+_QUEUE = _UPLOADS.where(uploads.c.due.is_not(None)).order_by(uploads.c.due)
+_RECENT = (
+    select(uploads.c.received)
+    .where(uploads.c.identity.in_(bindparam("keys", expanding=True)))
+    .where(uploads.c.assignment == bindparam("assignment"), uploads.c.received > bindparam("since"))
+    .order_by(uploads.c.received.desc())
+)
+_ADD = insert(uploads).returning(uploads.c.id)
+_CHANGE_WAITING = update(uploads).where(uploads.c.id == bindparam("upload"), uploads.c.due.is_not(None))
+_CHANGE_OWN = _CHANGE_WAITING.where(uploads.c.holder == bindparam("server"))
+
+
+class TooOften(GraderError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__("Too many hand-ins within an hour.")
+        self.seconds = math.ceil(seconds)
+
+
+class Upload(NamedTuple):
+    id: int
+    assignment: str
+    author: Identity
+    name: str
+    received_at: datetime
+    tries: int
+    hand_in_id: int | None
+    """Set while it is still waiting if the grader has had a fault with it."""
+    is_waiting: bool
+
+
+def _upload(row: Any) -> Upload:
+    author = Identity(system="service", key=row.identity, name=row.student)
+    received_at = datetime.fromtimestamp(int(row.received), UTC)
+    return Upload(
+        row.id, row.assignment, author, row.name, received_at, row.tries, row.hand_in_id, row.due is not None
+    )
+
+
+def receive(
+    book: Database, assignment: str, student: Student, name: str, content: bytes, at: float, per_hour: int
+) -> int:
+    """Returns the upload's id once it is on disk."""
+    with book.writing() as connection:
+        asked = {"keys": student.keys, "assignment": assignment, "since": at - HOUR}
+        recent = connection.scalars(_RECENT, asked).all()
+        if len(recent) >= per_hour:
+            raise TooOften(recent[per_hour - 1] + HOUR - at)
+        row = {"assignment": assignment, "identity": student.key, "name": name, "received": at}
+        upload_id: int = connection.execute(_ADD, {**row, "due": at, "tries": 0}).scalar_one()
+        connection.execute(insert(upload_files), {"upload_id": upload_id, "content": content})
+    return upload_id
+
+
+def _fair_choice(queue: Collection[Any], most: int, skip: Collection[int]) -> list[Any]:
+    """Everyone's first upload goes before anyone's second, and otherwise the oldest goes first."""
+    now = time.time()
+    turns = Counter(row.student_id for row in queue if row.holder and row.due > now)
+    ranked = []
+    for row in sorted(queue, key=lambda row: row.id):
+        if row.due <= now and row.id not in skip and turns[row.student_id] < UNDER_WAY_FOR_EACH_STUDENT:
+            turns[row.student_id] += 1
+            ranked.append((turns[row.student_id], row))
+    return [row for _, row in sorted(ranked, key=lambda pair: pair[0])[:most]]
+
+
+def claim(book: Database, server: str, most: int, under_way: Collection[int] = ()) -> list[Upload]:
+    with book.reading() as connection:  # An idle server takes no write lock.
+        if not _fair_choice(connection.execute(_QUEUE).all(), most, under_way):
+            return []
+    with book.writing() as connection:
+        chosen = _fair_choice(connection.execute(_QUEUE).all(), most, under_way)
+        lease = {"holder": server, "due": time.time() + LEASE_SECONDS}
+        for row in chosen:
+            connection.execute(_CHANGE_WAITING, {"upload": row.id, "tries": row.tries + 1, **lease})
+    return list(map(_upload, chosen))
+
+
+def renew(book: Database, server: str, ids: Collection[int], seconds: float = LEASE_SECONDS) -> None:
+    """With no `seconds`, the uploads are free for any server at once."""
+    if ids:
+        with book.writing() as connection:
+            due = time.time() + seconds
+            connection.execute(_CHANGE_OWN, [{"upload": one, "server": server, "due": due} for one in ids])
+
+
+def settle(book: Database, upload: Upload, suite_id: int, hand_in: HandIn, result: Result) -> None:
+    """Records the grade. After a fault of ours, or if a regrade has changed the cases, it is tried again."""
+    with book.writing() as connection:
+        change: dict[str, Any] = {"holder": None, "due": time.time()}
+        if suite_id == suites.pinned_id(connection, upload.assignment):
+            change["due"] += min(2 ** min(upload.tries, 20), LONGEST_RETRY_SECONDS)
+            if result.status != "grader_error":
+                change["due"] = None
+            if not connection.execute(_CHANGE_WAITING, {"upload": upload.id, **change}).rowcount:
+                return  # Another server took over, and finished first.
+            (hand_in_id,) = attempts.record(connection, upload.assignment, suite_id, [(hand_in, result)])
+            connection.execute(update(uploads).filter_by(id=upload.id).values(hand_in_id=hand_in_id))
+        else:
+            connection.execute(_CHANGE_WAITING, {"upload": upload.id, **change})
+
+
+def content(book: Database, upload_id: int) -> bytes:
+    with book.reading() as connection:
+        query = select(upload_files.c.content).filter_by(upload_id=upload_id)
+        return bytes(connection.execute(query).scalar_one())
+
+
+def _found(book: Database, *conditions: ColumnElement[bool]) -> list[Upload]:
+    with book.reading() as connection:
+        return list(map(_upload, connection.execute(_UPLOADS.where(*conditions).order_by(uploads.c.id))))
+
+
+def find(book: Database, upload_id: int) -> Upload | None:
+    return next(iter(_found(book, uploads.c.id == upload_id)), None)
+
+
+def behind(book: Database, hand_in_id: int) -> Upload | None:
+    """None for a hand-in that came from an LMS or a folder."""
+    return next(iter(_found(book, uploads.c.hand_in_id == hand_in_id)), None)
+
+
+def pending(book: Database, assignment: str, student: Student | None = None) -> list[Upload]:
+    """Those that are not yet among anyone's attempts."""
+    own = [uploads.c.identity.in_(student.keys)] if student else []
+    return _found(book, uploads.c.hand_in_id.is_(None), uploads.c.assignment == assignment, *own)
