@@ -1,17 +1,20 @@
 """Runs a course's code, once, to make a suite."""
 
+import inspect
 import itertools
 import threading
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from grader.course.declarations import Assignment, Edge, Exercise, Function, Mistake
 from grader.course.drawing import fair_cases, make_case
+from grader.course.sources import place_of
 from grader.course.suite import RAISED, Case, Suite, Task, Variant
 from grader.values import Plain, count, fresh, to_plain
 
@@ -30,9 +33,10 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
     for exercise in assignment.exercises:
         with running(assignment, exercise):
             cases = _examples(exercise) + [
-                make_case(exercise, case.arguments, "lesson", expected=case.expected)
+                make_case(exercise, case.arguments, "lesson", case.edge, case.expected)
                 for case in (exercise.lesson() if exercise.lesson else ())
             ]
+            _check_declared(exercise, cases)
             variants = _variants(assignment, exercise, cases, _own_results(exercise, cases))
             task = Task(
                 name=exercise.name,
@@ -63,12 +67,16 @@ def running(assignment: Assignment, exercise: Exercise) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            raise assignment.error(exercise, f"{type(error).__name__}: {error}") from error
+            place = place_of(error, Path(assignment.file).parent)
+            problem = f"{type(error).__name__}: {error}" + (f" (at {place})" if place else "")
+            raise assignment.error(exercise, problem) from error
 
 
 def result_of(function: Function, case: Case) -> Plain:
     try:
         return to_plain(function(*fresh(case.arguments)))
+    except NameError:
+        raise  # A slip of the author's, never the mistake that was meant.
     except Exception:
         return RAISED
 
@@ -90,6 +98,19 @@ def _examples(exercise: Exercise) -> list[Case]:
     drawn = itertools.islice(fair_cases(exercise, source, "practice", _rng(exercise, 0)), 30)
     smallest = sorted(drawn, key=lambda case: count(case.arguments))[:3]
     return [case.model_copy(update={"origin": "example"}) for case in smallest]
+
+
+def _check_declared(exercise: Exercise, cases: list[Case]) -> None:
+    for case in cases:
+        if not exercise.target and not exercise.compare.matches(case.expected, case.expected):
+            raise ValueError(
+                f"the answer to one of its {case.origin} cases is not finite numbers that fit the comparator"
+            )
+        for mistake in exercise.mistakes:
+            try:
+                inspect.signature(mistake.function).bind(*case.arguments)
+            except TypeError:
+                raise TypeError(f"the mistake {mistake.name} must take the reference's parameters") from None
 
 
 def _own_results(exercise: Exercise, cases: list[Case]) -> list[list[Plain]]:

@@ -49,6 +49,13 @@ class LessonCase:
 
     arguments: Arguments
     expected: Any = None
+    edge: str | None = None
+    """Where the computation is an edge case: what `Edge.about` would say."""
+
+
+def _is_source(source: object) -> bool:
+    inner = source.source if isinstance(source, Edge) else source
+    return callable(inner) or type(inner).__module__.startswith("hypothesis.")
 
 
 def _declaring_file() -> str:
@@ -89,6 +96,9 @@ class Exercise:
             ),
             "compare must be a comparator, such as Close()": not isinstance(self.compare, Comparator),
             "cases needs a source that is not an Edge": all(isinstance(s, Edge) for s in self.sources),
+            "cases takes functions of a random generator, or Hypothesis strategies; arguments go in examples": (
+                not all(map(_is_source, self.sources))
+            ),
             "draws and time_limit must be positive": not (self.draws > 0 and self.time_limit > 0),
             "a mistake's credit must be from 0 to 1": any(not 0 <= m.credit <= 1 for m in self.mistakes),
         }
@@ -155,4 +165,11 @@ class Course:
     """What students are promised. If one is missing, that is the grader's fault."""
     lessons: "Lessons | None" = None
     submissions: Path | None = None
-    """Example hand-ins: a folder for each assignment, holding a class and its `outcomes.toml`."""
+    """Example hand-ins: a folder for each assignment, with its outcomes in `<assignment>.toml` beside it."""
+
+    def __post_init__(self) -> None:
+        names = [assignment.name.casefold() for assignment in self.assignments]
+        if not names or len(set(names)) < len(names):
+            raise CourseError(
+                f"{_declaring_file()}: a course needs assignments, each with a name of its own."
+            )
