@@ -1,11 +1,14 @@
 """A kit's `python check.py` and `python submit.py`: the same commands, with the kit's own defaults."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from grader.cli import Commands, main
+from grader.cli.options import current_course, current_translator
+from grader.errors import GraderError
 
 
 class Scripts(Commands):
@@ -15,9 +18,36 @@ class Scripts(Commands):
         return super().get_command(ctx, cmd_name.removesuffix(".py"))
 
 
+def _work_in(kit: Path) -> list[str]:
+    """The module or notebook that `check.py` marks, and then the modules and data that it uses."""
+    from grader.intake import tree
+    from grader.intake.attempt import list_files
+    from grader.intake.choice import choose
+    from grader.intake.limits import Refused
+    from grader.intake.modules import Files
+    from grader.marking.judge import wanted_for
+    from grader.messages import message
+
+    course = current_course()
+    [assignment] = course.outline.exercises
+    try:
+        with ExitStack() as stack:
+            files = Files(list_files([tree.from_path(kit)], stack, []), wanted_for(course, assignment))
+            entry, _ = choose(files)
+            imported = files.imported_by(entry).values()
+            if entry.problem or not (entry.work or imported):
+                raise Refused(
+                    entry.problem or message("No function is written yet. Have you saved your work?")
+                )
+            paths = [entry.path, *(m.path for m in imported), *files.data_named_by(entry, imported).values()]
+    except Refused as refusal:
+        raise GraderError(current_translator()(refusal.cause)) from None
+    return [str(kit / path) for path in paths if path in files.entries]
+
+
 def run(command: str, kit: Path, language: str | None) -> None:
     script = f"{command}.py"
-    defaults = {"file": str(kit), "course": str(kit / ".engine" / "course")}
+    defaults = {"file": str(kit), "files": lambda: _work_in(kit), "course": str(kit / ".engine" / "course")}
     defaults |= {"lang": language} if language else {}
     group = Scripts(context_settings={"help_option_names": ["-h", "--help"]})
     main(group, "python", args=[script, *sys.argv[1:]], default_map={script: defaults})

@@ -109,7 +109,7 @@ def _shift(argument: Plain, rng: np.random.Generator) -> Plain:
 
 
 def _strategy_drawer(strategy: Any) -> Any:
-    import hypothesis
+    import hypothesis.strategies
 
     pending: list[Arguments] = []
 
@@ -125,9 +125,12 @@ def _strategy_drawer(strategy: Any) -> Any:
                 phases=[hypothesis.Phase.generate],
                 suppress_health_check=list(hypothesis.HealthCheck),
             )
-            @hypothesis.given(strategy)
-            def collect(arguments: Arguments) -> None:
-                pending.append(arguments)
+            @hypothesis.given(hypothesis.strategies.data())
+            def collect(data: Any) -> None:
+                try:
+                    pending.append(data.draw(strategy))
+                except Unfair:
+                    hypothesis.reject()
 
             collect()
         # Hypothesis starts with its simplest values and then mutates, so neighbors are alike.

@@ -6,14 +6,13 @@ import importlib.metadata
 import importlib.util
 import sys
 import tempfile
-import traceback
-from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
 
+from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, read_only_from, watching
 from grader.course.suite import Suite
 from grader.errors import CourseError, GraderError
 from grader.model import Model
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "lesson_grader.courses"
 COURSE_FILE = "course.py"
 OUTLINE_FILE = "outline.json"
-ENGINE = Path(__file__).parent.parent
 
 
 class Outline(Model):
@@ -86,10 +84,12 @@ class SourceCourse(CourseHandle):
         super().__init__(file.parent)
         self._module, self._file, self._installed = module, file, installed
         self._course: Course | None = None
+        self._imported: set[str] = set()
+        self._opened: set[str] = set()
 
     @cached_property
     def _cache(self) -> Path:
-        builder = _digest([ENGINE / "course", ENGINE / "values.py"])
+        builder = digest([ENGINE / "course", ENGINE / "values.py"])
         key = hashlib.sha256(f"{self._file}{builder}{sys.prefix}".encode(errors="replace")).hexdigest()
         return platformdirs.user_cache_path("lesson-grader") / key[:16]
 
@@ -97,16 +97,16 @@ class SourceCourse(CourseHandle):
     def outline(self) -> Outline:
         with contextlib.suppress(OSError, ValueError):
             stored = Outline.model_validate_json((self._cache / OUTLINE_FILE).read_bytes())
-            if stored.version == _digest(stored.sources):
+            if stored.version == digest(stored.sources):
                 return stored
         course, sources = self.load(), self._sources()
         outline = Outline(
-            version=_digest(sources),
+            version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
             sources=sources,
             submissions=course.submissions,
         )
-        _store(self._cache / OUTLINE_FILE, outline.model_dump_json().encode())
+        self._keep(OUTLINE_FILE, outline.model_dump_json().encode(), outline)
         return outline
 
     @property
@@ -123,15 +123,18 @@ class SourceCourse(CourseHandle):
         if self._course is None:
             if not self._installed:
                 sys.path.insert(0, str(self.folder))
+            before = set(sys.modules)
             try:
-                course = getattr(importlib.import_module(self._module), "course", None)
+                with self._watching():
+                    course = getattr(importlib.import_module(self._module), "course", None)
             except CourseError:
                 raise
             except Exception as error:
-                raise CourseError(f"{self._place(error)}: {type(error).__name__}: {error}") from error
+                place = place_of(error, self.folder) or self._file
+                raise CourseError(f"{place}: {type(error).__name__}: {error}") from error
             if not isinstance(course, Course):
                 raise CourseError(f"{self._file} must define `course = Course(...)`.")
-            self._course = course
+            self._course, self._imported = course, sys.modules.keys() - before
         return self._course
 
     def practice(self, assignment: str) -> Suite:
@@ -142,14 +145,11 @@ class SourceCourse(CourseHandle):
                 return stored
         from grader.course.building import build_practice
 
-        built = build_practice(self.assignment(assignment), self.outline.version, self.load().libraries)
-        _store(file, built.to_bytes())
+        declared, outline = self.assignment(assignment), self.outline
+        with self._watching():
+            built = build_practice(declared, outline.version, self.load().libraries)
+        self._keep(file.name, built.to_bytes(), outline)
         return built
-
-    def _place(self, error: Exception) -> str:
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if Path(frame.filename).is_relative_to(self.folder)]
-        return f"{own[-1].filename}, line {own[-1].lineno}" if own else str(self._file)
 
     def _sources(self) -> list[Path]:
         """The course's own modules and packages, and for a folder also its `data`."""
@@ -159,16 +159,27 @@ class SourceCourse(CourseHandle):
         names = {
             name.partition(".")[0] for name in (self._module, *(e.reference.__module__ for e in exercises))
         }
-        files = [
-            Path(sys.modules[name].__file__ or "") for name in names - {*LIBRARIES, *sys.stdlib_module_names}
-        ]
+        names |= {file.parts[0].removesuffix(".py") for file in self._shipped()}
+        found = module_sources(names - {*LIBRARIES, *sys.stdlib_module_names, "grader"})
+        found |= set(filter(is_own, module_sources(self._imported)))
         if not self._installed:
-            files += [
-                *self.folder.glob("*.py"),
-                *self.folder.glob("*/__init__.py"),
-                *self.folder.glob("data"),
-            ]
-        return sorted({(file.parent if file.name == "__init__.py" else file).resolve() for file in files})
+            packages = (file.parent for file in self.folder.glob("*/__init__.py"))
+            found |= {path.resolve() for path in (*self.folder.glob("*.py"), *packages, self.folder / "data")}
+        return sorted(path for path in found if not found.intersection(path.parents))
+
+    def _shipped(self) -> list[importlib.metadata.PackagePath]:
+        """The Python files of the distribution that installed this course."""
+        points = [point for point in installed_courses() if self._installed and point.module == self._module]
+        files = (file for point in points if point.dist for file in point.dist.files or ())
+        return [file for file in files if file.suffix == ".py"]
+
+    def _keep(self, name: str, content: bytes, outline: Outline) -> None:
+        """Caches only what the version stands for: not after an edit, nor if other files were read."""
+        if read_only_from(self._opened, outline.sources) and digest(outline.sources) == outline.version:
+            _store(self._cache / name, content)
+
+    def _watching(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext() if self._installed else watching(self._opened)
 
 
 @cache
@@ -210,20 +221,6 @@ def _installed(module: str) -> SourceCourse:
     if spec is None or spec.origin is None:
         raise CourseError(f"The installed course's module {module} cannot be found.")
     return SourceCourse(module, Path(spec.origin).resolve(), installed=True)
-
-
-def _digest(sources: Iterable[Path]) -> str:
-    """The same on every machine. Translations are left out: they change no mark."""
-    hashed = hashlib.sha256()
-    for source in sorted(sources, key=lambda path: path.name):
-        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
-            parts = file.relative_to(source.parent).parts
-            if (
-                not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts)
-                and file.is_file()
-            ):
-                hashed.update("/".join(parts).encode() + file.read_bytes().replace(b"\r\n", b"\n"))
-    return hashed.hexdigest()[:12]
 
 
 def _store(file: Path, content: bytes) -> None:

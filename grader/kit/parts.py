@@ -11,7 +11,8 @@ from pathlib import Path
 from string import Template
 from typing import TypeAlias
 
-from grader.course.loader import ENGINE, CourseHandle
+from grader.course.loader import CourseHandle
+from grader.course.sources import ENGINE
 from grader.messages import ENGINE_CATALOGS
 
 Files: TypeAlias = dict[str, bytes]

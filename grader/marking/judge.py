@@ -1,6 +1,7 @@
 """The one way to grade a hand-in, for the command line, the kit, Gradescope, the service and the cluster."""
 
 import traceback
+from collections.abc import Mapping
 from typing import Any
 
 from grader.course.loader import CourseHandle
@@ -47,7 +48,7 @@ class Judge:
         """`time_limit` replaces every exercise's own."""
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
         self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
-        self._seconds = {task.name: time_limit or task.time_limit for task in suite.tasks}
+        self.seconds: Mapping[str, float] = {task.name: time_limit or task.time_limit for task in suite.tasks}
 
     def grade(self, hand_in: HandIn) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
@@ -94,7 +95,7 @@ class Judge:
                 # What hung on an edge case may still earn the ordinary hidden ones, but is not tried again.
                 if not stops or (stops[0].edge and not task.cases[indexes[0]].edge):
                     wanted.append(number)
-        for number, outcome in session.run(phase.round, wanted, self._seconds).items():
+        for number, outcome in session.run(phase.round, wanted, self.seconds).items():
             task, indexes = phase.groups[number]
             results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
             answers[task.name].update(zip(indexes, results, strict=True))

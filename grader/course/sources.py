@@ -1,0 +1,101 @@
+"""The files that a course is made of: its version is their digest, and no hand-in may read them."""
+
+import hashlib
+import os
+import site
+import sys
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+ENGINE = Path(__file__).parent.parent
+SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/System")
+
+_watchers: list[set[str]] = []
+
+
+def digest(sources: Iterable[Path]) -> str:
+    """The same on every machine. Translations are left out: they change no mark."""
+    hashed = hashlib.sha256()
+    for source in sorted(sources, key=lambda path: path.name):
+        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
+            parts = file.relative_to(source.parent).parts
+            if (
+                not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts)
+                and file.is_file()
+            ):
+                hashed.update("/".join(parts).encode() + file.read_bytes().replace(b"\r\n", b"\n"))
+    return hashed.hexdigest()[:12]
+
+
+def module_sources(names: Iterable[str]) -> set[Path]:
+    """The file of each loaded module, or its folder if it is a package."""
+    files = filter(None, (getattr(sys.modules.get(name), "__file__", None) for name in names))
+    return {(file.parent if file.name == "__init__.py" else file).resolve() for file in map(Path, files)}
+
+
+def is_within(file: Path, sources: Iterable[Path]) -> bool:
+    return any(map(file.is_relative_to, sources))
+
+
+def is_own(file: Path) -> bool:
+    """Not Python's, a library's, the engine's or the system's."""
+    return not is_within(file, _shared_folders())
+
+
+@cache
+def _shared_folders() -> list[Path]:
+    python = (Path(os.__file__).parent, Path(sys.base_prefix, "DLLs"), site.getusersitepackages())
+    # On Windows the list of site folders starts with the environment itself.
+    libraries = (folder for folder in site.getsitepackages() if folder != sys.prefix)
+    return [Path(str(folder)).resolve() for folder in (ENGINE, *python, *libraries, *SYSTEM_FOLDERS)]
+
+
+def place_of(error: BaseException, folder: Path) -> str | None:
+    """The last line of the course's own code on the way to `error`."""
+    frames = [(Path(frame.filename), frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    is_installed = not is_own(folder)
+    own = [
+        (file, line)
+        for file, line in frames
+        if file.is_relative_to(folder) and (is_installed or is_own(file))
+    ]
+    return "{}, line {}".format(*own[-1]) if own else None
+
+
+@contextmanager
+def watching(opened: set[str]) -> Iterator[None]:
+    """Around a course's code: collects the files that it opens."""
+    _listen()
+    # Python takes bytecode for current if the source has its old size and was saved in the same second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    _watchers.append(opened)
+    try:
+        yield
+    finally:
+        _watchers.pop()
+        sys.dont_write_bytecode = before
+
+
+@cache
+def _listen() -> None:
+    def hear(event: str, arguments: Sequence[Any]) -> None:
+        if event in ("open", "sqlite3.connect") and _watchers and not isinstance(arguments[0], int):
+            _watchers[-1].add(os.fsdecode(arguments[0]))
+
+    sys.addaudithook(hear)
+
+
+def read_only_from(opened: Iterable[str], sources: Sequence[Path]) -> bool:
+    """Whether the digest of `sources` would show a change in any of these files."""
+    files = [Path(name).resolve() for name in opened if ".hypothesis" not in name]
+    files = [
+        file.parent.with_name(f"{file.name.partition('.')[0]}.py")
+        if file.parent.name == "__pycache__"
+        else file
+        for file in files
+    ]
+    return all(is_within(file, sources) for file in files if is_own(file) and file.is_file())

@@ -1,0 +1,141 @@
+"""Runs on Gradescope: grades the one hand-in there, and writes `results.json`."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.course.suite import Suite
+from grader.errors import GraderError
+from grader.intake.collect import read_one
+from grader.intake.names import Wanted
+from grader.marking.judge import Judge
+from grader.marking.result import Mark, Result, total
+from grader.messages import Translator, message
+from grader.model import Model
+from grader.sandbox.limits import MIB
+from grader.sandbox.pool import Sandbox
+
+SETTINGS_FILE, SUITE_FILE = "settings.json", "cases.suite"
+OWN_MEGABYTES = 400
+"""For the judge, the warm parent with every promised library, and the child's copies of its pages."""
+RESERVED_SECONDS = 90
+"""For starting, and for the least time that each function gets."""
+LEAST_SECONDS = 1.0
+SHARE_OF_TIME_LEFT = 1 / 6
+"""A third of what is left, on half a CPU."""
+
+
+class Settings(Model):
+    language: str
+    points: dict[str, float]
+    """By the gradebook's policy. A dropped exercise is not here."""
+    shares: dict[str, float]
+    """The policy's own share for a kind of credit."""
+    hold_hidden: bool
+    megabytes: int
+    minutes: float
+
+
+class _Allowance(Mapping[str, float]):
+    """Time limits that shrink as the end nears. At its own limit Gradescope gives 0 for everything."""
+
+    def __init__(self, limits: Mapping[str, float], end: float) -> None:
+        self._limits, self._end = limits, end
+        self.shortened: set[str] = set()
+
+    def __getitem__(self, name: str) -> float:
+        seconds = max((self._end - time.monotonic()) * SHARE_OF_TIME_LEFT, LEAST_SECONDS)
+        if seconds < self._limits[name]:
+            self.shortened.add(name)
+        return min(seconds, self._limits[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._limits)
+
+    def __len__(self) -> int:
+        return len(self._limits)
+
+
+def grade(root: Path, settings: Settings, end: float) -> Result:
+    whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
+    hand_in = read_one(root / "submission", Wanted(whole.assignment, frozenset(whole.points)), ())
+    # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
+    secrets = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
+    secrets += Path("/tmp").glob("autograder.zip")
+    with Sandbox(secrets, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
+        judge = Judge(whole.only(set(settings.points)), sandbox)
+        judge.seconds = allowance = _Allowance(judge.seconds, end)
+        result = judge.grade(hand_in)
+    if any(mark.status == "timeout" and mark.name in allowance.shortened for mark in result.marks):
+        note = message("The run was near its overall time limit, so some functions got less time than usual.")
+        return result.model_copy(update={"notes": (*result.notes, note)})
+    return result
+
+
+def results_json(result: Result, settings: Settings, translate: Translator) -> dict[str, Any]:
+    """Holds only what the student may see."""
+
+    def score(mark: Mark) -> float:
+        share = settings.shares.get(mark.credit, mark.score / mark.max_score)
+        return round(share * settings.points[mark.name], 9)
+
+    def test(number: int, mark: Mark) -> dict[str, Any]:
+        return {
+            "name": mark.name,
+            "number": str(number),
+            "status": "passed" if mark.status == "passed" else "failed",
+            "output": "\n".join(map(translate, mark.feedback)),
+            "output_format": "text",
+            "visibility": "visible",
+        }
+
+    marks = [mark for mark in result.marks if mark.name in settings.points]
+    tests = []
+    for number, mark in enumerate(marks, 1):
+        graded = test(number, mark) | {
+            "score": score(mark),
+            "max_score": round(settings.points[mark.name], 9),
+        }
+        if settings.hold_hidden:
+            name = translate(message("{name} (practice cases)", name=mark.name))
+            tests.append(test(number, mark.before_hidden or mark) | {"name": name})
+            graded["visibility"] = "after_due_date"
+        tests.append(graded)
+    notes = list(map(translate, result.notes))
+    if result.status == "unreadable":
+        notes.append(translate(message("Nothing could be graded. Put this right and hand in again.")))
+    if result.output:
+        notes += [translate(message("The start of what your code printed:")), result.output]
+    return {
+        # Added before rounding, so that full marks in thirds are whole.
+        "score": round(total(map(score, marks)), 6),
+        "output": "\n".join(notes),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    }
+
+
+def main(root: Path) -> None:
+    """After a fault of ours there is no `results.json`: Gradescope then reports a failed run, not a grade."""
+    start, file = time.monotonic(), root / "results" / "results.json"
+    file.unlink(missing_ok=True)
+    file.parent.mkdir(exist_ok=True)
+    settings = Settings.model_validate_json((root / "source" / SETTINGS_FILE).read_bytes())
+    try:
+        result = grade(root, settings, start + 60 * settings.minutes - RESERVED_SECONDS)
+        if result.fault:
+            raise GraderError(result.fault)
+    except GraderError as fault:
+        sys.exit(f"Not graded, through no fault of the student: {fault}")
+    print(f"Confinement: {result.confinement}")
+    results = results_json(result, settings, Translator(settings.language, root / "source" / "locale"))
+    results["execution_time"] = round(time.monotonic() - start)
+    file.write_text(json.dumps(results, indent=1), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
