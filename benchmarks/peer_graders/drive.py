@@ -1,0 +1,104 @@
+"""Grades a class with one peer, in the peers' environment, and prints each student's score as JSON.
+
+Usage: drive.py PEER MODULE CLASS JOBS, from a scratch copy of this folder that holds cases.pickle.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).parent.resolve()
+POINTS = json.loads((HERE / "points.json").read_text())
+PEER, MODULE, CLASS, JOBS = sys.argv[1], sys.argv[2], Path(sys.argv[3]), int(sys.argv[4])
+os.environ.update(PYTHONPATH=str(HERE), MODULE=MODULE, PATH=f"{Path(sys.executable).parent}:{os.defpath}")
+
+
+def python(folder, *arguments):
+    return subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True).stdout
+
+
+def with_gradescope(folder):
+    return json.loads(python(folder, "-B", HERE / "gradescope_tests.py", MODULE))["score"]
+
+
+def with_pytest(folder):
+    quick = ["-q", "-rp", "--tb=line", "-p", "no:cacheprovider"]
+    printed = python(folder, "-B", "-m", "pytest", *quick, HERE / "pytest_tests.py")
+    return sum(POINTS[name] for name in re.findall(r"^PASSED .*\[(\w+)\]", printed, re.MULTILINE))
+
+
+def with_otter(folder):
+    from otter.api import grade_submission
+
+    return grade_submission(str(folder / f"{MODULE}.py"), str(HERE / "autograder.zip"), quiet=True).total
+
+
+def prepare_otter():
+    with zipfile.ZipFile(HERE / "autograder.zip", "w") as archive:
+        archive.writestr("otter_config.json", "{}")
+        for name, points in POINTS.items():
+            archive.writestr(
+                f"tests/{name}.py",
+                f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {name!r}\n"
+                f"@test_case(points={points})\ndef test(env):\n    import checks\n"
+                f"    checks.check({name!r}, env[{name!r}])\n",
+            )
+
+
+def write_notebook(file, code):
+    from nbformat import v4, write
+
+    def cell(source, name, **role):
+        flags = {"schema_version": 3, "grade_id": name, "grade": False, "solution": False, "locked": False}
+        return v4.new_code_cell(source, metadata={"nbgrader": {**flags, **role}})
+
+    tests = [
+        cell(f"import checks\nchecks.check({name!r}, {name})", name, grade=True, points=points)
+        for name, points in POINTS.items()
+    ]
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
+    file.parent.mkdir(parents=True)
+    write(v4.new_notebook(cells=[cell(code, "answer", solution=True), *tests], metadata=kernel), file)
+
+
+def nbgrader_share(folders):
+    """nbgrader grades one after another, so each job gets a course of its own."""
+    from nbgrader.api import Gradebook
+
+    with tempfile.TemporaryDirectory() as root:
+        write_notebook(Path(root, "source", "a", "a.ipynb"), "")
+        for folder in folders:
+            code = (folder / f"{MODULE}.py").read_text()
+            write_notebook(Path(root, "submitted", folder.name, "a", "a.ipynb"), code)
+        for step in ("generate_assignment", "autograde"):
+            command = [sys.executable, "-m", "nbgrader", step, "a", "--CourseDirectory.course_id=c"]
+            subprocess.run(command, cwd=root, stdout=sys.stderr, check=True)
+        with Gradebook(f"sqlite:///{root}/gradebook.db", "c") as book:
+            return {folder.name: book.find_submission("a", folder.name).score for folder in folders}
+
+
+def main():
+    folders = sorted(CLASS.iterdir())
+    if PEER == "nbgrader":
+        with ProcessPoolExecutor(JOBS) as pool:
+            shares = pool.map(nbgrader_share, [folders[job::JOBS] for job in range(JOBS)])
+            return {name: score for share in shares for name, score in share.items()}
+    if PEER == "otter-grader":
+        prepare_otter()
+    executor, grade = {
+        "gradescope-utils": (ThreadPoolExecutor, with_gradescope),
+        "pytest": (ThreadPoolExecutor, with_pytest),
+        "otter-grader": (ProcessPoolExecutor, with_otter),
+    }[PEER]
+    with executor(JOBS) as pool:
+        return dict(zip((folder.name for folder in folders), pool.map(grade, folders), strict=True))
+
+
+if __name__ == "__main__":
+    print(json.dumps(main()))

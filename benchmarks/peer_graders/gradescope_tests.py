@@ -1,0 +1,20 @@
+"""An autograder on gradescope-utils. Run in a student's folder, with the module's name."""
+
+import importlib
+import sys
+import unittest
+
+import checks
+from gradescope_utils.autograder_utils.decorators import weight
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+
+sys.path.insert(0, ".")
+module = importlib.import_module(sys.argv[1])
+
+
+def test_of(name):
+    return weight(checks.EXERCISES[name]["points"])(lambda _: checks.check(name, getattr(module, name)))
+
+
+Tests = type("Tests", (unittest.TestCase,), {f"test_{name}": test_of(name) for name in checks.EXERCISES})
+JSONTestRunner(stream=sys.stdout).run(unittest.defaultTestLoader.loadTestsFromTestCase(Tests))

@@ -1,0 +1,117 @@
+"""Gives this grader and its peers the same class and the same cases, and prints the ratios of one run."""
+
+import importlib.metadata
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+import platformdirs
+
+from benchmarks.classes import STYLES, is_right, write_class
+from benchmarks.timing import GRADER, compile_project, median_of, timed
+from grader.course.suite import Suite
+from grader.gradebook.book import Gradebook
+
+PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
+SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
+JOBS = 2
+
+
+def peers_python():
+    """An environment with the peers, and with our versions of what the students import."""
+    folder = platformdirs.user_cache_path("lesson-grader") / "peers"
+    python = folder / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    same = [f"{name}=={importlib.metadata.version(name)}" for name in SHARED_LIBRARIES]
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        "--quiet",
+        *PEERS,
+        "ipykernel",
+        *same,
+    ]
+    subprocess.run(install, check=True, capture_output=True)
+    return python
+
+
+def export_cases(suite, folder, hidden=True):
+    shutil.copytree(Path(__file__).with_name("peer_graders"), folder)
+    exercises = {
+        task.name: {
+            "points": task.points,
+            "compare": task.compare.model_dump(),
+            "cases": [
+                (case.arguments, case.expected) for case in task.cases if hidden or case.origin != "hidden"
+            ],
+        }
+        for task in suite.tasks
+    }
+    (folder / "cases.pickle").write_bytes(pickle.dumps(exercises))
+    (folder / "points.json").write_text(json.dumps(suite.points))
+    return folder
+
+
+def require_agreement(grader, scores, students, most):
+    odd = [name for name in students if (abs(scores[name] - most) < 1e-6) != is_right(name)]
+    if odd:
+        raise SystemExit(
+            f"{grader} gives {odd[0]} {scores[odd[0]]} of {most}, and errs on {len(odd)} in all."
+        )
+
+
+def compare(python, assignment, style, size, peers, scratch):
+    folder, db = write_class(scratch / "class", assignment, style, size), scratch / "gradebook.db"
+    students = [student.name for student in folder.iterdir()]
+    # An empty cache: our time includes building every case.
+    grade = [GRADER, "grade", assignment, folder, "--db", db, "--jobs", JOBS, "--json"]
+    ours = timed(*grade, XDG_CACHE_HOME=str(scratch / "cache"))
+    with Gradebook.open(db) as book:
+        suite = Suite.from_bytes(book.pinned(assignment).blob)
+    most = sum(suite.points.values())
+    scores = {record["student"]: record["score"] for record in map(json.loads, ours.printed.splitlines())}
+    require_agreement("lesson-grader", scores, students, most)
+
+    print(
+        f"\n{assignment}, {style}: {size} hand-ins, {sum(len(task.cases) for task in suite.tasks)} cases each"
+    )
+    print(f"  {'lesson-grader':18}{ours.seconds:8.2f} s", flush=True)
+    tests = export_cases(suite, scratch / "tests")
+    for peer in peers:
+        theirs = timed(python, tests / "drive.py", peer, assignment, folder, JOBS, cwd=tests)
+        require_agreement(peer, json.loads(theirs.printed.splitlines()[-1]), students, most)
+        print(f"  {peer:18}{theirs.seconds:8.2f} s {theirs.seconds / ours.seconds:6.1f}×", flush=True)
+
+    own, practice = folder / min(students), export_cases(suite, scratch / "practice", hidden=False)
+    check = median_of(7, GRADER, "check", own / f"{assignment}.py", XDG_CACHE_HOME=str(scratch / "cache"))
+    pytest = [python, "-m", "pytest", "-q", practice / "pytest_tests.py"]
+    pytest = median_of(7, *pytest, cwd=own, MODULE=assignment, PYTHONPATH=str(practice))
+    print(f"  one student's check: {check:.3f} s, pytest on the same cases {pytest:.3f} s", flush=True)
+
+
+@click.command(help=__doc__)
+@click.option("--assignment", "assignments", multiple=True, default=["pca"], show_default=True)
+@click.option("--style", "styles", multiple=True, type=click.Choice(list(STYLES)), default=list(STYLES))
+@click.option("--peer", "peers", multiple=True, type=click.Choice(PEERS), default=PEERS)
+@click.option("--size", default=300, show_default=True)
+def main(assignments, styles, peers, size):
+    python = peers_python()
+    compile_project()
+    for assignment in assignments:
+        for style in styles:
+            with tempfile.TemporaryDirectory() as scratch:
+                compare(python, assignment, style, size, peers, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
