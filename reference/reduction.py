@@ -79,17 +79,23 @@ def distance_contrast(x: Floats) -> float:
 
 def neighbor_probabilities(x: Floats, perplexity: float) -> Floats:
     """t-SNE's n×n joint probabilities for the n×d `x`: symmetric, summing to 1, zero on the diagonal."""
-    n = len(x)
+    conditional = conditional_probabilities(squared_distances(x), perplexity)
+    return (conditional + conditional.T) / (2 * len(x))
+
+
+def conditional_probabilities(squared: Floats, perplexity: float) -> Floats:
+    """For n×n squared distances, each row's Gaussian over the other rows, with a zero diagonal."""
+    n = len(squared)
     off_diagonal = ~np.eye(n, dtype=bool)
     conditional = np.zeros((n, n))
-    to_others = squared_distances(x)[off_diagonal].reshape(n, n - 1)
-    conditional[off_diagonal] = _gaussians_with_perplexity(to_others, perplexity).ravel()
-    return (conditional + conditional.T) / (2 * n)
+    to_others = squared[off_diagonal].reshape(n, n - 1)
+    conditional[off_diagonal] = gaussians_with_perplexity(to_others, perplexity).ravel()
+    return conditional
 
 
 def kl_divergence(p: Floats, embedding: Floats) -> float:
     """KL(P‖Q) in nats for the n×n `p`, with Q from the Student-t kernel on the n×k `embedding`."""
-    kernel = _student_kernel(embedding)
+    kernel = student_kernel(embedding)
     q = kernel / kernel.sum()
     positive = p > 0
     return float(np.sum(p[positive] * np.log(p[positive] / q[positive])))
@@ -111,7 +117,7 @@ def neighbor_preservation(x: Floats, embedding: Floats, k: int) -> float:
     return int(np.count_nonzero(_among_nearest(x, k) & _among_nearest(embedding, k))) / (len(x) * k)
 
 
-def _gaussians_with_perplexity(squared: Floats, perplexity: float) -> Floats:
+def gaussians_with_perplexity(squared: Floats, perplexity: float) -> Floats:
     """For each row of squared distances, the Gaussian weights whose entropy is log(perplexity)."""
     # Measured from the nearest neighbor, a far outlier's weights cannot all underflow.
     excess = squared - squared.min(axis=1, keepdims=True)
@@ -129,7 +135,7 @@ def _gaussians_with_perplexity(squared: Floats, perplexity: float) -> Floats:
     return probabilities
 
 
-def _student_kernel(embedding: Floats) -> Floats:
+def student_kernel(embedding: Floats) -> Floats:
     kernel = 1 / (1 + squared_distances(embedding))
     np.fill_diagonal(kernel, 0)
     return kernel
@@ -139,7 +145,7 @@ def _descend(p: Floats, embedding: Floats, steps: int, rate: float, momentum: fl
     """Gradient descent on the KL divergence, with momentum and a gain for each coordinate."""
     velocity, gains = np.zeros_like(embedding), np.ones_like(embedding)
     for _ in range(steps):
-        kernel = _student_kernel(embedding)
+        kernel = student_kernel(embedding)
         pull = (p - kernel / kernel.sum()) * kernel
         gradient = 4 * (pull.sum(axis=1, keepdims=True) * embedding - pull @ embedding)
         gains = np.where(gradient * velocity < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
