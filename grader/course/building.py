@@ -74,7 +74,7 @@ def running(assignment: Assignment, exercise: Exercise) -> Iterator[None]:
 
 def result_of(function: Function, case: Case) -> Plain:
     try:
-        return to_plain(function(*fresh(case.arguments)))
+        return to_plain(function(*fresh(case.arguments)), case.room)
     except NameError:
         raise  # A slip of the author's, never the mistake that was meant.
     except Exception:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from grader.course.comparators import AnyComparator
 from grader.errors import GraderError
 from grader.model import Model
-from grader.values import Opaque, decode_shared, encode_shared
+from grader.values import Opaque, count, decode_shared, encode_shared
 
 FORMAT = 1
 
@@ -37,6 +37,11 @@ class Case(Model):
     expected: Any
     origin: Literal["example", "lesson", "practice", "hidden"]
     edge: str | None = None
+
+    @property
+    def room(self) -> int:
+        """The most numbers that a result may hold: enough to diagnose a wrong shape or a nested list."""
+        return 1000 + 4 * count(self.expected)
 
 
 class Variant(Model):
