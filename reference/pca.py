@@ -40,7 +40,9 @@ def power_directions(z: Floats, iterations: int) -> tuple[Floats, Floats]:
             length = math.sqrt(product.dot(product))
             if length < NEGLIGIBLE:
                 break
-            vector = product / length
+            previous, vector = vector, product / length
+            if vector.tobytes() == previous.tobytes():
+                break  # Every further iteration would give these same bits.
         if length < NEGLIGIBLE:
             break
         directions = np.vstack([directions, vector])
