@@ -93,6 +93,12 @@ class SamePartition(Numeric):
             len(pairings) == len(set(theirs)) == len(set(ours))
         )
 
+    def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
+        # A mistake need not give labels at all.
+        return super().resembles(got, mistaken, expected) or Comparator.resembles(
+            self, got, mistaken, expected
+        )
+
     def explain_values(self, got: Array, expected: Array) -> Message:
         theirs: dict[float, int] = {}
         ours: dict[float, int] = {}
