@@ -141,9 +141,9 @@ def _from_extension(code: int, data: bytes) -> Array | Opaque:
     return np.frombuffer(data, _DTYPES[dtype], offset=8 + 8 * ndim).reshape(shape)
 
 
-def _unpack(data: bytes, extension: Callable[[int, bytes], Plain]) -> Plain:
+def _unpack(data: bytes, extension: Callable[[int, bytes], Plain], **options: Any) -> Plain:
     try:
-        return msgpack.unpackb(data, ext_hook=extension)
+        return msgpack.unpackb(data, ext_hook=extension, **options)
     except (struct.error, IndexError, OverflowError, TypeError, msgpack.UnpackException) as error:
         raise ValueError("malformed data") from error
 
@@ -153,8 +153,32 @@ def encode(value: Plain) -> bytes:
 
 
 def decode(data: bytes) -> Plain:
-    """Raises ValueError on anything malformed. Time and memory are linear in `data`. Arrays are read-only."""
+    """Raises ValueError on anything malformed. Arrays are read-only."""
     return _unpack(data, _from_extension)
+
+
+def decode_untrusted(data: bytes, items: int) -> Plain:
+    """Like `decode`, for lists of `items` items in all. Time and memory are linear in `data`."""
+
+    def counted(found: list[Plain]) -> list[Plain]:
+        nonlocal items
+        items -= max(len(found), 1)
+        if items < 0:
+            raise ValueError("too many items")
+        return found
+
+    def refuse(_: object) -> None:
+        raise ValueError("a map is no plain value")
+
+    # Unpacking reserves room for the length that a list claims. Skipping proves the claims, and reserves none.
+    reader = msgpack.Unpacker(max_buffer_size=len(data) + 1)
+    reader.feed(data)
+    try:
+        reader.skip()
+    except msgpack.UnpackException as error:
+        raise ValueError("malformed data") from error
+    limits = {"max_array_len": items, "max_map_len": 0}
+    return _unpack(data, _from_extension, list_hook=counted, object_hook=refuse, **limits)
 
 
 def encode_shared(value: Plain) -> bytes:

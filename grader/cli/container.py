@@ -3,27 +3,63 @@
 import os
 import shlex
 import subprocess
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
+from grader.course.loader import installed_courses
+
 IMAGE = "lesson-grader"
+PRIVATE = "/private"
+"""Only root can enter this folder of the image, so what is mounted there is closed whatever its own modes."""
 
 
-def container_advice(paths: Sequence[Path]) -> str:
-    """This very command in a container that sees the current folder and `paths`, and no network."""
+class _Mounts:
+    def __init__(self) -> None:
+        self.places: dict[Path, str] = {}
+        self.here = self._mount(Path.cwd().resolve())
+
+    def _mount(self, folder: Path) -> str:
+        # A folder keeps its name, which may be a student's.
+        return self.places.setdefault(folder, f"{PRIVATE}/{len(self.places)}/{folder.name}".rstrip("/"))
+
+    def inside(self, given: Path) -> str:
+        """A file comes with its folder: a module has helpers there, and a gradebook its journal."""
+        path = given.resolve()
+        folder = next(filter(path.is_relative_to, self.places), path if path.is_dir() else path.parent)
+        place, relative = self._mount(folder), path.relative_to(folder).as_posix()
+        if place == self.here:
+            return f"./{relative}" if relative.startswith("-") else relative
+        return f"{place}/{relative}".removesuffix("/.")
+
+
+def container_advice() -> str:
+    """The running command, in a container that sees the current folder and the paths that were given."""
+    context, mounts = click.get_current_context(), _Mounts()
+    values, docker = dict(context.params), ["--network", "none"]
+    if "://" not in (db := values["db"].removeprefix("sqlite:///")):
+        values["db"] = Path(db)
+    elif db == os.environ.get("GRADER_DB"):
+        docker, values["db"] = ["-e", "GRADER_DB"], None
+    else:
+        docker = []
+    # The image has only the built-in course. Naming another keeps that one from standing in for it.
+    added = (point.name for point in installed_courses() if point.dist and point.dist.name != IMAGE)
+    course = context.meta.get("course") or os.environ.get("GRADER_COURSE") or next(added, None)
+    values.update(course=Path(course) if course and Path(course).is_dir() else course)
+    values.update(lang=context.meta.get("lang"))
+
+    arguments = [context.command.callback.__module__.rpartition(".")[2]]
+    for parameter in context.command.params:
+        value = values.get(str(parameter.name))
+        for one in filter(None, value if isinstance(value, tuple) else [value]):
+            arguments += parameter.opts[:1] if isinstance(parameter, click.Option) else []
+            arguments += [] if one is True else [mounts.inside(one) if isinstance(one, Path) else str(one)]
+    for folder, place in mounts.places.items():
+        docker += ["-v", f"{folder}:{place}"]
     quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    here = Path.cwd()
-    mounts, inside = ["-v", f"{here}:/class"], {}
-    for number, path in enumerate(paths):
-        if path.resolve().is_relative_to(here):
-            inside[str(path)] = path.resolve().relative_to(here).as_posix()
-        else:
-            inside[str(path)] = f"/given/{number}/{path.resolve().name}"
-            mounts += ["-v", f"{path.resolve()}:{inside[str(path)]}"]
-    arguments = [inside.get(str(Path(argument)), argument) for argument in sys.argv[1:]]
-    run = ["docker", "run", "--rm", "--network", "none", *mounts, IMAGE, *arguments]
+    run = quoted(["docker", "run", "--rm", *docker, "-w", mounts.here, IMAGE, *arguments])
     return (
-        "Grade in a container instead. Build it once, in a clone of lesson-grader, and then run it here:\n"
-        f"  docker build -t {IMAGE} .\n  {quoted(run)}"
+        "Grade in a container instead. Build it once, in a clone of lesson-grader, and then run it:\n"
+        f"  docker build -t {IMAGE} .\n  {run}"
     )

@@ -35,7 +35,7 @@ def open_workers(
     """Starts the workers. Call what it gives to wait until they are ready."""
     if scheduler is None:
         with open_sandbox(course, db, paths, own_code) as sandbox:
-            yield lambda: local_workers(sandbox, jobs, time_limit, paths)
+            yield lambda: local_workers(sandbox, jobs, time_limit)
         return
     from grader.marking.batch import as_finished
     from grader.marking.cluster import Cluster
@@ -53,9 +53,7 @@ def open_workers(
         )
 
 
-def local_workers(
-    sandbox: Sandbox, jobs: int | None, time_limit: float | None, paths: Sequence[Path] = ()
-) -> "Workers":
+def local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
     """Refuses, saying how to go on, where the sandbox cannot keep its promises."""
     from grader.marking.batch import grade_all
     from grader.marking.judge import Judge
@@ -65,7 +63,7 @@ def local_workers(
     except Unconfined as refusal:
         from grader.cli.container import container_advice
 
-        raise GraderError(f"{refusal}\n{container_advice(paths)}") from refusal
+        raise GraderError(f"{refusal}\n{container_advice()}") from refusal
     click.echo(f"Confinement: {level}", err=True)
     return lambda suite, work: grade_all(Judge(suite, sandbox, time_limit), work, jobs)
 

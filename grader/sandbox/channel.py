@@ -10,15 +10,15 @@ from grader.sandbox.wire import HEADER, frame
 from grader.values import Plain
 
 SMALL_REPLY = 64 << 10
-BYTES_PER_NUMBER = 48
-"""What a number can take in the worst container: a list of one-element complex arrays."""
+BYTES_PER_NUMBER = 20
+"""Enough for complex numbers, even as a list of one-element arrays."""
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Channel:
     def __init__(self, process: Process, memory: int) -> None:
-        self.meter = Meter(process.pid, process.folder, memory)
+        self.meter = Meter(process, memory)
         self._socket = process.channel
         self._socket.setblocking(False)
         self._selector = _Selector()
@@ -34,25 +34,32 @@ class Channel:
         """The next reply, or why there is none after `seconds` on the meter."""
         deadline = self.meter.charged + seconds
         largest = SMALL_REPLY + BYTES_PER_NUMBER * sum(rooms)
-        while True:
-            if len(self._incoming) >= HEADER:
-                end = HEADER + int.from_bytes(self._incoming[:HEADER])
-                if end > largest:
-                    return CRASH
-                if len(self._incoming) >= end:
-                    data = bytes(self._incoming[HEADER:end])
-                    del self._incoming[:end]
-                    return parse(data, rooms)
-            if self.meter.charged > deadline:
-                return Stopped("timeout")
-            if self.meter.until_tick <= 0 and (excess := self.meter.tick()):
-                return Stopped(excess)
-            if not self._exchange():
+        stop = None
+        while (reply := self._buffered(largest, rooms)) is None:
+            stop = stop or self.meter.check(deadline)
+            events = self._selector.select(0) if stop else self.meter.wait(self._selector.select)
+            # The child works ahead. If this reply is already on its way, the excess is the next function's.
+            if stop and not events:
+                return Stopped(stop)
+            if not self._exchange(events):
                 return CRASH
+        return reply
 
-    def _exchange(self) -> bool:
+    def _buffered(self, largest: int, rooms: Sequence[int]) -> Reply | None:
+        if len(self._incoming) < HEADER:
+            return None
+        end = HEADER + int.from_bytes(self._incoming[:HEADER])
+        if end > largest:
+            return CRASH
+        if len(self._incoming) < end:
+            return None
+        data = bytes(self._incoming[HEADER:end])
+        del self._incoming[:end]
+        return parse(data, rooms)
+
+    def _exchange(self, ready: list[tuple[selectors.SelectorKey, int]]) -> bool:
         """False once the child has closed its end."""
-        for _, events in self._selector.select(max(self.meter.until_tick, 0)):
+        for _, events in ready:
             try:
                 if events & selectors.EVENT_READ:
                     if not (received := self._socket.recv(1 << 18)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pwd
 import resource
 import signal
 import socket
@@ -21,7 +22,7 @@ class Confinement:
     def __init__(self, level: str, folder: Path, secrets: Collection[Path], memory: int) -> None:
         """Raises OSError, with the reason, if this machine cannot give `level`."""
         self.folder, self.secrets, self.memory = folder, secrets, memory
-        self.uid = FIRST_UID + os.getpid() % UIDS if os.geteuid() == 0 else None
+        self.uid = _unused_uid() if os.geteuid() == 0 else None
         self.rules, self.capabilities = None, 0
         if level == "landlock":
             self.rules = landlock.Rules(folder, secrets)
@@ -116,6 +117,17 @@ class Confinement:
         for what, attempt in forbidden.items():
             if not _is_refused(attempt):
                 raise OSError(f"a confined process could still {what}")
+
+
+def _unused_uid() -> int:
+    """One for each warm parent. Never an account's: its files would be open, and would be cleaned away."""
+    for step in range(UIDS):
+        uid = FIRST_UID + (os.getpid() + step * 7919) % UIDS
+        try:
+            pwd.getpwuid(uid)
+        except KeyError:
+            return uid
+    raise OSError("no uid is free")
 
 
 def _is_refused(attempt: Callable[[], object]) -> bool:

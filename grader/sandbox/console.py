@@ -9,6 +9,7 @@ from typing import Any
 from grader.sandbox import limits
 
 _print = builtins.print
+_stream: "io.TextIOWrapper[Any]" = io.TextIOWrapper(io.BytesIO())
 
 
 class _Keeper(io.RawIOBase):
@@ -35,22 +36,24 @@ class _Keeper(io.RawIOBase):
         return len(data)
 
 
-def _print_to_files_only(*values: object, file: Any = None, **options: Any) -> None:
+def _print_to_files_only(
+    *values: object, sep: str | None = None, end: str | None = None, file: Any = None, flush: bool = False
+) -> None:
     """Formatting output that nobody will see must not use up a student's time."""
-    if file is not None:
-        _print(*values, file=file, **options)
+    if (file or sys.stdout) is not _stream:
+        _print(*values, sep=sep, end=end, file=file, flush=flush)
 
 
 class Console:
     def __init__(self) -> None:
         self._keeper = _Keeper()
-        self._stream: io.TextIOWrapper[Any] = io.TextIOWrapper(io.BytesIO())
 
     def attach(self) -> None:
         """Undoes whatever was done to the standard streams."""
+        global _stream
         self._flush()
-        self._stream = io.TextIOWrapper(self._keeper, encoding="utf-8", errors="replace", newline="\n")
-        sys.stdout = sys.stderr = self._stream
+        _stream = io.TextIOWrapper(self._keeper, encoding="utf-8", errors="replace", newline="\n")
+        sys.stdout = sys.stderr = _stream
         sys.stdin = io.StringIO()
 
     def take(self) -> bytes:
@@ -60,4 +63,4 @@ class Console:
 
     def _flush(self) -> None:
         with contextlib.suppress(ValueError):  # The hand-in has detached it.
-            self._stream.flush()
+            _stream.flush()

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol
 
 import platformdirs
 
@@ -25,7 +25,6 @@ START_SECONDS = 300
 BOOTSTRAP = """\
 import sys
 engine, *libraries = sys.argv[1:]
-sys.path[:] = [entry for entry in sys.path if entry.startswith(sys.base_prefix) and "-packages" not in entry]
 sys.path += libraries
 sys.path.insert(0, engine)
 import grader
@@ -47,6 +46,7 @@ class Process(NamedTuple):
     channel: socket.socket
     pid: int
     folder: str
+    memory_map: BinaryIO | None = None
 
 
 class Launcher(Protocol):
@@ -75,7 +75,8 @@ def _environment() -> dict[str, str]:
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(platformdirs.user_cache_path("lesson-grader") / "matplotlib"),
-        "PATH": os.defpath,
+        # Conda finds its DLLs on the path.
+        "PATH": os.environ.get("PATH", "") if sys.platform == "win32" else os.defpath,
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "TMPDIR": tempfile.gettempdir(),
@@ -90,6 +91,13 @@ def _pid_from(greeting: Plain) -> int:
     if isinstance(greeting, str):
         raise MissingLibrary(greeting)
     return int(greeting)
+
+
+def _has_hung_up(channel: socket.socket) -> bool:
+    try:
+        return not channel.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except OSError as error:
+        return isinstance(error, ConnectionError)
 
 
 class WarmParent:
@@ -128,10 +136,15 @@ class WarmParent:
                     end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
                 pid = _pid_from(self._ask(list(modules), theirs))
             try:
-                yield Process(ours, pid, self._folder)
+                _, descriptors, _, _ = socket.recv_fds(ours, 1, 1)
+                if not descriptors:
+                    raise SandboxFault("a child process could not be started")
+                with os.fdopen(descriptors[0], "rb") as memory_map:
+                    yield Process(ours, pid, self._folder, memory_map)
             finally:
                 # If the parent has died, so has the child, and that must not be taken for a crash.
-                self._ask(None)
+                if self._ask(_has_hung_up(ours)):
+                    raise SandboxFault("the hand-in's process was killed from outside. Is memory short?")
 
     def _ask(self, request: Plain, attached: socket.socket | None = None) -> Plain:
         try:
@@ -162,15 +175,16 @@ class Spawner:
     """Uses nothing that macOS or Windows lacks, so what is tested on Linux is what runs there."""
 
     def __init__(self) -> None:
-        self._pids: list[int] = []
+        self._pid: int | None = None
         self._aborted = False
 
     @contextlib.contextmanager
     def child(self, modules: Sequence[str]) -> Iterator[Process]:
         token = secrets.token_hex(16)
         with contextlib.ExitStack() as stack:
-            folder = Path(tempfile.mkdtemp(prefix="lesson-grader-")).resolve()
-            stack.callback(scratch.remove, folder)
+            # On Windows a virus scanner may hold a file, which must not cost the result.
+            temporary = tempfile.TemporaryDirectory(prefix="lesson-grader-", ignore_cleanup_errors=True)
+            folder = Path(stack.enter_context(temporary)).resolve()
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             quiet = subprocess.DEVNULL
             process = stack.enter_context(
@@ -178,28 +192,26 @@ class Spawner:
                     _command("spawned"), env=_environment(), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
                 )
             )
-            self._pids = [process.pid]
+            self._pid = process.pid
             stack.callback(self._kill)
             assert process.stdin is not None
             try:
                 with process.stdin:
-                    process.stdin.write(
-                        json.dumps([listener.getsockname()[1], token, str(folder), modules]).encode()
-                    )
+                    orders = [os.getpid(), listener.getsockname()[1], token, str(folder), modules]
+                    process.stdin.write(json.dumps(orders).encode())
                 channel = stack.enter_context(_accept(listener, token, process))
-                # On Windows a virtual environment's python.exe starts the real one, which has another id.
-                pid = _pid_from(receive(channel))
+                # On Windows a virtual environment's python.exe starts the real one, and ends after it.
+                pid = self._pid = _pid_from(receive(channel))
             except (OSError, EOFError) as error:
                 raise SandboxFault(f"a Python process could not be started: {error}") from error
-            self._pids.append(pid)
             if not self._aborted:
                 yield Process(channel, pid, str(folder))
         if self._aborted:
             raise SandboxFault("grading was stopped")
 
     def _kill(self) -> None:
-        pids, self._pids = self._pids, []
-        for pid in set(pids):
+        pid, self._pid = self._pid, None
+        if pid is not None:
             with contextlib.suppress(OSError):
                 os.kill(pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 

@@ -1,16 +1,21 @@
 """Charges a child for the time it computes or sleeps, but not for time it waits for a busy machine."""
 
+import contextlib
 import os
 import sys
 import time
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from grader.sandbox import limits, scratch
+from grader.sandbox.launchers import Process
 
 if TYPE_CHECKING:
     import psutil
 
-Excess = Literal["memory", "disk", "threads"]
+Excess = Literal["timeout", "memory", "disk", "threads"]
+Events = TypeVar("Events")
 
 TICK = 0.05
 LONGEST_TICK = 0.25
@@ -20,45 +25,56 @@ WAITING_RATE = 1 / 20
 
 
 class Meter:
-    def __init__(self, pid: int, folder: str, memory: int) -> None:
+    def __init__(self, child: Process, memory: int) -> None:
         self.charged = 0.0
-        self._pid, self._folder, self._memory = pid, folder, memory
+        self._child, self._pid, self._memory = child, child.pid, memory
         self._last = time.monotonic()
         self._process: psutil.Process | None = None
-        self._cpu = 0.0
+        self._cpu = self._listened = 0.0
         self._resident: int | None = None
 
-    @property
-    def until_tick(self) -> float:
-        return self._last + TICK - time.monotonic()
+    def wait(self, select: Callable[[float], Events]) -> Events:
+        """Until the next tick at most. At other times a sleeping child may be waiting for the judge."""
+        start = time.monotonic()
+        patience = max(self._last + TICK - start, 0)
+        events = select(patience)
+        self._listened += min(time.monotonic() - start, patience)
+        return events
+
+    def check(self, deadline: float) -> Excess | None:
+        excess = self.tick() if time.monotonic() >= self._last + TICK else None
+        return excess or ("timeout" if self.charged > deadline else None)
 
     def tick(self) -> Excess | None:
         import psutil
 
         now = time.monotonic()
-        elapsed, self._last = min(now - self._last, LONGEST_TICK), now
+        elapsed, listened = min(now - self._last, LONGEST_TICK), self._listened
+        self._last, self._listened = now, 0.0
         try:
             process = self._process or psutil.Process(self._pid)
             with process.oneshot():
-                cpu, resident, threads = (
-                    sum(process.cpu_times()[:2]),
-                    process.memory_info().rss,
-                    process.num_threads(),
-                )
-            if threads > limits.THREADS:
-                return "threads"
-            # Elsewhere a sleeping process cannot be told from a waiting one, so the wall clock counts.
-            waiting = sys.platform == "linux" and any(
-                psutil.Process(thread.id).status() != psutil.STATUS_SLEEPING for thread in process.threads()
-            )
+                cpu, resident = sum(process.cpu_times()[:2]), process.memory_info().rss
+                if process.num_threads() > limits.THREADS:
+                    return "threads"
         except psutil.Error:
-            self.charged += elapsed * WAITING_RATE
+            self.charged += listened
             return None
         computed = min(cpu - self._cpu, elapsed * (os.cpu_count() or 1)) if self._process else 0
-        self.charged += max(computed, elapsed * WAITING_RATE if waiting else elapsed)
+        self.charged += max(computed, elapsed * WAITING_RATE, 0 if self._wants_to_run() else listened)
         self._process, self._cpu = process, cpu
         # A confined child meets its address-space limit first. A spawned one has only this.
         self._resident = self._resident or resident
         if resident > self._resident + self._memory:
             return "memory"
-        return "disk" if scratch.is_overfull(self._folder) else None
+        unlisted = scratch.held_by_mappings(self._child.memory_map, self._child.folder)
+        return "disk" if scratch.is_overfull(self._child.folder, unlisted) else None
+
+    def _wants_to_run(self) -> bool:
+        """Only Linux tells a sleeping process from a waiting one. Elsewhere the wall clock counts."""
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):  # A thread has just ended.
+                for thread in Path(f"/proc/{self._pid}/task").iterdir():
+                    if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                        return True
+        return False

@@ -11,6 +11,7 @@ import signal
 import socket
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ import numpy as np
 from grader.sandbox import child, libraries, scratch
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.wire import frame, receive
+
+EXIT_MILLISECONDS = 300
 
 
 def main(control_descriptor: int) -> None:
@@ -77,15 +80,28 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
                 control.close()
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 os.dup2(1, 2)
+                # The judge could not open this once the child is confined.
+                with Path("/proc/self/maps").open("rb") as memory_map:
+                    socket.send_fds(channel, [b"."], [memory_map.fileno()])
                 confinement.enter()
                 child.serve(channel, str(confinement.folder))
             finally:
                 os._exit(1)
     try:
         control.sendall(frame(pid))
-        receive(control)
+        has_hung_up = receive(control)
+        was_killed = has_hung_up and _was_killed(pid)
     finally:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
         confinement.clean_up()
-    control.sendall(frame(None))
+    control.sendall(frame(was_killed))
+
+
+def _was_killed(pid: int) -> bool:
+    """A child cannot send SIGKILL, so that came from a person, or from a kernel that is out of memory."""
+    for _ in range(EXIT_MILLISECONDS):
+        if end := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return (end.si_code, end.si_status) == (os.CLD_KILLED, signal.SIGKILL)
+        time.sleep(0.001)
+    return False

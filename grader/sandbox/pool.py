@@ -123,6 +123,8 @@ class Sandbox:
                 self._spare = None
                 return spare
             parent = self._adopt(WarmParent())
+        if self._closed:  # `abort` came too early to see it.
+            parent.abort()
         held, reasons = parent.confine([level], self._secrets, self.memory)
         if held is None:
             raise SandboxFault(f"confinement no longer holds: {reasons[level]}")

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from grader.sandbox import limits
-from grader.values import Plain, decode, printable, to_plain
+from grader.values import Plain, decode_untrusted, printable, to_plain
+
+SMALL_ITEMS = 4000
 
 Text = Annotated[str, Field(strict=True), AfterValidator(printable)]
 Number = Annotated[int, Field(strict=True, ge=0, le=10**7)]
@@ -82,7 +84,7 @@ def _adapter(kind: type[Any]) -> TypeAdapter[Any]:
 def parse(data: bytes, rooms: Sequence[int] = ()) -> Reply:
     """`rooms` has, for each call that awaits its result, the most numbers that the result may hold."""
     try:
-        match decode(data):
+        match decode_untrusted(data, SMALL_ITEMS + sum(rooms)):
             case [str(kind), *fields] if kind in _KINDS and len(fields) == len(_KINDS[kind]._fields):
                 reply: Reply | _GaveUp = _adapter(_KINDS[kind]).validate_python(fields)
             case _:

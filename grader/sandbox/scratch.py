@@ -1,14 +1,28 @@
 """Measures and empties the folder that a hand-in writes in, whatever it has built there."""
 
+import contextlib
 import itertools
 import os
 from pathlib import Path
+from typing import BinaryIO
 
 from grader.sandbox import limits
 
 
-def is_overfull(folder: str) -> bool:
-    pending, entries, size = [folder], 0, 0
+def held_by_mappings(memory_map: BinaryIO | None, folder: str) -> int:
+    """A deleted file keeps its space while one page of it is mapped. Each counts as the largest file."""
+    if memory_map is None:
+        return 0
+    held, inside = set(), os.fsencode(folder)
+    with contextlib.suppress(ProcessLookupError):
+        memory_map.seek(0)
+        held = {line.split()[4] for line in memory_map if line.endswith(b" (deleted)\n") and inside in line}
+    return len(held) * limits.FILE_BYTES
+
+
+def is_overfull(folder: str, size: int = 0) -> bool:
+    """`size` is what the child holds besides."""
+    pending, entries = [folder], 0
     while pending:
         try:
             with os.scandir(pending.pop()) as listing:
@@ -24,7 +38,7 @@ def is_overfull(folder: str) -> bool:
             continue  # Removed while we looked.
         except OSError:
             return True  # Unlistable or too deep: it could hide any amount.
-    return False
+    return size > limits.SCRATCH_BYTES
 
 
 def empty(folder: Path) -> None:

@@ -2,18 +2,19 @@
 
 import errno
 import fcntl
+import mmap
 import os
 import socket
 import tempfile
 import termios
 
-CLONE_THREAD = 0x10000
+CLONE_VFORK, CLONE_THREAD = 0x4000, 0x10000
 
 ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 sendfile ftruncate
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    mmap munmap mremap mprotect madvise brk msync mincore membarrier get_mempolicy
+    munmap mremap mprotect madvise brk msync mincore membarrier get_mempolicy
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu exit exit_group
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigtimedwait rt_sigsuspend sigaltstack restart_syscall
     alarm setitimer getitimer pause nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time
@@ -44,8 +45,11 @@ def build_filter() -> bytes:
         for name in names.split():
             rules.add_rule(action, name)
 
-    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD | CLONE_VFORK, CLONE_THREAD))
     rules.add_rule(refuse, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, 0))
+    # Shared anonymous memory stays in use after most of it is unmapped, so no limit would count it.
+    for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+        rules.add_rule(ALLOW, "mmap", Arg(3, MASKED_EQ, flag, 0))
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     # asyncio needs a pair. A datagram one could send to any address.
     rules.add_rule(

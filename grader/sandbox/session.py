@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -45,7 +46,6 @@ class Session(contextlib.ExitStack):
         self._launcher, self._modules, self._memory = launcher, modules, memory
         self._request = [name, list(functions), source.entry, source.files]
         self._channel: Channel | None = None
-        self._folder = ""
         self._skipped: dict[At, Stopped] = {}
         self._lean = self._hopeless = self._sealed = False
         self.loaded: Loaded | None = None
@@ -81,7 +81,6 @@ class Session(contextlib.ExitStack):
 
     def _start(self) -> Channel:
         process = self.enter_context(self._launcher.child(self._modules))
-        self._folder = process.folder
         channel = Channel(process, self._memory)
         channel.send([*self._request, [list(at[:3]) for at in self._skipped], self._lean])
         if not isinstance(channel.receive(START_SECONDS), Ready):
@@ -127,9 +126,12 @@ class Session(contextlib.ExitStack):
                     outcomes[index] = reply if isinstance(reply, Stopped) else CRASH
                     pending = [other for other in pending if calls.batches[other].function != function]
                 if not isinstance(reply, Answered) or reply.is_spent:
-                    self._channel = None
-                    self.close()
+                    self._end_child()
         return outcomes
+
+    def _end_child(self) -> None:
+        self._channel = None
+        self.close()
 
     def _keep(self, printed: bytes) -> None:
         if not self._sealed:
@@ -137,5 +139,12 @@ class Session(contextlib.ExitStack):
 
     def _blame_full_disk(self, outcomes: list[Plain]) -> None:
         failed_to_write = any(type(outcome) is Raised and outcome.kind == "OSError" for outcome in outcomes)
-        if failed_to_write and shutil.disk_usage(self._folder).free < limits.SCRATCH_BYTES:
-            raise SandboxFault("the temporary folder's disk is full")
+        if failed_to_write and _is_disk_short():
+            # Its own files must not turn a hand-in's zero into our fault.
+            self._end_child()
+            if _is_disk_short():
+                raise SandboxFault("the temporary folder's disk is full")
+
+
+def _is_disk_short() -> bool:
+    return shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES

@@ -2,15 +2,20 @@
 
 import json
 import os
+import shutil
 import socket
 import sys
+import threading
+
+import psutil
 
 from grader.sandbox import child, libraries
 from grader.sandbox.wire import frame
 
 
 def main() -> None:
-    port, token, folder, modules = json.loads(sys.stdin.readline())
+    judge, port, token, folder, modules = json.loads(sys.stdin.readline())
+    threading.Thread(target=_end_with, args=(psutil.Process(judge), folder), daemon=True).start()
     channel = socket.create_connection(("127.0.0.1", port))
     channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     channel.sendall(token.encode())
@@ -18,3 +23,10 @@ def main() -> None:
     channel.sendall(frame(missing or os.getpid()))
     if not missing:
         child.serve(channel, folder)
+
+
+def _end_with(judge: psutil.Process, folder: str) -> None:
+    """An endless loop must not outlive a grader that was killed."""
+    judge.wait()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 # A line in column 0 that is no comment and does not go on with the statement above it.
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-STARTS_DEFINITION = re.compile(r"(?:def|async def|class|import|from)\s|@|\w+ *=[^=]|# %%")
-NAMES_FUNCTION = re.compile(r"^(?:def +(\w+)|(\w+) *\(.*\) *:\s*$)", re.MULTILINE)
+STARTS_DEFINITION = re.compile(r"(?:def|async def|class|import|from)\s|try:|@|\w+ *=[^=]|# %%")
+NAMES_FUNCTION = re.compile(r"(?:^|\A\s+)def +(\w+)|^(\w+) *\(.*\) *:\s*$", re.MULTILINE)
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -25,8 +25,10 @@ def split(source: str, filename: str) -> list[ast.stmt | Unparsed]:
     while isinstance(rest := _parse(lines, start, len(lines), filename), SyntaxError):
         # The broken statement begins at the last boundary before which everything parses.
         reported = min(max(rest.lineno or 0, start + 1), len(lines))
+        # A `def` that has slipped off its column is no fault of the function above it.
+        slipped = isinstance(rest, IndentationError) and lines[reported - 1].lstrip().startswith("def ")
         for first in range(reported - 1, start - 1, -1):
-            if first == start or STARTS_STATEMENT.match(lines[first]):
+            if first == start or (slipped and first == reported - 1) or STARTS_STATEMENT.match(lines[first]):
                 before = _parse(lines, start, first, filename)
                 if not isinstance(before, SyntaxError):
                     found += before
