@@ -164,7 +164,7 @@ def _read_marks(connection: Connection, attempts: Sequence[tuple[Attempt, bool]]
             attempt.raw_score = total(mark.score for mark in attempt.marks.values())
 
 
-def _earned(mark: RawMark, points: float, policy: Policy) -> float:
+def earned(mark: RawMark, points: float, policy: Policy) -> float:
     if mark.credit == "full":
         return points
     share: float | None = getattr(policy.credit, mark.credit) if mark.credit != "none" else None
@@ -195,7 +195,7 @@ def _standing(
         standing.scores = {
             name: _rescaled(overrides[name], points)
             if name in overrides
-            else _earned(attempt.marks[name], points, policy)
+            else earned(attempt.marks[name], points, policy)
             for name, points in table.points.items()
             if name in attempt.marks
         }

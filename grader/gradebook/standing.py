@@ -1,5 +1,6 @@
 """Where students stand in an assignment: what every table, export, report and page shows."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -112,6 +113,13 @@ class Standings:
     @property
     def max_score(self) -> float:
         return total(self.points.values())
+
+    @property
+    def names(self) -> dict[int, str]:
+        """By student id. Namesakes have their key beside the name."""
+        students = [one.student for one in self.rows]
+        uses = Counter(student.name for student in students)
+        return {s.id: s.name + (f" ({s.key})" if uses[s.name] > 1 else "") for s in students}
 
     def adjusted(self, standing: Standing, result: Result) -> Result:
         """The counting attempt's result with the policy's points. Its score is before any late penalty."""

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from statistics import fmean, median
@@ -55,11 +55,11 @@ def remarks(standing: Standing) -> str:
 
 
 def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
-    uses = Counter(one.student.name for one in table.rows)
+    names = table.names
     yield f"{table.assignment}, out of {number(table.max_score)}"
     listed = [
         (
-            one.student.name + (f" ({one.student.key})" if uses[one.student.name] > 1 else ""),
+            names[one.student.id],
             number(one.score),
             number(one.raw_score),
             remarks(one),

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from grader.cli.options import course_option, current_translator, db_option, language_option
+
+
+@click.command()
+@click.argument("assignment")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder. The default is ASSIGNMENT-feedback.",
+)
+@click.option("--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;")
+@db_option
+@language_option
+@course_option
+def command(assignment: str, output: Path | None, decimal_comma: bool, db: str) -> None:
+    """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
+    from grader.cli.records import echo_lines, write_output
+    from grader.gradebook.book import Gradebook
+    from grader.reports.listings import printable
+    from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
+    from grader.reports.pages import Pages
+
+    with Gradebook.open(db) as book:
+        assignment = book.require(assignment)
+        folder = output or Path(f"{assignment}-feedback")
+        mailing = Mailing(book, assignment, Pages(current_translator()))
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        earlier = {file.name for file in folder.glob(f"*_{assignment}.html")}
+        for name, content in mailing.files(decimal_comma=decimal_comma):
+            write_output(folder / name, content, db)
+            earlier.discard(name)
+    rows = mailing.rows
+    said = [f"Feedback pages in {folder}: {len(rows)}."]
+    unreachable = sum(not one.student.email for one in rows)
+    said.append(
+        f"For a mail merge: {folder / MAIL_MERGE}."
+        + (f" Rows with no email address: {unreachable}. A roster can add them." if unreachable else "")
+    )
+    if mailing.in_moodle_zip:
+        said.append(f'For Moodle\'s "Upload multiple feedback files in a zip": {folder / MOODLE_ZIP}.')
+    if held := sum(one.held_back for one in rows):
+        said.append(f"Pages with a provisional score, since the policy's hold_hidden still applies: {held}.")
+    if earlier:
+        said.append(f"Left from an earlier run, and out of date: {', '.join(sorted(earlier))}")
+    echo_lines(map(printable, said))

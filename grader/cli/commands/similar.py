@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+
+from grader.cli.options import course_option, current_course, db_option, json_option
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--top", type=click.IntRange(1), default=30, show_default=True, help="The most pairs to show.")
+@click.option(
+    "--min",
+    "least",
+    type=click.IntRange(1, 100),
+    default=40,
+    show_default=True,
+    metavar="PERCENT",
+    help="The least shared code of a pair that has no equal wrong answer.",
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The side-by-side page. The default is ASSIGNMENT-similar.html, or none with --json.",
+)
+@db_option
+@json_option
+@course_option
+def command(assignment: str, top: int, least: int, output: Path | None, db: str, as_json: bool) -> None:
+    """Rank pairs of hand-ins by shared code and equal wrong answers. No score changes."""
+    import json
+
+    from grader.cli.records import echo_lines, write_output
+    from grader.gradebook.book import Gradebook
+    from grader.reports.listings import columns
+    from grader.reports.pages import Pages
+    from grader.similarity.course import CourseCode
+    from grader.similarity.ranking import Comparison
+    from grader.similarity.sides import side_by_side
+
+    with Gradebook.open(db) as book:
+        assignment = book.require(assignment)
+        comparison = Comparison(
+            book, assignment, CourseCode.of(current_course().assignment(assignment)), least / 100
+        )
+        pairs = comparison.pairs[:top]
+        if output := output or (None if as_json else Path(f"{assignment}-similar.html")):
+            shown = [(pair, side_by_side(book, comparison, pair)) for pair in pairs]
+            page = Pages().render("similar.html", comparison=comparison, shown=shown)
+            write_output(output, page.encode(errors="replace"), db)
+    if as_json:
+        echo_lines(json.dumps(pair.as_json(), ensure_ascii=False) for pair in pairs)
+    elif pairs:
+        rows = [(f"{pair.share:.0%}", *pair.names, ", ".join(pair.same_answers)) for pair in pairs]
+        echo_lines(columns([("Shared", "Student", "With", "Same unusual wrong answer"), *rows], numeric=(0,)))
+    else:
+        click.echo(f"No pair shares {least}% of its code, or an unusual wrong answer.")
+    said = [f"Hand-ins compared: {len(comparison.entries)}. Median closest match: {comparison.usual:.0%}."]
+    if more := len(comparison.pairs) - len(pairs):
+        said.append(f"Further pairs, which --top shows: {more}.")
+    echo_lines([*said, *([f"Wrote {output}."] if output else [])], err=as_json)

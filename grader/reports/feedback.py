@@ -1,0 +1,155 @@
+"""What one student may see of their standing. Reasons for overrides and extensions are the instructor's own."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.scoring import earned
+from grader.gradebook.standing import Standing, Standings
+from grader.gradebook.students import Student
+from grader.gradebook.tables import chunks
+from grader.marking.result import Mark, Result, total
+from grader.messages import Message, Translator, message
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the `result` macro shows."""
+
+    name: str
+    assignment: str
+    score: float | None
+    max_score: float
+    marks: Sequence[Mark] = ()
+    facts: Sequence[Message] = ()
+    """When it was handed in, and why the score is not the sum of the marks."""
+    notes: Sequence[Message] = ()
+    output: str = ""
+
+
+def student_feedback(
+    book: Gradebook, assignment: str, student: Student, at: datetime | None = None
+) -> Feedback:
+    """Hidden cases are left out if the policy holds them back at that time, which is now unless given."""
+    table = book.standings(assignment, student=student, as_student_at=at or datetime.now(UTC))
+    return next(all_feedback(book, table, table.rows))
+
+
+def all_feedback(book: Gradebook, table: Standings, rows: Sequence[Standing]) -> Iterator[Feedback]:
+    return (_feedback(table, standing, result) for standing, result in with_results(book, rows))
+
+
+def with_results(book: Gradebook, rows: Sequence[Standing]) -> Iterator[tuple[Standing, Result | None]]:
+    """The raw result of each one's counting attempt, read a few at a time."""
+    for some in chunks(rows, 100):
+        ids = [one.attempt.grade_id if one.attempt else None for one in some]
+        results = book.results(filter(None, ids))
+        yield from zip(some, (results.get(grade_id or 0) for grade_id in ids), strict=True)
+
+
+def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing], name: str) -> Feedback:
+    """One page for all who share an attempt, without what was decided for only some of them."""
+    first = members[0]
+    overrides = {
+        exercise: one
+        for exercise, one in first.overrides.items()
+        if all(exercise in m.overrides and m.overrides[exercise].score == one.score for m in members)
+    }
+    shared = replace(first, attempts=[], overrides=overrides, held_back=any(m.held_back for m in members))
+    alike = all(
+        (m.scores, m.score, m.deadline) == (first.scores, first.score, first.deadline) for m in members
+    )
+    if not alike:
+        overrides.pop("", None)
+        owner = next((member for member in members if member.held_back), first)
+        scores = {
+            exercise: score if exercise in overrides else _automatic(table, owner, exercise)
+            for exercise, score in owner.scores.items()
+        }
+        score = total(scores.values()) if scores else None
+        shared = replace(
+            shared, scores=scores, score=score, deadline=None, late_by=None, penalty_percent=0, flags=[]
+        )
+    page = next(all_feedback(book, table, [shared]))
+    caveat = message(
+        "These are the group's marks. Late penalties and each member's own adjustments are not shown."
+    )
+    return replace(page, name=name, facts=[*page.facts, *([] if alike else [caveat])])
+
+
+def _automatic(table: Standings, standing: Standing, exercise: str) -> float:
+    return earned(standing.marks[exercise], table.points[exercise], table.policy)
+
+
+def _feedback(table: Standings, standing: Standing, result: Result | None) -> Feedback:
+    page = Feedback(
+        standing.student.name,
+        table.assignment,
+        standing.score,
+        table.max_score,
+        facts=[*_facts(table, standing)],
+    )
+    if result is None:
+        note = message("Not graded yet.") if standing.attempt else message("Nothing has been handed in.")
+        return replace(page, notes=[note])
+    by_hand = message("Your instructor has set these points.")
+    marks = [
+        mark.model_copy(update={"feedback": (by_hand, *mark.feedback)})
+        if mark.name in standing.overrides
+        else mark
+        for mark in table.adjusted(standing, result).marks
+    ]
+    return replace(page, marks=marks, notes=result.notes, output=result.output)
+
+
+def _facts(table: Standings, standing: Standing) -> Iterator[Message]:
+    attempt, show_time = standing.attempt, table.policy.show_time
+    if attempt and attempt.group:
+        yield message("Group hand-in: {group}.", group=attempt.group)
+    if attempt and attempt.submitted_at:
+        yield message("Handed in: {time}.", time=show_time(attempt.submitted_at))
+    if attempt and len(standing.attempts) > 1:
+        position = standing.attempts.index(attempt) + 1
+        yield message(
+            "Attempt {position} of {count} counts.", position=position, count=len(standing.attempts)
+        )
+    if standing.deadline and "extension" in standing.flags:
+        yield message("Your deadline is extended to {time}.", time=show_time(standing.deadline))
+    if standing.deadline and standing.late_by:
+        hours, minutes = divmod(math.ceil(standing.late_by / timedelta(minutes=1)), 60)
+        yield message(
+            "It came {hours} h {minutes} min after the deadline, {time}.",
+            hours=hours,
+            minutes=minutes,
+            time=show_time(standing.deadline),
+        )
+    if standing.penalty_percent and standing.score is not None:
+        yield message(
+            "The late penalty takes {percent}% off the exercises' total of {points}.",
+            percent=float(standing.penalty_percent),
+            points=round(total(standing.scores.values()), 2),
+        )
+    if "" in standing.overrides:
+        yield message("Your instructor has set the final score.")
+    if standing.held_back:
+        yield message(
+            "This score is provisional. It comes from the open cases, and hidden cases may lower it."
+        )
+
+
+def as_text(page: Feedback, translate: Translator) -> str:
+    """For the body of an email."""
+
+    def out_of(score: float, most: float) -> str:
+        return f"{translate.number(round(score, 2))} / {translate.number(round(most, 2))}"
+
+    score = translate(message("No score")) if page.score is None else out_of(page.score, page.max_score)
+    lines = [f"{page.assignment}: {score}", *map(translate, [*page.facts, *page.notes]), ""]
+    for mark in page.marks:
+        lines.append(
+            f"{'✓' if mark.status == 'passed' else '✗'} {mark.name}: {out_of(mark.score, mark.max_score)}"
+        )
+        lines += [f"    {translate(line)}" for line in mark.feedback]
+    return "\n".join(lines).strip()
