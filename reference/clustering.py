@@ -33,7 +33,7 @@ def rank_percentiles(x: Floats) -> Floats:
 
 def nearest_neighbor(x: Floats, index: int, metric: str) -> int:
     """The index of the row of the n×d `x` that is nearest to row `index`, itself aside."""
-    distances = _distances_to(x, x[index], metric)
+    distances = distances_to(x, x[index], metric)
     distances[index] = np.inf
     return int(distances.argmin())
 
@@ -47,7 +47,7 @@ def cluster_center(x: Floats, metric: str) -> Floats:
 def within_cluster_distance(x: Floats, labels: Integers, metric: str) -> float:
     """The mean distance from a row of the n×d `x` to the center of its cluster among the n `labels`."""
     clusters = (x[labels == label] for label in np.unique(labels))
-    totals = [_distances_to(rows, cluster_center(rows, metric), metric).sum() for rows in clusters]
+    totals = [distances_to(rows, cluster_center(rows, metric), metric).sum() for rows in clusters]
     return float(np.sum(totals) / len(x))
 
 
@@ -66,20 +66,20 @@ def slice_assignment(x: Floats, column: int, k: int) -> Integers:
 
 def farthest_point_seeds(x: Floats, k: int, metric: str) -> Integers:
     """`k` row indexes of the n×d `x`: the most central row, then each time the farthest from those chosen."""
-    chosen = [_distances_to(x, cluster_center(x, metric), metric).argmin()]
+    chosen = [distances_to(x, cluster_center(x, metric), metric).argmin()]
     to_nearest_chosen = np.full(len(x), np.inf)
     while len(chosen) < k:
-        to_nearest_chosen = np.minimum(to_nearest_chosen, _distances_to(x, x[chosen[-1]], metric))
+        to_nearest_chosen = np.minimum(to_nearest_chosen, distances_to(x, x[chosen[-1]], metric))
         chosen.append(to_nearest_chosen.argmax())
     return np.array(chosen)
 
 
 def partition(x: Floats, k: int, metric: str, rounds: int) -> Integers:
     """n labels for the n×d `x`: assigned to the farthest-point seeds, then corrected `rounds` times."""
-    labels = _nearest_center(x, x[farthest_point_seeds(x, k, metric)], metric)
+    labels = nearest_center(x, x[farthest_point_seeds(x, k, metric)], metric)
     for _ in range(rounds):
         centers = np.array([cluster_center(x[labels == label], metric) for label in range(k)])
-        labels = _nearest_center(x, centers, metric)
+        labels = nearest_center(x, centers, metric)
     return labels
 
 
@@ -110,19 +110,21 @@ def largest_cluster(x: Floats, labels: Integers) -> tuple[int, Floats]:
     return len(rows), rows.mean(axis=0)
 
 
-def _is_squared(metric: str) -> bool:
-    if metric not in ("squared", "absolute"):
-        raise ValueError(f'metric is {metric!r}, but must be "squared" or "absolute"')
-    return metric == "squared"
-
-
-def _distances_to(x: Floats, point: Floats, metric: str) -> Floats:
+def distances_to(x: Floats, point: Floats, metric: str) -> Floats:
+    """The n distances from the rows of the n×d `x` to `point`."""
     differences = x - point
     terms = differences * differences if _is_squared(metric) else np.abs(differences)
     distances: Floats = terms.sum(axis=1, dtype=np.float64)
     return distances
 
 
-def _nearest_center(x: Floats, centers: Floats, metric: str) -> Integers:
-    labels: Integers = np.argmin([_distances_to(x, center, metric) for center in centers], axis=0)
+def nearest_center(x: Floats, centers: Floats, metric: str) -> Integers:
+    """For each row of the n×d `x`, the index of its nearest among the k×d `centers`."""
+    labels: Integers = np.argmin([distances_to(x, center, metric) for center in centers], axis=0)
     return labels
+
+
+def _is_squared(metric: str) -> bool:
+    if metric not in ("squared", "absolute"):
+        raise ValueError(f'metric is {metric!r}, but must be "squared" or "absolute"')
+    return metric == "squared"

@@ -1,42 +1,39 @@
-"""The clustering assignment."""
+"""The clustering assignment: what "similar" means, and a partition read against its baselines."""
 
-import numpy as np
-
-from grader.course import Assignment, Close, Exercise, SamePartition, exact, parts
-from reference import clustering as c
+from exercises.clustering import baselines, comparing, distances, partitioning, reading, scales, seeding
+from grader.course import Assignment, Table
+from grader.course import translatable as _
+from reference import datasets
 from reference.random_source import generator
 
-
-def _x(rng):
-    return rng.normal(size=(24, 3)).round(3)
-
-
-def _labels(rng):
-    return rng.permutation(np.repeat([0, 1, 2], [12, 7, 5]))
-
-
 assignment = Assignment(
-    "clustering",
-    "Clustering",
-    [
-        Exercise(c.standard_scores, 6, "Standard scores.", lambda r: (_x(r),)),
-        Exercise(c.rank_percentiles, 9, "Rank percentiles.", lambda r: (_x(r),)),
-        Exercise(c.nearest_neighbor, 7, "Nearest other row.", lambda r: (_x(r), 3, "squared"), exact()),
-        Exercise(c.cluster_center, 6, "The center.", lambda r: (_x(r), "absolute")),
-        Exercise(c.within_cluster_distance, 10, "Mean distance.", lambda r: (_x(r), _labels(r), "squared")),
-        Exercise(c.random_assignment, 5, "Random labels.", lambda r: (9, 3, int(r.integers(999))), exact()),
-        Exercise(c.slice_assignment, 8, "Slices.", lambda r: (_x(r), 1, 3), exact()),
-        Exercise(c.farthest_point_seeds, 11, "Seeds.", lambda r: (_x(r), 3, "squared"), exact()),
-        Exercise(c.partition, 14, "Labels.", lambda r: (_x(r), 3, "squared", 2), SamePartition()),
-        Exercise(c.compare_with_baselines, 10, "Baselines.", lambda r: (_x(r), 3, "squared", [1, 2])),
-        Exercise(c.disagreement, 8, "Pairs.", lambda r: (_labels(r), _labels(r))),
-        Exercise(
-            c.largest_cluster,
-            6,
-            "Largest.",
-            lambda r: (_x(r), _labels(r)),
-            parts(size=exact(), column_means=Close()),
-        ),
+    name="clustering",
+    title=_("The clustering problem"),
+    introduction=_(
+        "Hand in one module, clustering.py. Keep each function's name and the order of its arguments and "
+        "results. A table `x` is an n×d NumPy array of floats with one observation a row, labels are a "
+        'one-dimensional integer array, and `seeds` is a list of ints. `metric` is "squared" (the sum of '
+        'squared differences, with no square root) or "absolute" (the sum of absolute differences). Every '
+        "tie goes to the lowest row index, or to the earliest cluster. Return NumPy arrays, numbers, lists, "
+        "tuples or pandas objects, unrounded. You may use plain Python, NumPy, SciPy, pandas and "
+        "scikit-learn, change the arguments and print. `generator(seed)` is the lesson's `uretec`: it is "
+        "supplied, and not marked. Your functions are also run on other tables, sizes and options than the "
+        "lesson's."
+    ),
+    exercises=[
+        scales.standard_scores,
+        scales.rank_percentiles,
+        distances.nearest_neighbor,
+        distances.cluster_center,
+        distances.within_cluster_distance,
+        baselines.random_assignment,
+        baselines.slice_assignment,
+        seeding.farthest_point_seeds,
+        partitioning.partition,
+        comparing.compare_with_baselines,
+        reading.disagreement,
+        reading.largest_cluster,
     ],
     supplied=[generator],
+    data=lambda: {"train": Table(datasets.CLUSTERING_COLUMNS, datasets.clustering_split().train)},
 )

@@ -1,0 +1,366 @@
+"""What a metric decides: the nearest row, the center, and the measure of a partition."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exercises.clustering import cases, slips
+from exercises.clustering.cases import Arguments, any_metric, any_table, catching, for_each_metric, labels
+from exercises.clustering.fairness import require_clear_minimum
+from exercises.clustering.slips import Function, altered, spellings
+from exercises.tables import Rng, between, floats, table, whole_table
+from grader.course import Edge, Exercise, LessonCase, Mistake, exact
+from grader.course import translatable as _
+from reference import clustering, datasets, golden
+from reference.arrays import Floats, Integers
+from reference.clustering import distances_to
+
+
+def _neighbors(rng: Rng, metric: str, scale: float = 1.0, at: int | None = None) -> Arguments:
+    x = cases.skewed_table(rng, between(rng, 6, 30), between(rng, 2, 8), scale)
+    index = between(rng, 0, len(x) - 1) if at is None else at % len(x)
+    require_clear_minimum(np.delete(distances_to(x, x[index], metric), index))
+    return x, index, metric
+
+
+def _neighbor_at(rng: Rng, place: int) -> Arguments:
+    """The answer is the first or the last row, which a loop that is one short misses."""
+    x, index, metric = _neighbors(rng, any_metric(rng))
+    shift = place - clustering.nearest_neighbor(x, index, metric)
+    return np.roll(x, shift, axis=0), (index + shift) % len(x), metric
+
+
+def _tied_neighbors(rng: Rng, metric: str) -> Arguments:
+    x = rng.permutation(np.unique(whole_table(rng, between(rng, 10, 36), between(rng, 2, 3), 3), axis=0))
+    return x, between(rng, 0, len(x) - 1), metric
+
+
+def _twin(rng: Rng, later: bool) -> Arguments:
+    x = whole_table(rng, between(rng, 5, 15), between(rng, 2, 4))
+    pair = np.sort(rng.choice(len(x), 2, replace=False))
+    x[pair[1]] = x[pair[0]]
+    return x, int(pair[int(later)]), any_metric(rng)
+
+
+def _picking(pick: Function) -> Function:
+    """`pick` gets the distances from row `index` to every row, itself included, and `index`."""
+    return lambda x, index, metric: pick(distances_to(x, x[index], metric), index)
+
+
+def _self_aside(distances: Floats, index: int) -> Floats:
+    return np.where(np.arange(len(distances)) == index, np.inf, distances)
+
+
+_last_of_tied = _picking(lambda d, index: slips.last_argmin(_self_aside(d, index)))
+_by_other_metric = slips.swapped(clustering.nearest_neighbor)
+
+nearest_neighbor = Exercise(
+    clustering.nearest_neighbor,
+    points=7,
+    task=_(
+        "Return the index of the row of the n×d table `x` that is nearest to row `index` under `metric`, "
+        "leaving out row `index` itself. Another row with the same values counts, at distance 0. "
+        "Of equally near rows, take the lowest index."
+    ),
+    compare=exact(),
+    lesson=lambda: [
+        LessonCase(
+            (x, datasets.EXAMPLE_SUBSCRIBER, metric), golden.value(f"clustering.nearest_neighbor.{name}")
+        )
+        for name, (x, metric) in datasets.similarities().items()
+    ],
+    examples=[
+        (floats([[6, -4], [1, 1], [3, 3], [1, 4]]), 1, "absolute"),
+        (floats([[3, 3], [1, 4], [1, 1], [6, -4]]), 2, "squared"),
+        Edge(cases.TIES, (floats([[9], [2], [4], [6]]), 2, "absolute")),
+        Edge(cases.DUPLICATES, (floats([[5, 0], [1, 2], [2, 2], [1, 2]]), 3, "squared")),
+    ],
+    cases=[
+        *(
+            catching(source, clustering.nearest_neighbor, _by_other_metric)
+            for scale in (0.02, 1, 30)
+            for source in for_each_metric(_neighbors, scale=scale)
+        ),
+        *(partial(_neighbors, metric=metric, at=at) for metric in cases.METRICS for at in (0, -1)),
+        partial(_neighbor_at, place=0),
+        partial(_neighbor_at, place=-1),
+        *(
+            Edge(cases.TIES, catching(source, clustering.nearest_neighbor, _last_of_tied))
+            for source in for_each_metric(_tied_neighbors)
+        ),
+        Edge(cases.DUPLICATES, partial(_twin, later=False)),
+        Edge(cases.DUPLICATES, partial(_twin, later=True)),
+        Edge(
+            _("a table with two rows"), lambda rng: (any_table(rng, 2), between(rng, 0, 1), any_metric(rng))
+        ),
+    ],
+    draws=18,
+    mistakes=[
+        *slips.distance_mistakes(clustering.nearest_neighbor),
+        Mistake(
+            "differences-cancel",
+            altered(
+                clustering.nearest_neighbor, distances_to=lambda x, point, metric: abs((x - point).sum(1))
+            ),
+            _("The differences are added up first, so positive and negative ones cancel."),
+        ),
+        Mistake(
+            "finds-itself",
+            _picking(lambda d, index: d.argmin()),
+            _("The row finds itself, at distance 0. It must be left out of the search."),
+            credit=0,
+        ),
+        Mistake(
+            "index-shifted",
+            _picking(lambda d, index: np.delete(d, index).argmin()),
+            _("The index counts in a table from which the row was removed, so later rows are one too low."),
+        ),
+        Mistake(
+            "farthest-for-nearest",
+            _picking(lambda d, index: d.argmax()),
+            _("This is the farthest row. Is a comparison the wrong way round?"),
+        ),
+        Mistake(
+            "second-nearest",
+            _picking(lambda d, index: _self_aside(d, index).argsort(kind="stable")[1]),
+            _("This is the second nearest row. Is the row itself skipped twice?"),
+        ),
+        Mistake(
+            "returns-distance",
+            _picking(lambda d, index: _self_aside(d, index).min()),
+            _("This is the distance to the nearest row. Its index is asked."),
+        ),
+        Mistake(
+            "returns-row",
+            lambda x, index, metric: x[clustering.nearest_neighbor(x, index, metric)],
+            _("This is the nearest row itself. Its index is asked."),
+        ),
+        Mistake("ties-to-last", _last_of_tied, _("Of equally near rows you take the last. Look for `<=`.")),
+        Mistake(
+            "skips-duplicates",
+            _picking(lambda d, index: np.where(d > 0, d, np.inf).argmin()),
+            _(
+                "Every row at distance 0 is left out. Only row `index` should be: its duplicate is its nearest."
+            ),
+        ),
+        Mistake(
+            "assumes-itself-first",
+            _picking(lambda d, index: d.argsort(kind="stable")[1]),
+            _(
+                "You take the second row in order of distance, but a duplicate may come before the row itself."
+            ),
+        ),
+    ],
+)
+
+
+def _median_as(median: Function) -> Function:
+    return lambda x, metric: x.mean(axis=0) if metric == "squared" else median(x)
+
+
+def _cluster(rng: Rng, metric: str, odd: bool) -> Arguments:
+    return any_table(rng, 2 * between(rng, 2, 12) + odd, scale=rng.choice([0.1, 1, 100])), metric
+
+
+cluster_center = Exercise(
+    clustering.cluster_center,
+    points=6,
+    task=_(
+        'Return the d coordinates of the center of the rows of the n×d table `x`: the column means for "squared", '
+        'and the column medians for "absolute". The median of an even number of values is the mean of the '
+        "middle two."
+    ),
+    lesson=lambda: [LessonCase(tuple(datasets.similarities()[name])) for name in ("raw", "rank")],
+    examples=[
+        (floats([[1, 9], [8, 2], [3, 1]]), "squared"),
+        (floats([[1, 9], [8, 2], [3, 1]]), "absolute"),
+        (floats([[9, 0], [1, 5], [2, -1], [4, 12]]), "absolute"),
+        Edge(_("a table with one row"), (floats([[4, 7]]), "absolute")),
+    ],
+    cases=[
+        *for_each_metric(_cluster, odd=False),
+        *for_each_metric(_cluster, odd=True),
+        *for_each_metric(lambda rng, metric: (table(rng, size := between(rng, 2, 6), size), metric)),
+        *(
+            Edge(about, source)
+            for about, draw in {
+                _("a table with one row"): lambda rng, metric: (any_table(rng, 1), metric),
+                cases.ONE_COLUMN: lambda rng, metric: (table(rng, between(rng, 3, 9), 1), metric),
+                cases.DUPLICATES: lambda rng, metric: (cases.with_duplicates(rng, any_table(rng, 7)), metric),
+            }.items()
+            for source in for_each_metric(draw)
+        ),
+    ],
+    mistakes=[
+        Mistake("mean-for-median", slips.MEAN, slips.MEAN_FOR_MEDIAN),
+        Mistake("median-for-mean", slips.MEDIAN, slips.MEDIAN_FOR_MEAN),
+        Mistake(
+            "metrics-swapped",
+            slips.swapped(clustering.cluster_center),
+            _(
+                'The two centers have changed places: the mean belongs to "squared", the median to "absolute".'
+            ),
+        ),
+        *spellings(
+            "one-middle-value",
+            _(
+                "With an even number of rows you take one of the two middle values. The median lies halfway between."
+            ),
+            _median_as(lambda x: np.sort(x, axis=0)[len(x) // 2]),
+            _median_as(lambda x: np.sort(x, axis=0)[(len(x) - 1) // 2]),
+        ),
+        *spellings(
+            "columns-not-sorted",
+            _(
+                "Your median is the middle of a column that is not in order. Each column must be sorted on its own."
+            ),
+            _median_as(lambda x: (x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2),
+            _median_as(lambda x: x[x[:, 0].argsort(kind="stable")[[len(x) // 2, (len(x) - 1) // 2]]].mean(0)),
+        ),
+        Mistake(
+            "along-rows",
+            lambda x, metric: clustering.cluster_center(x.T, metric),
+            _("You get one number for each row. The center has one for each column: check `axis`."),
+        ),
+        *spellings(
+            "whole-table",
+            _("One number is taken over the whole table. The center has one for each column: check `axis`."),
+            lambda x, metric: clustering.cluster_center(x.ravel(), metric),
+            _median_as(np.median),
+        ),
+    ],
+)
+
+
+def _labelled(rng: Rng, metric: str, fewest: int = 2, most: int = 7) -> Arguments:
+    plain = cases.uneven_labels(rng, between(rng, fewest, most))
+    return any_table(rng, len(plain), scale=rng.choice([0.1, 1, 30])), plain, metric
+
+
+def _oddly_labelled(rng: Rng, metric: str, negative: bool) -> Arguments:
+    x, plain, metric = _labelled(rng, metric)
+    return x, cases.renamed(rng, plain, negative), metric
+
+
+def _with_lone_row(rng: Rng, metric: str) -> Arguments:
+    x, plain, metric = _labelled(rng, metric, most=4)
+    return np.vstack([x, x.max(axis=0)]), np.append(plain, plain.max() + 1), metric
+
+
+def _combining(combine: Function, names: Function = np.unique) -> Function:
+    """`combine` gets each cluster's total distance, their sizes and the whole table."""
+
+    def measure(x: Floats, labels: Integers, metric: str) -> Any:
+        clusters = [rows for name in names(labels) if len(rows := x[labels == name])]
+        totals = [
+            distances_to(rows, clustering.cluster_center(rows, metric), metric).sum() for rows in clusters
+        ]
+        return combine(np.array(totals), np.array([len(rows) for rows in clusters]), x)
+
+    return measure
+
+
+def _over_n(totals: Floats, sizes: Integers, x: Floats) -> Any:
+    return totals.sum() / len(x)
+
+
+within_cluster_distance = Exercise(
+    clustering.within_cluster_distance,
+    points=10,
+    task=_(
+        "Return one number: the sum, over the rows of the n×d table `x`, of the distance under `metric` from "
+        "the row to the center of its own cluster (see `cluster_center`), divided by n. `labels` gives each "
+        "row's cluster. Labels are any integers: they may be negative, and have gaps."
+    ),
+    builds_on=["cluster_center"],
+    lesson=lambda: [
+        LessonCase(
+            (x, cases.lesson_partition(name), metric),
+            golden.value(f"clustering.compare_with_baselines.{name}.method"),
+        )
+        for name, (x, metric) in datasets.similarities().items()
+    ],
+    examples=[
+        (floats([[0, 1], [9, 4], [1, 7], [5, 1], [7, 8]]), labels(0, 1, 0, 0, 1), "squared"),
+        (floats([[0, 1], [9, 4], [1, 7], [5, 0], [7, 8]]), labels(0, 1, 0, 0, 1), "absolute"),
+        Edge(cases.ODD_LABELS, (floats([[0], [10], [2], [16]]), labels(-1, 5, -1, 5), "squared")),
+    ],
+    cases=[
+        *for_each_metric(_labelled, most=3),
+        *for_each_metric(_labelled, fewest=5),
+        *(Edge(cases.ODD_LABELS, source) for source in for_each_metric(_oddly_labelled, negative=True)),
+        Edge(cases.ODD_LABELS, lambda rng: _oddly_labelled(rng, any_metric(rng), negative=False)),
+        Edge(cases.ONE_CLUSTER, lambda rng: _labelled(rng, any_metric(rng), 1, 1)),
+        Edge(_("a cluster of one row"), lambda rng: _with_lone_row(rng, any_metric(rng))),
+        Edge(
+            cases.DUPLICATES,
+            lambda rng: (
+                whole_table(rng, 20, 1, 2),
+                rng.permutation(20) % between(rng, 2, 3),
+                any_metric(rng),
+            ),
+        ),
+    ],
+    time_limit=20,
+    mistakes=[
+        *slips.distance_mistakes(clustering.within_cluster_distance),
+        *slips.center_mistakes(clustering.within_cluster_distance),
+        *spellings(
+            "takes-square-root",
+            _(
+                'Your distance is Euclidean. Neither metric takes a square root: "squared" is the sum of squares.'
+            ),
+            altered(clustering.within_cluster_distance, distances_to=slips.euclidean),
+            altered(
+                clustering.within_cluster_distance, distances_to=slips.always("squared", slips.euclidean)
+            ),
+        ),
+        Mistake(
+            "not-divided",
+            _combining(lambda totals, sizes, x: totals.sum()),
+            _("This is the total distance. It must be divided by the number of rows."),
+        ),
+        *spellings(
+            "averages-each-cluster",
+            _(
+                "Each cluster is averaged on its own, so small ones weigh too much. Every row must count equally."
+            ),
+            _combining(lambda totals, sizes, x: (totals / sizes).mean()),
+            _combining(lambda totals, sizes, x: (totals / sizes).sum()),
+            _combining(lambda totals, sizes, x: (totals / sizes).sum() / len(x)),
+        ),
+        Mistake(
+            "divides-by-cluster-count",
+            _combining(lambda totals, sizes, x: totals.mean()),
+            _("The total is divided by the number of clusters. It must be divided by the number of rows."),
+        ),
+        Mistake(
+            "divides-by-n-minus-1",
+            _combining(lambda totals, sizes, x: totals.sum() / (len(x) - 1)),
+            _("The total is divided by n−1. This lesson divides by n."),
+        ),
+        Mistake(
+            "averages-over-columns",
+            _combining(lambda totals, sizes, x: totals.sum() / x.size),
+            _("The result is also divided by the number of columns. A distance is a sum over the columns."),
+        ),
+        Mistake(
+            "last-cluster-only",
+            _combining(lambda totals, sizes, x: totals[-1] / len(x)),
+            _("Only the last cluster is counted. Is the total overwritten in the loop?"),
+        ),
+        Mistake(
+            "one-center-for-all",
+            lambda x, labels, metric: clustering.within_cluster_distance(x, 0 * labels, metric),
+            _("Every row is measured from the center of the whole table. Each cluster has its own center."),
+            credit=0.25,
+        ),
+        *spellings(
+            "assumes-labels-from-zero",
+            _("Some clusters are left out, because you count labels up from 0. Labels can be any integers."),
+            _combining(_over_n, names=lambda labels: range(labels.max() + 1)),
+            _combining(_over_n, names=lambda labels: range(len(set(labels)))),
+        ),
+    ],
+)
