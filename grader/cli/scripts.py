@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from grader.cli import Commands, main
-from grader.cli.options import current_course, current_translator
+from grader.cli.options import course_option, current_course, current_translator, language_option
 from grader.errors import GraderError
 
 
@@ -45,9 +45,15 @@ def _work_in(kit: Path) -> list[str]:
     return [str(kit / path) for path in paths if path in files.entries]
 
 
+@click.group(cls=Scripts, context_settings={"help_option_names": ["-h", "--help"]})
+@course_option
+@language_option
+def _scripts() -> None:
+    pass
+
+
 def run(command: str, kit: Path, language: str | None) -> None:
     script = f"{command}.py"
-    defaults = {"file": str(kit), "files": lambda: _work_in(kit), "course": str(kit / ".engine" / "course")}
-    defaults |= {"lang": language} if language else {}
-    group = Scripts(context_settings={"help_option_names": ["-h", "--help"]})
-    main(group, "python", args=[script, *sys.argv[1:]], default_map={script: defaults})
+    options = [f"--course={kit / '.engine' / 'course'}", *([f"--lang={language}"] if language else [])]
+    defaults = {script: {"file": str(kit), "files": lambda: _work_in(kit)}}
+    main(_scripts, "python", args=[*options, script, *sys.argv[1:]], default_map=defaults)
