@@ -90,7 +90,12 @@ class Suite(Model):
         return {task.name: task.points for task in self.tasks}
 
     def to_bytes(self) -> bytes:
-        return encode_shared([FORMAT, self.model_dump()])
+        fields = self.model_dump()
+        # Dumping turns an `Opaque`, such as `RAISED`, into a dictionary.
+        for task, dumped in zip(self.tasks, fields["tasks"], strict=True):
+            for variant, stored in zip(task.variants, dumped["variants"], strict=True):
+                stored["results"] = variant.results
+        return encode_shared([FORMAT, fields])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

@@ -18,7 +18,7 @@ from grader.sandbox.launchers import MissingLibrary, SandboxFault
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.replies import Stopped
 from grader.sandbox.session import Batch, Round, Session
-from grader.values import count, printable
+from grader.values import printable
 
 
 def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
@@ -39,8 +39,7 @@ class Phase:
 
 def _batch(task: Task, indexes: list[int]) -> Batch:
     cases = [task.cases[index] for index in indexes]
-    # Room for a wrong shape or a nested list, so that it can be diagnosed.
-    return Batch(task.name, [(case.arguments, 1000 + 4 * count(case.expected)) for case in cases])
+    return Batch(task.name, [(case.arguments, case.room) for case in cases])
 
 
 class Judge:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from grader.course.building import MARGIN, result_of, running
 from grader.course.declarations import Assignment
 from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
@@ -71,7 +73,8 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
 
 def _mistake_check(label: str, task: Task, mistake: Variant) -> Check:
     answers, problems = _answers(mistake.results), []
-    caught_by = {task.cases[i].origin for i in Evidence.of(_with_tolerance(task, MARGIN), answers).failed}
+    with np.errstate(all="ignore"):
+        caught_by = {task.cases[i].origin for i in Evidence.of(_with_tolerance(task, MARGIN), answers).failed}
     for origin in {"practice", "hidden"} - caught_by:
         problems.append(f"No {origin} case catches it at {MARGIN} times the tolerance.")
     mark = mark_task(task, answers, {}, _NO_RUN)

@@ -3,7 +3,7 @@ import pytest
 
 from grader.course import Assignment, Exercise, Mistake, exact, require
 from grader.course.building import add_hidden, build_practice
-from grader.course.suite import Suite
+from grader.course.suite import RAISED, Suite
 from grader.errors import CourseError, GraderError
 
 
@@ -64,3 +64,11 @@ def test_damaged_cases_are_an_error():
     assert Suite.from_bytes(stored).to_bytes() == stored
     with pytest.raises(GraderError, match="damaged"):
         Suite.from_bytes(stored[:-9])
+
+
+def test_a_stored_suite_keeps_what_a_mistake_raised_and_drops_what_is_oversized():
+    mistakes = [Mistake("raises", lambda x: x[99], ""), Mistake("huge", lambda x: np.ones((99, 99)), "")]
+    assignment = Assignment("sums", "", [Exercise(above_mean, 1, "", vector, mistakes=mistakes)])
+    raises, huge = Suite.from_bytes(build_practice(assignment, "v", []).to_bytes()).tasks[0].variants
+    assert raises.results[0] == RAISED
+    assert huge.results[0].description == "array (99, 99)"
