@@ -39,10 +39,10 @@ def centered(x: Floats) -> Floats:
 
 def orthonormal_rows(rng: Rng, rows: int, columns: int) -> Floats:
     """`rows` orthogonal unit vectors, at most `columns` and possibly none."""
-    basis = np.linalg.qr(rng.normal(size=(columns, columns))).Q
+    basis: Floats = np.linalg.qr(rng.normal(size=(columns, columns))).Q
     # A single reflection, which is what QR gives for two columns, equals its own transpose.
     signs = rng.choice([-1.0, 1.0], (rows, 1))
-    return np.ascontiguousarray(signs * rng.permutation(basis)[:rows])
+    return floats(signs * rng.permutation(basis)[:rows])
 
 
 def seed(rng: Rng) -> int:

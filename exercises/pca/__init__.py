@@ -1,6 +1,15 @@
 """The principal components assignment."""
 
-from exercises.pca import baselines, directions, distances, preparation, reconstruction, study
+from exercises.pca import (
+    baselines,
+    covariances,
+    directions,
+    distances,
+    loadings,
+    preparation,
+    reconstruction,
+    study,
+)
 from grader.course import Assignment, Table
 from grader.course import translatable as _
 from reference import datasets
@@ -28,7 +37,7 @@ assignment = Assignment(
     ),
     exercises=[
         preparation.standardize,
-        preparation.covariance,
+        covariances.covariance,
         directions.power_directions,
         directions.variance_share,
         reconstruction.reconstruct,
@@ -36,7 +45,7 @@ assignment = Assignment(
         baselines.random_directions,
         baselines.random_baseline,
         distances.distance_preservation,
-        directions.top_loadings,
+        loadings.top_loadings,
         study.scaling_study,
     ],
     supplied=[generator],

@@ -1,11 +1,19 @@
 """Random directions, and the baseline that they give."""
 
+import random
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
-from exercises.pca.common import ALL_DIRECTIONS, Arguments, lengths, lesson_held_out, spellings
+from exercises.pca.common import (
+    ALL_DIRECTIONS,
+    SQUARED_DISTANCE,
+    Arguments,
+    lengths,
+    lesson_held_out,
+    spellings,
+)
 from exercises.pca.reconstruction import ERROR
 from exercises.tables import Rng, between, floats, seed, seeds, table
 from grader.course import Edge, Exercise, LessonCase, Mistake, UpToSign
@@ -25,6 +33,11 @@ def _uniform(seed: int, *shape: int) -> Floats:
 def _vectors(k: int, n_columns: int, seed: int) -> Floats:
     """The vectors of the lesson, before they are made orthonormal."""
     return _uniform(seed, k, n_columns, 3).sum(axis=2) - 1.5  # type: ignore[no-any-return]
+
+
+def _from_python(k: int, n_columns: int, seed: int) -> Floats:
+    draw = random.Random(seed).random
+    return floats([[draw() + draw() + draw() - 1.5 for _ in range(n_columns)] for _ in range(k)])
 
 
 def _orthonormal(vectors: Floats) -> Floats:
@@ -47,9 +60,9 @@ def _unit(vector: Floats) -> Floats:
     return vector / np.linalg.norm(vector)
 
 
-def _without(vector: Floats, rows: Floats) -> Floats:
+def _without(vector: Floats, rows: Floats, sign: int = 1) -> Floats:
     for row in rows:
-        vector = vector - vector @ row * row
+        vector = vector - sign * vector @ row * row
     return vector
 
 
@@ -94,11 +107,32 @@ random_directions = Exercise(
             partial(_one_by_one, _without),
             partial(_one_by_one, lambda vector, rows: _without(_unit(vector), rows)),
             partial(_one_by_one, lambda vector, rows: (left := _without(vector, rows)) / (left @ left)),
+            partial(_one_by_one, lambda vector, rows: vector - np.linalg.pinv(rows) @ rows @ vector),
         ),
         Mistake(
-            "one-draw-per-entry",
+            "overlap-added",
+            partial(_one_by_one, lambda vector, rows: _unit(_without(vector, rows, -1))),
+            _("The part along an earlier row is added to the new vector, where it must be subtracted."),
+        ),
+        Mistake(
+            "ignores-k",
+            lambda k, n_columns, seed: pca.random_directions(n_columns, n_columns, seed),
+            _("There are always `n_columns` rows, but only `k` are asked for."),
+        ),
+        *spellings(
+            "wrong-seed",
+            _("The generator is started from another number than `seed`."),
+            lambda k, n_columns, seed: pca.random_directions(k, n_columns, seed + 1),
+            lambda k, n_columns, seed: pca.random_directions(k, n_columns, datasets.SUBSCRIBER_SEED),
+            credit=0.25,
+        ),
+        *spellings(
+            "too-few-draws",
+            _("Each entry needs three separate calls of `r()`, but gets fewer."),
             _from(lambda k, n_columns, seed: _uniform(seed, k, n_columns) - 0.5),
-            _("Each entry comes from a single random number, but it needs three separate calls of `r()`."),
+            _from(lambda k, n_columns, seed: _uniform(seed, k, n_columns)),
+            _from(lambda k, n_columns, seed: _uniform(seed, k, n_columns, 2).sum(axis=2) - 1),
+            _from(lambda k, n_columns, seed: _uniform(seed, k, n_columns, 2).sum(axis=2) - 1.5),
         ),
         *spellings(
             "wrong-shift",
@@ -122,10 +156,14 @@ random_directions = Exercise(
         ),
         *spellings(
             "other-random-source",
-            _("The numbers come from NumPy's random generator, but must come from `generator(seed)`."),
+            _(
+                "The numbers come from NumPy's or Python's own random generator, but must come from `generator(seed)`."
+            ),
             _from(lambda k, d, seed: np.random.default_rng(seed).random((k, d, 3)).sum(axis=2) - 1.5),
             _from(lambda k, d, seed: np.random.RandomState(seed).random((k, d, 3)).sum(axis=2) - 1.5),
             _from(lambda k, d, seed: np.random.default_rng(seed).normal(size=(k, d))),
+            _from(_from_python),
+            _from(lambda k, d, seed: np.random.RandomState(seed).normal(size=(k, d))),
             credit=0.25,
         ),
     ],
@@ -185,9 +223,15 @@ random_baseline = Exercise(
         *spellings(
             "not-the-mean",
             _("The error for each seed is right, but the result must be the mean of these errors."),
-            *map(_of_errors, (np.sum, np.median, np.min, np.max, list)),
+            _of_errors(np.sum),
+            _of_errors(np.median),
+            _of_errors(np.min),
+            _of_errors(np.max),
+            _of_errors(list),
             _of_errors(lambda errors: np.sqrt(np.mean(errors**2))),
             lambda z, k, seeds: pca.random_baseline(z, k, seeds) * len(seeds) / k,
+            lambda z, k, seeds: pca.random_baseline(z, k, seeds) * len(seeds) / len(z),
+            _of_errors(lambda errors: errors.sum() / max(len(errors) - 1, 1)),
         ),
         *spellings(
             "assumes-three-seeds",
@@ -202,6 +246,11 @@ random_baseline = Exercise(
             lambda z, k, seeds: pca.random_baseline(z, k, datasets.DIRECTION_SEEDS),
         ),
         Mistake(
+            "fixed-k",
+            lambda z, k, seeds: pca.random_baseline(z, 2, seeds),
+            _("Two directions are used, whatever `k` is."),
+        ),
+        Mistake(
             "averages-reconstructions",
             lambda z, k, seeds: lengths(_residuals(z, k, seeds).mean(axis=0)).mean(),
             _(
@@ -211,7 +260,7 @@ random_baseline = Exercise(
         Mistake(
             "squared-distance",
             lambda z, k, seeds: (_residuals(z, k, seeds) ** 2).sum(axis=2).mean(),
-            _("The differences are squared, but no root is taken. The error is a mean of plain distances."),
+            SQUARED_DISTANCE,
         ),
     ],
     draws=4,

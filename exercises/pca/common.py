@@ -14,6 +14,10 @@ from reference.arrays import Floats
 Arguments = tuple[Any, ...]
 
 ALL_DIRECTIONS = _("directions that leave nothing of the rows unexplained")
+ROUNDED = _("The result is rounded. Return it unrounded, and round only when you print.")
+SQUARED_DISTANCE = _(
+    "The differences are squared, but no root is taken. The error is a mean of plain distances."
+)
 NO_DIRECTIONS = _("no directions at all, an array of shape 0×d")
 
 

@@ -1,14 +1,20 @@
-"""Finding the directions, and reading them."""
+"""Finding the directions, and their share of the variance."""
 
 import numpy as np
 
 from exercises.pca import power_mistakes
-from exercises.pca.common import Arguments, lesson_directions, lesson_train, spellings, with_variances
+from exercises.pca.common import (
+    ROUNDED,
+    Arguments,
+    lesson_train,
+    spellings,
+    with_variances,
+)
 from exercises.tables import Rng, between, floats, well_apart
-from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, UpToSign, exact, parts, require
+from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, UpToSign, parts, require
 from grader.course import translatable as _
 from reference import datasets, golden, pca
-from reference.arrays import Floats, Integers
+from reference.arrays import Floats
 
 DEPENDENT_COLUMNS = _("dependent columns, where the search ends before it has d directions")
 ONE_ITERATION = _("a single iteration, after which nothing is left for a second direction")
@@ -40,13 +46,25 @@ def _dependent(rng: Rng) -> Arguments:
     return rng.permutation(np.hstack([z, extra.round(3)]), axis=1), iterations
 
 
-def _tiny_variances(rng: Rng) -> Arguments:
-    """Two variances well above the length that ends the search, and one well below it."""
-    z = with_variances(rng, between(rng, 5, 12), _falling(rng, 3, 1)) * floats([3e-4, 3e-4, 4e-6])
+def _negligible_column(rng: Rng) -> Arguments:
+    """The third length is not rounding noise, but is well below the one that ends the search."""
+    z = with_variances(rng, between(rng, 5, 12), _falling(rng, 3, 1)) * floats([1, 1, 4e-6])
     iterations = between(rng, 3, 9)
-    for shortest, count in ((1e-6, 0), (1e-8, 2), (1e-10, 2), (1e-12, 3)):
+    for shortest, count in ((1e-10, 2), (1e-12, 3)):
         require(len(power_mistakes.search(z, iterations, shortest=shortest)[1]) == count)
     return z, iterations
+
+
+def _short_first_step(rng: Rng) -> Arguments:
+    """The start is almost the first direction, so the second search begins with a length near 1e-7.
+
+    A variance that small would do too, but would fail those who add 1e-12 to what they divide by.
+    """
+    first, second = between(rng, 3, 4), between(rng, 1, 2)
+    angle = np.arctan(1 / 2) + rng.uniform(1e-8, 1e-7)
+    axes = floats([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    corners = floats([[first, second], [first, -second], [-first, second], [-first, -second]])
+    return corners @ axes, between(rng, 4, 9)
 
 
 power_directions = Exercise(
@@ -85,7 +103,8 @@ power_directions = Exercise(
         Edge(DEPENDENT_COLUMNS, _dependent),
         Edge(ONE_ITERATION, lambda rng: (with_variances(rng, 8, _falling(rng, between(rng, 2, 5), 1)), 1)),
         Edge(UNSORTED, lambda rng: _search(rng, _falling(rng, 3, 1), between(rng, 2, 4), in_order=False)),
-        Edge(_("very small variances, on both sides of 1e-9"), _tiny_variances),
+        Edge(_("a length that is not zero, but below 1e-9"), _negligible_column),
+        Edge(_("a length that is very small, but above 1e-9"), _short_first_step),
     ],
     mistakes=power_mistakes.MISTAKES,
     plot=lambda: Plot(
@@ -144,14 +163,37 @@ variance_share = Exercise(
         ),
         *spellings(
             "not-cumulative",
-            _("This is the share of a single variance, not of the first `k` together."),
+            _("The variances are taken singly. The share is one number, for the first `k` together."),
             lambda variances, k: variances[k - 1] / variances.sum(),
             lambda variances, k: variances[k] / variances.sum(),
+            lambda variances, k: variances[:k] / variances.sum(),
         ),
         Mistake(
             "last-variances",
             lambda variances, k: pca.variance_share(variances[::-1], k),
             _("This is the share of the last or the smallest `k` variances, not of the first."),
+        ),
+        Mistake(
+            "complement",
+            lambda variances, k: 1 - pca.variance_share(variances, k),
+            _("This is the share of the variances after the first `k`."),
+        ),
+        Mistake(
+            "fixed-k",
+            lambda variances, k: pca.variance_share(variances, 2),
+            _("This is the share of the first two variances, whatever `k` is."),
+            credit=0.25,
+        ),
+        Mistake(
+            "means-for-sums",
+            lambda variances, k: variances[:k].mean() / variances.mean(),
+            _("This is a ratio of two means. The share is a ratio of two sums."),
+        ),
+        *spellings(
+            "rounded",
+            ROUNDED,
+            lambda variances, k: round(pca.variance_share(variances, k), 3),
+            lambda variances, k: round(pca.variance_share(variances, k), 4),
         ),
         Mistake(
             "percent",
@@ -180,82 +222,4 @@ variance_share = Exercise(
         ),
     ],
     draws=4,
-)
-
-
-def _loadings(rng: Rng, columns: int, count: int) -> Arguments:
-    weights = rng.normal(size=columns)
-    direction = np.round(weights / np.linalg.norm(weights), 4)
-    require(well_apart(np.abs(direction), 0))
-    return direction, count
-
-
-def _lesson_loadings() -> list[LessonCase]:
-    raw = floats(golden.values("pca.first_direction.raw"))
-    return [
-        LessonCase((direction, len(top := golden.value(f"pca.top_loadings.{name}"))), top)
-        for name, direction in (("scaled", lesson_directions(1)[0]), ("raw", raw))
-    ]
-
-
-def _ranked(direction: Floats) -> Integers:
-    return pca.top_loadings(direction, len(direction))
-
-
-top_loadings = Exercise(
-    pca.top_loadings,
-    points=4,
-    task=_(
-        "Return the indexes of the `count` entries of the vector `direction` that are largest in absolute "
-        "value, largest first. Indexes start at 0, and no two entries tie."
-    ),
-    compare=exact(),
-    examples=[(floats([0.4, 0.1, -0.8, 0.2, -0.3]), 3), (floats([2, -3, 6]) / 7, 2)],
-    lesson=_lesson_loadings,
-    cases=[
-        lambda rng: _loadings(rng, between(rng, 3, 8), 1),
-        lambda rng: _loadings(rng, between(rng, 5, 11), between(rng, 2, 3)),
-        lambda rng: _loadings(rng, between(rng, 14, 24), between(rng, 5, 13)),
-        lambda rng: _loadings(rng, (columns := between(rng, 5, 9)), columns - 1),
-        Edge(
-            _("`count` equal to the number of entries"),
-            lambda rng: _loadings(rng, (columns := between(rng, 2, 16)), columns),
-        ),
-    ],
-    mistakes=[
-        *spellings(
-            "ignores-absolute-value",
-            _(
-                "The weights are ranked with their signs. A large negative weight counts as much as a positive one."
-            ),
-            lambda direction, count: np.argsort(-direction)[:count],
-            lambda direction, count: np.argsort(direction)[:count],
-        ),
-        *spellings(
-            "smallest-weights",
-            _("These are the columns with the smallest weights. Sorting is ascending unless told otherwise."),
-            lambda direction, count: _ranked(direction)[::-1][:count],
-            lambda direction, count: _ranked(direction)[-count:],
-        ),
-        *spellings(
-            "not-largest-first",
-            _("These are the right columns, but the one with the largest absolute weight must come first."),
-            lambda direction, count: _ranked(direction)[:count][::-1],
-            lambda direction, count: np.sort(_ranked(direction)[:count]),
-        ),
-        *spellings(
-            "weights-for-indexes",
-            _("These are the weights themselves. Return the indexes of their columns."),
-            lambda direction, count: direction[_ranked(direction)[:count]],
-            lambda direction, count: np.abs(direction)[_ranked(direction)[:count]],
-        ),
-        *spellings(
-            "wrong-count",
-            _("The order is right, but the number of indexes must be `count`."),
-            lambda direction, count: _ranked(direction),
-            lambda direction, count: _ranked(direction)[:4],
-            lambda direction, count: _ranked(direction)[: count + 1],
-            lambda direction, count: _ranked(direction)[: count - 1],
-        ),
-    ],
 )

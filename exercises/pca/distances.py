@@ -1,5 +1,6 @@
 """How much of the distances between rows survives a projection."""
 
+import operator
 from collections.abc import Callable
 from functools import partial
 
@@ -48,11 +49,16 @@ def _equal_rows(rng: Rng) -> Arguments:
 
 
 def _close_rows(rng: Rng) -> Arguments:
-    """Near the origin, where dot products can still tell them apart."""
-    z, directions = projection(rng, 2, 3)
-    z[:3] *= floats([[0], [1e-13], [3e-8]])
-    require(1e-8 < np.linalg.norm(z[2]) < 9e-7)
-    return rng.permutation(z), directions
+    """Three rows lie so near the origin that dot products can still tell them apart.
+
+    They project to exactly zero, so a tiny number added to a denominator leaves their ratios alone.
+    """
+    axes = rng.permutation(np.eye(3))
+    others = whole_table(rng, between(rng, 3, 6), 3)
+    require(others.all())
+    _fair(lambda rng: (others, axes[1:]), rng)
+    require((np.abs(lengths(others @ axes[1:].T) / lengths(others) - pca.KEPT_RATIO) > 1e-6).all())
+    return rng.permutation(np.vstack([np.outer([0, 1e-13, 5e-9], axes[0]), others])), axes[1:]
 
 
 def _summary(ratios: Floats, kept_from: float = pca.KEPT_RATIO) -> Summary:
@@ -82,6 +88,15 @@ def _all_pairs(ratio_of_equals: float, z: Floats, directions: Floats) -> Summary
     return _summary(np.where(before < pca.NEGLIGIBLE, ratio_of_equals, after / before))
 
 
+def _over_all_pairs(z: Floats, directions: Floats) -> Summary:
+    return *_all_pairs(0, z, directions)[:2], pca.distance_preservation(z, directions)[2]
+
+
+def _unguarded(divide: Callable[[float, float], float], z: Floats, directions: Floats) -> Summary:
+    before, after = pair_distances(z).tolist(), pair_distances(z @ directions.T).tolist()
+    return _summary(floats(list(map(divide, after, before))))
+
+
 def _of_gaps(gaps: Floats, directions: Floats) -> Summary:
     gaps = gaps[lengths(gaps) >= pca.NEGLIGIBLE]
     return _summary(lengths(gaps @ directions.T) / lengths(gaps))
@@ -107,6 +122,10 @@ distance_preservation = Exercise(
     examples=[
         (floats([[0, 0], [12, 5], [3, 4]]), floats([[1, 0]])),
         (floats([[1, 0, 0], [4, 4, 0], [2, 2, 2], [-1, 6, 3]]), floats([[0.6, 0.8, 0], [0, 0, 1]])),
+        Edge(
+            _("different rows that the projection puts in one place"),
+            (floats([[0, 0], [0, 4], [3, 4]]), floats([[1, 0]])),
+        ),
         Edge(EQUAL_ROWS, (floats([[1, 1], [4, 5], [1, 1], [13, 6]]), floats([[1, 0]]))),
     ],
     lesson=lambda: [
@@ -118,7 +137,7 @@ distance_preservation = Exercise(
     cases=[
         *(partial(_fair, source) for source in projection_sources()),
         Edge(EQUAL_ROWS, partial(_fair, _equal_rows)),
-        Edge(_("rows that are very close, on both sides of 1e-9"), partial(_fair, _close_rows)),
+        Edge(_("rows that are very close, or that the projection puts in one place"), _close_rows),
         Edge(ALL_DIRECTIONS, lambda rng: projection(rng, (k := between(rng, 2, 5)), k)),
     ],
     mistakes=[
@@ -157,10 +176,13 @@ distance_preservation = Exercise(
             _of_ratios(lambda ratios: (ratios.mean(), np.sum(ratios >= pca.KEPT_RATIO), len(ratios))),
             _("`kept_fraction` is the number of kept pairs, but must be their fraction of all the pairs."),
         ),
-        Mistake(
-            "counts-kept-pairs",
+        *spellings(
+            "wrong-pair-count",
+            _("The ratios are right, but `pair_count` must be the number of pairs that were measured."),
             _of_ratios(lambda ratios: (*_summary(ratios)[:2], np.sum(ratios >= pca.KEPT_RATIO))),
-            _("`pair_count` counts only the kept pairs, but must count all that were measured."),
+            lambda z, directions: (*pca.distance_preservation(z, directions)[:2], len(z)),
+            lambda z, directions: (*pca.distance_preservation(z, directions)[:2], len(z) ** 2),
+            _of_ratios(lambda ratios: _summary(ratios)[:2]),
         ),
         *spellings(
             "wrong-kept-ratio",
@@ -182,6 +204,19 @@ distance_preservation = Exercise(
             partial(_all_pairs, 0),
             partial(_all_pairs, 1),
             lambda z, directions: (*pca.distance_preservation(z, directions)[:2], len(pair_distances(z))),
+            _over_all_pairs,
+            partial(_unguarded, np.divide),
+            partial(_unguarded, operator.truediv),
+        ),
+        Mistake(
+            "skips-by-projected-distance",
+            _of_ratios(lambda ratios: _summary(ratios[ratios > 0])),
+            _("Pairs that meet after the projection are left out. They count, with a ratio of 0."),
+        ),
+        Mistake(
+            "drops-repeated-rows",
+            lambda z, directions: pca.distance_preservation(np.unique(z, axis=0), directions),
+            _("A repeated row is dropped altogether. Only its pair with its own copy is left out."),
         ),
         *spellings(
             "wrong-distance-cutoff",

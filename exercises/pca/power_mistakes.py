@@ -1,12 +1,14 @@
 """The ways in which power iteration goes wrong."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from exercises.pca.common import lengths, spellings
+from exercises.pca.common import spellings
+from exercises.pca.preparation import deviation
 from grader.course import Mistake
 from grader.course import translatable as _
 from reference import pca
@@ -19,7 +21,7 @@ def search(
     z: Floats,
     iterations: int,
     *,
-    start: Literal["lesson", "ones", "unit", "orthogonal"] = "lesson",
+    start: Literal["lesson", "ones", "rising", "unit", "orthogonal"] = "lesson",
     removal: Literal["product", "vector", "latest", "none", "deflation"] = "product",
     variance: Literal["length", "rayleigh", "before removal"] = "length",
     shortest: float = pca.NEGLIGIBLE,
@@ -38,6 +40,7 @@ def search(
         first = 1 / np.arange(1.0, columns + 1)
         vector = {
             "ones": np.ones(columns),
+            "rising": np.arange(1.0, columns + 1),
             "unit": first / np.linalg.norm(first),
             "orthogonal": remove @ first,
         }.get(start, first)
@@ -61,9 +64,16 @@ def _solved(z: Floats, iterations: int, ddof: int = 0, order: int = -1, as_colum
     return vectors[:, kept] if as_columns else vectors[:, kept].T, values[kept]
 
 
-def _with_variances_times(factor: float, z: Floats, iterations: int) -> Found:
+def _reporting(change: Callable[[Floats, int], Floats], z: Floats, iterations: int) -> Found:
+    """`change` gets the right variances and the number of rows."""
     directions, variances = pca.power_directions(z, iterations)
-    return directions, variances * factor
+    return directions, change(variances, len(z))
+
+
+def _padded(z: Floats, iterations: int) -> Found:
+    directions, variances = pca.power_directions(z, iterations)
+    missing = z.shape[1] - len(variances)
+    return np.pad(directions, ((0, missing), (0, 0))), np.pad(variances, (0, missing))
 
 
 def _sorted(z: Floats, iterations: int) -> Found:
@@ -76,14 +86,15 @@ MISTAKES = [
     *spellings(
         "converged-eigenvectors",
         _(
-            "These are exact eigenvectors, as a library solver gives them, or a loop that runs until nothing "
-            "changes. The exercise asks where the lesson's procedure stands after exactly `iterations` steps."
+            "These are the converged eigenvectors, as a library solver or a very long loop gives them. "
+            "The exercise asks where the lesson's procedure stands after exactly `iterations` steps."
         ),
         _solved,
         partial(_solved, ddof=1),
         partial(_solved, as_columns=True),
         partial(_solved, order=1),
         partial(_solved, order=1, as_columns=True),
+        lambda z, iterations: pca.power_directions(z, 1000),
         credit=0.25,
     ),
     *spellings(
@@ -104,13 +115,14 @@ MISTAKES = [
     ),
     Mistake(
         "divides-by-n-minus-1",
-        lambda z, iterations: _with_variances_times(len(z) / (len(z) - 1), z, iterations),
+        partial(_reporting, lambda variances, n: variances * n / (n - 1)),
         _("The directions are right, but the variances come from a covariance that divides by n−1, not n."),
     ),
-    Mistake(
+    *spellings(
         "wrong-start",
+        _("The search starts from another vector than the lesson's 1, 1/2, 1/3 and so on."),
         partial(search, start="ones"),
-        _("The search starts from a vector of equal entries. The lesson starts from 1, 1/2, 1/3 and so on."),
+        partial(search, start="rising"),
     ),
     Mistake(
         "start-normalized",
@@ -164,8 +176,35 @@ MISTAKES = [
     ),
     Mistake(
         "length-after-normalizing",
-        lambda z, iterations: ((found := pca.power_directions(z, iterations)[0]), lengths(found)),
+        partial(_reporting, lambda variances, n: np.ones_like(variances)),
         _("Every variance is 1: the length is measured after the vector has been normalized."),
+    ),
+    *spellings(
+        "variances-transformed",
+        _(
+            "The directions are right, but each variance is the last length itself: "
+            "not its square, its root or its share of the total."
+        ),
+        partial(_reporting, lambda variances, n: variances**2),
+        partial(_reporting, lambda variances, n: np.sqrt(variances)),
+        partial(_reporting, lambda variances, n: variances / variances.sum()),
+    ),
+    Mistake(
+        "standardizes-again",
+        lambda z, iterations: pca.power_directions(z / deviation(z), iterations),
+        _("The columns are divided by their deviations first. Use the covariance of `z` as it is."),
+    ),
+    Mistake(
+        "last-direction-missing",
+        lambda z, iterations: tuple(part[: z.shape[1] - 1] for part in pca.power_directions(z, iterations)),
+        _(
+            "At most d−1 directions are found. The lesson's table has one fewer only because its columns are dependent."
+        ),
+    ),
+    Mistake(
+        "padded-with-zeros",
+        _padded,
+        _("When the search ends early, rows of zeros are left in the result. Return only what was found."),
     ),
     Mistake(
         "sorted-by-variance",

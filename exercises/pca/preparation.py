@@ -1,12 +1,12 @@
-"""From a raw table to its covariance."""
+"""Putting the columns on one scale."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from exercises.pca.common import Arguments, lesson_train, spellings
-from exercises.tables import Rng, between, centered, floats, table, whole_table
+from exercises.pca.common import spellings
+from exercises.tables import Rng, between, floats, table, whole_table
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, parts, require
 from grader.course import translatable as _
 from reference import datasets, pca
@@ -60,6 +60,10 @@ def _pooled(train: Floats, other: Floats) -> Pair:
     return z[: len(train)], z[len(train) :]
 
 
+def _in_place(train: Floats, other: Floats) -> Pair:
+    return _own_scores(train), other / deviation(train)
+
+
 def _unguarded_in_plain_python(x: Floats) -> Floats:
     with np.errstate(divide="raise"):
         return 1 / (1 / x.std(axis=0))  # type: ignore[no-any-return]
@@ -108,6 +112,7 @@ standardize = Exercise(
             lambda train, other: (_own_scores(train), _own_scores(other)),
             lambda train, other: (_own_scores(train), (other - _mean(other)) / deviation(train)),
             lambda train, other: (_own_scores(train), (other - _mean(train)) / deviation(other)),
+            lambda train, other: pca.standardize(other, train)[::-1],
         ),
         Mistake(
             "learns-from-both-tables",
@@ -121,6 +126,39 @@ standardize = Exercise(
                 "`other` comes back unchanged. If you scale `train` first, keep its means and deviations "
                 "from before that."
             ),
+        ),
+        Mistake(
+            "train-changed-first",
+            _in_place,
+            _("`other` is not centered. If you center `train` first, keep its means from before that."),
+        ),
+        Mistake(
+            "missing-parentheses",
+            _scaling(lambda x: 1, lambda x: _mean(x) / deviation(x)),
+            _("Only the mean is divided by the deviation. Division comes before subtraction in Python."),
+        ),
+        Mistake(
+            "median-for-mean",
+            _scaling(deviation, lambda x: np.median(x, axis=0)),
+            _("The columns are centered on their medians, not on their means."),
+        ),
+        Mistake(
+            "absolute-deviation",
+            _scaling(lambda x: _mean(np.abs(x - _mean(x)))),
+            _(
+                "The columns are divided by their mean absolute deviations. A standard deviation needs squares."
+            ),
+        ),
+        Mistake(
+            "scales-rows",
+            lambda train, other: (_own_scores(train.T).T, _own_scores(other.T).T),
+            _("Each row is scaled, where each column should be. Check the axis."),
+            credit=0.25,
+        ),
+        Mistake(
+            "other-not-returned",
+            lambda train, other: _own_scores(train),
+            _("Only the scaled `train` is returned. Return both tables, as a pair."),
         ),
         Mistake(
             "divides-by-variance",
@@ -166,90 +204,13 @@ standardize = Exercise(
         *spellings(
             "wrong-deviation-floor",
             _(
-                "A deviation of zero is replaced by another number than 1e-9. "
-                "`StandardScaler`, for one, replaces it by 1."
+                "A column with a deviation of zero is not divided by 1e-9, but treated in some other way. "
+                "`StandardScaler`, for one, divides it by 1."
             ),
             *(_floor_replaced(below, 1) for below in (0, pca.NEGLIGIBLE)),
             *(_floor_replaced(floor, floor) for floor in (1e-12, 1e-8, 1e-6, pca.NEGLIGIBLE**0.5)),
-        ),
-    ],
-    draws=4,
-)
-
-
-def _centered_table(rng: Rng, rows: int, columns: int, scale: float = 1) -> Arguments:
-    # Never one column, for which np.cov gives a number and not a 1×1 matrix.
-    return (centered(table(rng, rows, columns, scale)),)
-
-
-covariance = Exercise(
-    pca.covariance,
-    points=8,
-    task=_(
-        "Return the d×d covariance matrix of the n×d `z`, whose columns already have means of zero. "
-        "Divide by n, the number of rows."
-    ),
-    examples=[
-        (floats([[-1, 2], [-2, -3], [3, 1]]),),
-        (floats([[1, -2, 3], [-1, 2, -3]]),),
-    ],
-    lesson=lambda: [LessonCase((lesson_train(),))],
-    cases=[
-        lambda rng: _centered_table(rng, between(rng, 8, 30), between(rng, 2, 4)),
-        lambda rng: _centered_table(rng, between(rng, 9, 20), between(rng, 5, 8), scale=200),
-        lambda rng: _centered_table(rng, (n := between(rng, 3, 6)), n, scale=0.05),
-        lambda rng: _centered_table(rng, between(rng, 3, 8), between(rng, 13, 15)),
-        Edge(
-            _("a column of zeros"), lambda rng: (_centered_table(rng, 6, 3)[0] * rng.permutation([0, 1, 1]),)
-        ),
-    ],
-    mistakes=[
-        Mistake(
-            "divides-by-n-minus-1",
-            lambda z: z.T @ z / (len(z) - 1),
-            _(
-                "Every entry is n/(n−1) times too large. This lesson divides by n, but `np.cov` and pandas "
-                "divide by n−1 unless told otherwise."
-            ),
-        ),
-        Mistake(
-            "not-divided",
-            lambda z: z.T @ z,
-            _("These are the sums of the products. A covariance is their mean over the rows."),
-        ),
-        Mistake(
-            "divides-by-columns",
-            lambda z: z.T @ z / z.shape[1],
-            _("The sums are divided by the number of columns. Here n is the number of rows."),
-        ),
-        *spellings(
-            "rows-as-variables",
-            _(
-                "This n×n matrix compares the rows, but the covariance compares the columns. Check the order "
-                "of the product; `np.cov` takes each row for a variable unless told otherwise."
-            ),
-            lambda z: z @ z.T / len(z),
-            lambda z: np.cov(z, bias=True),
-            np.cov,
-            credit=0.25,
-        ),
-        Mistake(
-            "correlation",
-            lambda z: pca.covariance(z / deviation(z)),
-            _("This is the correlation matrix. `z` is centered, but its deviations need not be 1."),
-        ),
-        *spellings(
-            "half-filled",
-            _("Only one triangle of the matrix is filled. Entry (j, i) must equal entry (i, j)."),
-            lambda z: np.triu(pca.covariance(z)),
-            lambda z: np.tril(pca.covariance(z)),
-        ),
-        *spellings(
-            "variances-only",
-            _("These are only the columns' variances. The entries for two different columns are missing."),
-            lambda z: np.diag(z.var(axis=0)),
-            lambda z: z.var(axis=0),
-            credit=0.25,
+            _floor_replaced(0, np.inf),
+            _floor_replaced(pca.NEGLIGIBLE, np.inf),
         ),
     ],
     draws=4,

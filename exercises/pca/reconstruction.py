@@ -7,6 +7,9 @@ import numpy as np
 from exercises.pca.common import (
     ALL_DIRECTIONS,
     NO_DIRECTIONS,
+    ROUNDED,
+    SQUARED_DISTANCE,
+    Arguments,
     lengths,
     lesson_directions,
     lesson_held_out,
@@ -14,7 +17,7 @@ from exercises.pca.common import (
     projection_sources,
     spellings,
 )
-from exercises.tables import between, floats
+from exercises.tables import Rng, between, floats
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
 from reference import datasets, golden, pca
@@ -23,12 +26,12 @@ from reference.arrays import Floats
 # An error of zero comes out near 1e-8 where it is the root of a difference of squares.
 ERROR = Close(atol=1e-6)
 
-EXAMPLES = [
+EXAMPLES: list[Arguments | Edge] = [
     (floats([[5, 0], [1, 7], [-2, 4]]), floats([[0.6, 0.8]])),
     (floats([[5, 0, 2], [0, -10, 1]]), floats([[0.6, 0.8, 0], [0, 0, 1]])),
     Edge(NO_DIRECTIONS, (floats([[3, 4], [0, -1]]), np.empty((0, 2)))),
 ]
-CASES = [
+CASES: list[Callable[[Rng], Arguments] | Edge] = [
     *projection_sources(),
     Edge(NO_DIRECTIONS, lambda rng: projection(rng, 0, between(rng, 2, 6))),
     Edge(ALL_DIRECTIONS, lambda rng: projection(rng, (k := between(rng, 2, 5)), k, scale=0.02)),
@@ -76,6 +79,29 @@ reconstruct = Exercise(
             lambda z, directions: pca.reconstruct(z, directions[-1:]),
         ),
         Mistake(
+            "fixed-k",
+            lambda z, directions: pca.reconstruct(z, directions[:2]),
+            _("Only the first two directions are used, however many there are."),
+        ),
+        Mistake(
+            "entrywise-product",
+            lambda z, directions: z * (directions**2).sum(axis=0),
+            _(
+                "A row is multiplied by a direction entry by entry. A projection is a dot product: one number."
+            ),
+            credit=0.25,
+        ),
+        Mistake(
+            "projection-sign-lost",
+            lambda z, directions: np.abs(z @ directions.T) @ directions,
+            _("The projections lose their signs. A row may also lie against a direction."),
+        ),
+        Mistake(
+            "adds-to-the-row",
+            lambda z, directions: z + pca.reconstruct(z, directions),
+            _("The parts along the directions are added to the row itself. The sum must start from zeros."),
+        ),
+        Mistake(
             "averages-directions",
             lambda z, directions: pca.reconstruct(z, directions) / max(len(directions), 1),
             _("The parts along the directions are averaged, but they must be added up."),
@@ -92,6 +118,9 @@ reconstruct = Exercise(
             _("With no directions there is nothing to rebuild from, so the result must be n×d zeros."),
             lambda z, directions: pca.reconstruct(z, directions) if len(directions) else z,
             lambda z, directions: (pca.reconstruct if len(directions) else _around_mean)(z, directions),
+            lambda z, directions: pca.reconstruct(z, directions) if len(directions) else 0,
+            lambda z, directions: pca.reconstruct(z, directions) if len(directions) else [],
+            lambda z, directions: pca.reconstruct(z, directions)[:, : len(directions[0])],
         ),
         Mistake(
             "returns-input",
@@ -137,7 +166,7 @@ reconstruction_error = Exercise(
     mistakes=[
         *spellings(
             "squared-distance",
-            _("The differences are squared, but no root is taken. The error is a mean of plain distances."),
+            SQUARED_DISTANCE,
             _of_residuals(lambda left: np.mean(lengths(left) ** 2)),
             _of_residuals(lambda left: np.mean(left**2)),
             _of_residuals(lambda left: np.sum(left**2)),
@@ -158,6 +187,23 @@ reconstruction_error = Exercise(
             _of_residuals(lambda left: np.abs(left).sum(axis=1).mean()),
             _of_residuals(lambda left: np.abs(left).mean()),
         ),
+        *spellings(
+            "differences-cancel",
+            _("The differences are added up before they are squared, so those of opposite signs cancel."),
+            _of_residuals(lambda left: np.abs(left.sum(axis=1)).mean()),
+            _of_residuals(lambda left: np.linalg.norm(left.mean(axis=0))),
+        ),
+        Mistake(
+            "root-mean-square-per-row",
+            _of_residuals(lambda left: np.sqrt(np.mean(left**2, axis=1)).mean()),
+            _("A row's squared differences are averaged. The Euclidean distance adds them up."),
+        ),
+        Mistake(
+            "last-row-only",
+            _of_residuals(lambda left: lengths(left)[-1] / len(left)),
+            _("Only the last row counts: the total is overwritten where it should be added to."),
+        ),
+        Mistake("rounded", _of_residuals(lambda left: lengths(left).mean().round(4)), ROUNDED),
         Mistake(
             "wrong-axis",
             _of_residuals(lambda left: lengths(left.T).mean()),
