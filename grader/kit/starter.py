@@ -39,9 +39,7 @@ class Starter:
             cells += [("markdown", self._section(exercise, task)), ("code", self._stub(exercise, task))]
         advice = message("Save the notebook, and then run the next cell to check your work.")
         # The kernel's own Python has the requirements; the first one on the PATH may not.
-        check = (
-            f"""import sys\n\nget_ipython().system(f'"{{sys.executable}}" check.py {self.notebook_name}')"""
-        )
+        check = """import sys\n\nget_ipython().system(f'"{sys.executable}" check.py')"""
         cells += [("markdown", self._translate(advice)), ("code", check)]
         unrun: dict[str, object] = {"execution_count": None, "outputs": []}
         notebook = {

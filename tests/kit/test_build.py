@@ -22,7 +22,6 @@ from grader.errors import CourseError, GraderError
 from grader.kit.build import kit_files, kit_zip, write_kit
 from grader.kit.starter import Starter
 from grader.messages import Translator
-from grader.values import encode
 
 ASSIGNMENTS = ["pca", "clustering", "reduction"]
 
@@ -196,12 +195,12 @@ def test_a_kit_holds_no_answer_code_hidden_case_or_path(name, course_logic):
     stored = Suite.from_bytes(files[f".engine/course/{name}.suite"])
     assert {case.origin for task in stored.tasks for case in task.cases} <= {"example", "lesson", "practice"}
     assert all(len(variant.results) == len(task.cases) for task in stored.tasks for variant in task.variants)
-    hidden = [case for task in course.draw(name, 5).tasks for case in task.cases if case.origin == "hidden"]
-    arrays = [
-        a for case in hidden for a in case.arguments if isinstance(a, np.ndarray) and len(np.unique(a)) > 20
-    ]
-    assert arrays
-    assert not any(encode(array)[-160:] in files[f".engine/course/{name}.suite"] for array in arrays)
+    found = {"practice": set(), "hidden": set()}
+    for case in (case for task in course.draw(name, 5).tasks for case in task.cases if case.origin in found):
+        # Small inputs can be drawn twice by chance.
+        arrays = (a for a in case.arguments if isinstance(a, np.ndarray) and len(np.unique(a)) > 20)
+        found[case.origin] |= {array.tobytes() in files[f".engine/course/{name}.suite"] for array in arrays}
+    assert found == {"practice": {True}, "hidden": {False}}
 
 
 def halved(x: np.ndarray, private: int = 2) -> np.ndarray:
