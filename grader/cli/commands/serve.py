@@ -1,0 +1,154 @@
+import socket
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.options import (
+    course_option,
+    current_course,
+    db_option,
+    jobs_option,
+    language_option,
+    time_limit_option,
+)
+from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from grader.gradebook.book import Gradebook
+
+
+@click.command()
+@db_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--url", envvar="GRADER_URL", help="The TLS proxy's address, for links. Also $GRADER_URL.")
+@click.option("--assignment", "assignments", multiple=True, help="Open only this one. May be repeated.")
+@click.option(
+    "--max-upload",
+    type=click.FloatRange(0.001, 250),
+    default=25,
+    show_default=True,
+    metavar="MB",
+    help="The largest hand-in.",
+)
+@click.option(
+    "--per-hour",
+    type=click.IntRange(1),
+    default=30,
+    show_default=True,
+    help="Hand-ins within an hour, for each student and assignment.",
+)
+@jobs_option
+@click.option(
+    "--under-way",
+    type=click.IntRange(1, 1024),
+    help="Hand-ins in memory at once, with paused ones. The default is one for each 320 MB, up to 128.",
+)
+@time_limit_option
+@language_option
+@course_option
+def command(
+    db: str,
+    port: int,
+    host: str,
+    url: str | None,
+    assignments: tuple[str, ...],
+    max_upload: float,
+    per_hour: int,
+    jobs: int | None,
+    under_way: int | None,
+    time_limit: float | None,
+) -> None:
+    """Run the web service, where students hand in and instructors follow the class.
+
+    Without --lang, each student reads their browser's language.
+    """
+    from grader.cli.running import open_sandbox
+    from grader.gradebook.book import Gradebook
+    from grader.gradebook.grading import pinned_suite
+    from grader.marking.batch import cores
+    from grader.service.graders import LocalGraders
+    from grader.service.settings import MB, Settings, is_loopback, public_url
+
+    try:
+        from grader.service.app import running
+    except ModuleNotFoundError as error:
+        raise GraderError(f"{error}. Install lesson-grader with its `service` extra.") from error
+
+    if not url and not is_loopback(host):
+        raise GraderError(f"With --host {host}, give --url too: the https:// address of your TLS proxy.")
+    url, course = url and public_url(url), current_course()
+    course.load()  # Now, so that a later edit cannot mix two versions of it.
+    offered = tuple(dict.fromkeys(map(course.require, assignments or course.outline.exercises)))
+    with _listening(host, port) as listener, open_sandbox(course, db) as sandbox:
+        click.echo(f"Confinement: {sandbox.level}", err=True)
+        here = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        settings = Settings(
+            url=url or here,
+            assignments=offered,
+            upload_bytes=round(max_upload * MB),
+            uploads_per_hour=per_hour,
+            language=click.get_current_context().meta.get("lang"),
+        )
+        with Gradebook.open(db, create=True) as book:
+            for assignment in offered:
+                pinned_suite(book, course, assignment)
+            graders = LocalGraders(sandbox, jobs or cores(), under_way, time_limit)
+            with running(book, course, settings, graders) as app:
+                click.echo(_how_to_sign_in(book, settings.url))
+                click.echo(f"Serving {', '.join(offered)} on {here}")
+                _serve(app, listener)
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise GraderError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _how_to_sign_in(book: "Gradebook", url: str) -> str:
+    """A link is shown only on a terminal, since other output ends up in a log."""
+    import shlex
+    import sys
+
+    from grader.gradebook import tokens
+    from grader.service.settings import link_for
+
+    again = shlex.join(["grader", "token", "--db", book.label, "--url", url])
+    if tokens.instructors(book):
+        return f"Sign in with your link. If it is lost, get another with: {again}"
+    if not sys.stdout.isatty():
+        return f"To sign in as the instructor, get a link with: {again}"
+    link = link_for(url, tokens.issue(book, ["instructor"])[0])
+    return f"Sign in as the instructor with this link. Keep it, since it is not shown again:\n\n  {link}\n"
+
+
+def _serve(app: "FastAPI", listener: socket.socket) -> None:
+    import contextlib
+    import logging
+    import signal
+
+    import uvicorn
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("grader").setLevel(logging.INFO)
+    # There is no access log, where a token that was pasted into an address would be kept.
+    config = uvicorn.Config(
+        app,
+        access_log=False,
+        log_config=None,
+        server_header=False,
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=10,
+    )
+    # uvicorn raises the signal again once it has stopped, and the graders have yet to be closed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,44 @@
+import click
+
+from grader.cli.options import course_option, db_option
+from grader.errors import GraderError
+
+
+@click.command()
+@click.argument("name", default="instructor")
+@click.option("--student", is_flag=True, help="NAME is a student's, not an instructor's.")
+@click.option("--revoke", is_flag=True, help="End the link, and give no new one.")
+@click.option("--list", "listing", is_flag=True, help="Name the instructors who have a link.")
+@click.option(
+    "--url",
+    envvar="GRADER_URL",
+    default="http://127.0.0.1:8000",
+    show_default=True,
+    help="Where the web service is reached. Also $GRADER_URL.",
+)
+@db_option
+@course_option
+def command(name: str, student: bool, revoke: bool, listing: bool, url: str, db: str) -> None:
+    """Print a new link that signs an instructor in to the web service.
+
+    NAME's earlier link and sessions end. Give each instructor their own NAME, which the history shows.
+    """
+    from grader.cli.records import echo_lines
+    from grader.gradebook import tokens
+    from grader.gradebook.book import Gradebook
+    from grader.service.settings import link_for, public_url
+
+    url = public_url(url)
+    if not name.strip():
+        raise click.UsageError("NAME is empty.")
+    with Gradebook.open(db) as book:
+        owner = book.student(name) if student else name
+        if listing:
+            echo_lines(tokens.instructors(book))
+        elif not revoke:
+            click.echo(link_for(url, tokens.issue(book, [owner])[0]))
+            click.echo(f"It signs in {name} as {'a student' if student else 'an instructor'}.", err=True)
+        elif tokens.revoke(book, owner):
+            click.echo(f"The link of {name} has ended.")
+        else:
+            raise GraderError(f"{name} has no link.")

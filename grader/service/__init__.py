@@ -1,0 +1,1 @@
+"""The web service: pages and a JSON API over the same gradebook as the command line."""

@@ -1,0 +1,152 @@
+"""An instructor's long jobs, one after another: grading an LMS download, and regrading."""
+
+import logging
+import re
+import shutil
+import tempfile
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from grader.course.loader import CourseHandle
+from grader.course.sources import digest
+from grader.course.suite import Suite
+from grader.errors import GraderError
+from grader.gradebook import jobs
+from grader.gradebook.book import Gradebook
+from grader.gradebook.grading import Graded, Place, grade_into, pinned_suite
+from grader.gradebook.regrading import regrade
+from grader.intake.collect import collect
+from grader.intake.handin import HandIn
+from grader.marking.batch import as_finished
+from grader.marking.judge import wanted_for
+from grader.marking.result import Result
+from grader.reports.listings import number
+from grader.service.graders import Graders
+
+PROGRESS_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    """Call `stop` before the graders close, and `close` after."""
+
+    def __init__(self, book: Gradebook, course: CourseHandle, graders: Graders) -> None:
+        self._book, self._course, self._graders = book, course, graders
+        self._thread = ThreadPoolExecutor(1, "job")
+        self._unfinished: set[int] = set()
+        self._stopping = threading.Event()
+        threading.Thread(target=self._keep_leases, name="job leases", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+    def grade_download(self, assignment: str, name: str, content: IO[bytes], who: str) -> int:
+        if not zipfile.is_zipfile(content):
+            raise GraderError("An LMS download is a zip file, and this is not one.")
+        folder = tempfile.TemporaryDirectory()
+        stem = re.sub(r"[^\w ()-]", "_", Path(name).stem[:50]) or "download"
+        file = Path(folder.name, "upload", f"{stem}.zip")
+        file.parent.mkdir()
+        content.seek(0)
+        with file.open("wb") as saved:
+            shutil.copyfileobj(content, saved)
+
+        def work(job: int) -> list[str]:
+            with folder:
+                return self._grade(job, assignment, file)
+
+        return self._start(assignment, f"Grade {file.name}", who, work)
+
+    def regrade(self, assignment: str, preview: bool, who: str) -> int:
+        outline = self._course.outline
+        if digest(outline.sources) != outline.version:
+            raise GraderError("The course has changed since the server started. Restart it, then regrade.")
+        title = "Preview a regrade" if preview else "Regrade"
+        return self._start(assignment, title, who, lambda job: self._regrade(job, assignment, preview, who))
+
+    def _start(self, assignment: str, title: str, who: str, work: Callable[[int], list[str]]) -> int:
+        job = jobs.add(self._book, assignment, title, who)
+        self._unfinished.add(job)
+        self._thread.submit(self._run, job, work)
+        return job
+
+    def _run(self, job: int, work: Callable[[int], list[str]]) -> None:
+        ending: dict[str, Any]
+        try:
+            ending = {"state": "done", "outcome": work(job)}
+        except Exception as error:
+            if not isinstance(error, GraderError) and not self._stopping.is_set():
+                log.exception("Job %d failed.", job)
+            cause = jobs.INTERRUPTED if self._stopping.is_set() else str(error) or repr(error)
+            ending = {"state": "failed", "outcome": cause.splitlines()}
+        self._unfinished.discard(job)
+        jobs.change(self._book, [job], **ending)
+
+    def _keep_leases(self) -> None:
+        while not self._stopping.wait(jobs.LEASE_SECONDS / 4):
+            try:
+                jobs.change(self._book, self._unfinished.copy())
+            except GraderError as error:
+                log.error("%s", error)
+
+    def _workers(self, suite: Suite, work: Iterable[tuple[Place, HandIn]]) -> Iterator[tuple[Place, Result]]:
+        """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
+        for finished in as_finished(partial(self._graders.submit, suite), work, 2 * self._graders.width):
+            if self._stopping.is_set():
+                raise GraderError(jobs.INTERRUPTED)
+            yield finished
+
+    def _watched(self, job: int, graded: Iterable[Graded], length: int) -> Iterator[Graded]:
+        shown = 0.0
+        for done, one in enumerate(graded, 1):
+            if done == length or time.monotonic() > shown + PROGRESS_SECONDS:
+                jobs.change(self._book, [job], done=done, total=length)
+                shown = time.monotonic()
+            yield one
+
+    def _grade(self, job: int, assignment: str, file: Path) -> list[str]:
+        batch = collect([file], wanted_for(self._course, assignment))
+        pinned = pinned_suite(self._book, self._course, assignment)
+        new, faults, remarks = 0, 0, []
+        for one in self._watched(
+            job, grade_into(self._book, assignment, pinned, batch, self._workers), len(batch)
+        ):
+            new, faults = new + one.is_new, faults + (one.result.status == "grader_error")
+            if one.result.status != "graded":
+                names = ", ".join(student.name for student in one.hand_in.students)
+                remarks.append(f"Not graded: {names}: {one.result.fault or one.result.notes[0]}")
+        remarks += [f"Not used: {unused.path}: {unused.cause}" for unused in batch.unused]
+        if not len(batch):
+            raise GraderError("\n".join(["No hand-in was found.", *remarks]))
+        if faults:
+            problem = f"Not graded through a fault of the grader: {faults}. Upload it again to retry them."
+            raise GraderError("\n".join([problem, *remarks]))
+        known = len(batch) - new
+        return [f"Hand-ins: {len(batch)}. Graded now: {new}. Already in the gradebook: {known}.", *remarks]
+
+    def _regrade(self, job: int, assignment: str, preview: bool, who: str) -> list[str]:
+        outcome = regrade(
+            self._book,
+            self._course,
+            assignment,
+            self._workers,
+            time_limit=self._graders.time_limit,
+            preview=preview,
+            who=who,
+            watch=partial(self._watched, job),
+        )
+        if outcome.faults:
+            problem = "No grade has changed, because of faults of the grader:"
+            raise GraderError("\n".join([problem, *outcome.faults]))
+        moves = (f"{m.student}: {number(m.before)} → {number(m.after)} {m.remark}" for m in outcome.moves)
+        return [f"Scores that {'would move' if preview else 'moved'}: {len(outcome.moves)}.", *moves]

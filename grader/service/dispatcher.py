@@ -1,0 +1,122 @@
+"""Takes uploads from the gradebook's queue to the graders, and their grades back."""
+
+import logging
+import secrets
+import threading
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+
+from grader.course.suite import Suite
+from grader.gradebook import suites, uploads
+from grader.gradebook.book import Gradebook
+from grader.gradebook.uploads import Upload
+from grader.intake.collect import Wanted, read_upload
+from grader.intake.handin import HandIn
+from grader.marking.result import Result, total
+from grader.messages import message
+from grader.service.graders import Graders
+
+POLL_SECONDS = 0.25
+YOUNG_SECONDS = 0.5
+"""An upload that has been under way for longer no longer keeps the next one in the queue."""
+RETRYING = message(
+    "Not graded yet: the grader had a fault of its own, and will try again. It costs no points."
+)
+
+log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    """Several may share a gradebook. Use it in a `with`."""
+
+    def __init__(self, book: Gradebook, graders: Graders) -> None:
+        self._book, self._graders = book, graders
+        self._name = secrets.token_hex(8)
+        self._under_way: dict[int, float] = {}
+        """When each upload was taken."""
+        self._suites: dict[str, tuple[int, Suite]] = {}
+        self._suites_lock = threading.Lock()
+        self._unpacking = threading.Semaphore(graders.width)
+        self._woken, self._stopping = threading.Event(), threading.Event()
+        self._threads = ThreadPoolExecutor(graders.room, "upload")
+        self._loop = threading.Thread(target=self._run, name="dispatcher")
+
+    def __enter__(self) -> "Dispatcher":
+        self._loop.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stopping.set()
+        self.wake()
+        self._loop.join()
+        unfinished = list(self._under_way)
+        self._graders.close()
+        self._threads.shutdown()
+        uploads.renew(self._book, self._name, unfinished, seconds=0)
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def _run(self) -> None:
+        renewed = 0.0
+        while not self._stopping.is_set():
+            self._woken.clear()
+            now, under_way = time.monotonic(), self._under_way.copy()
+            try:
+                if now - renewed > uploads.LEASE_SECONDS / 4:
+                    uploads.renew(self._book, self._name, under_way)
+                    renewed = now
+                young = sum(now - taken < YOUNG_SECONDS for taken in under_way.values())
+                free = min(2 * self._graders.width - young, self._graders.room - len(under_way))
+                for upload in uploads.claim(self._book, self._name, free, under_way) if free > 0 else ():
+                    self._under_way[upload.id] = time.monotonic()
+                    self._threads.submit(self._see_through, upload)
+            except Exception:
+                log.exception("The queue cannot be read. It will be tried again.")
+                self._stopping.wait(5)
+            self._woken.wait(POLL_SECONDS)
+
+    def _see_through(self, upload: Upload) -> None:
+        try:
+            suite_id, suite = self._suite(upload.assignment)
+            hand_in, result = self._grade(upload, suite)
+            if self._stopping.is_set() and result.status == "grader_error":
+                return
+            uploads.settle(self._book, upload, suite_id, hand_in, result)
+            outcome = f"{result.status}: {result.fault}" if result.fault else result.status
+            log.log(logging.ERROR if result.fault else logging.INFO, "Upload %d: %s", upload.id, outcome)
+        except Exception:
+            log.exception("Upload %d could not be recorded. It will be tried again.", upload.id)
+        finally:
+            del self._under_way[upload.id]
+            self.wake()
+
+    def _grade(self, upload: Upload, suite: Suite) -> tuple[HandIn, Result]:
+        # The id tells apart two uploads of one file within a second.
+        stamp = {"submitted_at": upload.received_at, "sequence": upload.id}
+        hand_in = HandIn(students=(upload.author,), origin=upload.name).model_copy(update=stamp)
+        try:
+            with self._unpacking:
+                wanted = Wanted(suite.assignment, frozenset(suite.points))
+                content = uploads.content(self._book, upload.id)
+                hand_in = read_upload(upload.name, content, wanted, [upload.author]).model_copy(update=stamp)
+                del content
+            result = self._graders.submit(suite, hand_in).result()
+        except Exception:
+            most = total(suite.points.values())
+            fault = traceback.format_exc()
+            result = Result(assignment=suite.assignment, status="grader_error", max_score=most, fault=fault)
+        if result.status == "grader_error":
+            result = result.model_copy(update={"notes": (RETRYING,)})
+        return hand_in, result
+
+    def _suite(self, assignment: str) -> tuple[int, Suite]:
+        """The one that is pinned now, since a regrade may have come from anywhere."""
+        with self._suites_lock, self._book.reading() as connection:
+            suite_id = suites.pinned_id(connection, assignment)
+            if self._suites.get(assignment, (None,))[0] != suite_id:
+                pinned = suites.load(connection, suite_id)
+                assert pinned
+                self._suites[assignment] = suite_id, Suite.from_bytes(pinned.blob)
+            return self._suites[assignment]

@@ -1,0 +1,133 @@
+"""What every request passes before any of its body is read: its size, its origin, and who sends it.
+
+A route is closed unless it is named here as public, and all under /class and /api/class is for instructors.
+"""
+
+import re
+import time
+from collections.abc import Awaitable, Callable
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from grader.errors import GraderError
+from grader.gradebook import spreadsheet, tokens
+from grader.messages import LANGUAGES, Translator, message
+from grader.service.context import Refusal, Service
+from grader.service.coursework import too_large
+from grader.service.settings import DOWNLOAD_BYTES, FORM_BYTES, MB
+
+PUBLIC = re.compile(r"/(sign-in|health|openapi\.json|static/[\w.-]+)")
+FOR_INSTRUCTORS = re.compile(r"(/api)?/class\b")
+HEADERS = {
+    # Inline styles are for the reports' bars and figures. No inline script runs.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+SIGN_IN_AGAIN = message("This link is not valid, or has been replaced. Ask your instructor for a new one.")
+CROSS_SITE = message("This form is out of date, or came from another site. Reload the page and try again.")
+
+
+def is_api(request: Request) -> bool:
+    return f"{request.scope['path']}/".startswith("/api/")
+
+
+def preferred_language(accepted: str) -> str:
+    def weight(entry: str) -> float:
+        given = re.search(r";\s*q=(\d(\.\d*)?)", entry)
+        return float(given[1]) if given else 1
+
+    for entry in sorted(filter(weight, accepted[:500].lower().split(",")), key=weight, reverse=True):
+        code = re.split(r"[-;]", entry)[0].strip()
+        if (code := {"no": "nb", "nn": "nb"}.get(code, code)) in LANGUAGES:
+            return code
+    return "en"
+
+
+class Gate:
+    def __init__(
+        self, app: ASGIApp, service: Service, refuse: Callable[[Request, Exception], Awaitable[Response]]
+    ) -> None:
+        self._app, self._service, self._settings, self._refuse = app, service, service.settings, refuse
+        self._translators = {code: Translator(code, service.course.catalogs) for code in LANGUAGES}
+        strict = {"Strict-Transport-Security": "max-age=31536000"} if service.settings.is_secure else {}
+        self._headers = HEADERS | strict
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, size = Request(scope), 0
+        language = self._settings.language or preferred_language(request.headers.get("accept-language", ""))
+        if FOR_INSTRUCTORS.match(scope["path"]):
+            language = "en"
+        request.state.translate, request.state.holder = self._translators[language], None
+        limit, oversize = self._limit(request)
+
+        async def counted() -> Message:
+            nonlocal size
+            part = await receive()
+            size += len(part.get("body", b""))
+            if size > limit:
+                raise oversize
+            if part["type"] == "http.request":
+                request.state.arrived = time.time()
+            return part
+
+        async def with_headers(part: Message) -> None:
+            if part["type"] == "http.response.start":
+                MutableHeaders(scope=part).update(self._headers)
+            await send(part)
+
+        try:
+            if int(request.headers.get("content-length", 0)) > limit:
+                raise oversize
+            await self._admit(request)
+        except (Refusal, GraderError) as refusal:
+            await (await self._refuse(request, refusal))(scope, receive, with_headers)
+        else:
+            await self._app(scope, counted, with_headers)
+
+    def _limit(self, request: Request) -> tuple[int, Refusal]:
+        path = request.scope["path"]
+        last, wrapping = path.rpartition("/")[2], 0 if is_api(request) else FORM_BYTES
+        if last == "uploads":
+            limit = self._settings.upload_bytes
+            return limit + wrapping, Refusal(413, too_large(limit))
+        files = {"downloads": DOWNLOAD_BYTES, "roster": spreadsheet.MAX_BYTES, "sheet": spreadsheet.MAX_BYTES}
+        limit = files.get(last, FORM_BYTES) if FOR_INSTRUCTORS.match(path) else FORM_BYTES
+        return limit + wrapping, Refusal(413, message("This is larger than {limit} MB.", limit=limit / MB))
+
+    async def _admit(self, request: Request) -> None:
+        path, by_cookie = request.scope["path"], not is_api(request)
+        if by_cookie and request.method not in ("GET", "HEAD") and self._is_cross_site(request):
+            raise Refusal(403, CROSS_SITE)
+        if PUBLIC.fullmatch(path):
+            return
+        # The API takes no cookie, so no other site can make a browser call it.
+        if by_cookie:
+            token = request.cookies.get(self._settings.cookie, "")
+        else:
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            token = token.strip() if scheme.lower() == "bearer" else ""
+        if token:
+            book = self._service.book
+            request.state.holder = await run_in_threadpool(tokens.holder, book, token, session=by_cookie)
+        if not request.state.holder:
+            missing = message("Nothing was done, because you are not signed in.")
+            said = SIGN_IN_AGAIN if token and not by_cookie else missing
+            raise Refusal(401, said, None if by_cookie else {"WWW-Authenticate": "Bearer"})
+        if request.state.holder.student and FOR_INSTRUCTORS.match(path):
+            raise Refusal(403, message("Only an instructor can do this."))
+
+    def _is_cross_site(self, request: Request) -> bool:
+        if site := request.headers.get("sec-fetch-site"):
+            return site not in ("same-origin", "none")
+        own = (None, self._settings.url, f"http://{request.headers.get('host')}")
+        return request.headers.get("origin") not in own

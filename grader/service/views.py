@@ -1,0 +1,147 @@
+"""What the API sends and takes, and the pages show."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from grader.gradebook.policy import LatePenalty, Shares
+from grader.marking.result import Status
+from grader.model import Model
+
+Text = Annotated[str, Field(max_length=1000)]
+Outcome = Literal["graded", "unreadable", "grader_error"]
+
+
+class Problem(Model):
+    detail: str
+
+
+class Offer(Model):
+    name: str
+    title: str
+    exercises: list[str]
+
+
+class Me(Model):
+    name: str
+    role: Literal["student", "instructor"]
+    assignments: list[Offer]
+    max_upload_bytes: int
+    uploads_per_hour: int
+
+
+class ExerciseFeedback(Model):
+    name: str
+    status: Status
+    score: float
+    max_score: float
+    mistake: str | None
+    feedback: str
+
+
+class Feedback(Model):
+    """The record of `grader grade --json`, with the policy's points and before any late penalty."""
+
+    student: str
+    assignment: str
+    status: Outcome
+    score: float | None
+    max_score: float
+    notes: list[str]
+    exercises: list[ExerciseFeedback]
+    output: str
+
+
+class AttemptLine(Model):
+    id: int
+    file: str
+    submitted_at: datetime | None
+    status: Outcome
+    score: Annotated[float | None, Field(description="After any late penalty.")]
+    penalty_percent: float
+    late: bool
+    counts: bool
+
+
+class Receipt(Model):
+    id: int
+    assignment: str
+    file: str
+    received_at: datetime
+    received: Annotated[str, Field(description="The same time, in the course's time zone.")]
+    state: Literal["waiting", "retrying", "done"]
+    attempt: int | None = None
+    feedback: Feedback | None = None
+
+
+class Progress(Model):
+    """One student's standing in one assignment."""
+
+    assignment: str
+    student: str
+    score: float | None
+    max_score: float
+    deadline: datetime | None
+    held_back: Annotated[bool, Field(description="The scores are those of the open cases alone.")]
+    overridden: bool
+    attempts: list[AttemptLine]
+    waiting: list[Receipt]
+
+
+class AttemptDetail(Model):
+    attempt: AttemptLine
+    feedback: Feedback | None
+    files: dict[str, str]
+    fault: Annotated[str | None, Field(description="For instructors only.")] = None
+
+
+class Person(Model):
+    id: int
+    name: str
+    email: str | None
+    key: str
+    enrolled: bool
+    has_link: bool
+
+
+class Link(Model):
+    student: int
+    name: str
+    email: str | None
+    key: str
+    link: str
+
+
+class PolicyChange(Model):
+    """What is left out stays as it is."""
+
+    timezone: Text | None = None
+    deadline: Annotated[Text | None, Field(examples=["2026-09-14 23:59 +02:00"])] = None
+    late: LatePenalty = LatePenalty()
+    attempt: Literal["latest", "best"] = "latest"
+    hold_hidden: bool = False
+    points: dict[str, float] = {}  # noqa: RUF012
+    drop: tuple[str, ...] = ()
+    out_of: float | None = None
+    credit: Shares = Shares()
+
+
+class Extension(Model):
+    until: Annotated[Text, Field(examples=["2026-09-18 12:00 +02:00", "+3d"])]
+    reason: Text = ""
+
+
+class ScoreOverride(Model):
+    score: float
+    reason: Text
+    exercise: Text = ""
+
+
+class Remarks(Model):
+    remarks: list[str]
+
+
+class FilledSheet(Remarks):
+    file: str
+    content_base64: str
