@@ -108,7 +108,7 @@ def tsne_embedding(x: Floats, perplexity: float, seed: int) -> Floats:
     for steps, exaggeration, momentum in TSNE_PHASES:
         # The pull on a point is near exaggeration/n, so this step is stable for any n.
         rate = len(x) / (4 * exaggeration)
-        embedding = _descend(exaggeration * p, embedding, steps, rate, momentum)
+        embedding = descend(exaggeration * p, embedding, steps, rate, momentum)
     return embedding
 
 
@@ -141,7 +141,7 @@ def student_kernel(embedding: Floats) -> Floats:
     return kernel
 
 
-def _descend(p: Floats, embedding: Floats, steps: int, rate: float, momentum: float) -> Floats:
+def descend(p: Floats, embedding: Floats, steps: int, rate: float, momentum: float) -> Floats:
     """Gradient descent on the KL divergence, with momentum and a gain for each coordinate."""
     velocity, gains = np.zeros_like(embedding), np.ones_like(embedding)
     for _ in range(steps):

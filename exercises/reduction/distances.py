@@ -156,7 +156,7 @@ def _embedded(rng: Rng, n: int, d: int, m: int, k: int) -> tuple[Floats, Floats,
 
 
 _COUNTS_ITSELF = _("Each row is counted as its own nearest neighbor. Only other rows are neighbors.")
-_FIVE_POINTS = floats([[0, 0], [1, 3], [5, 0], [7, 4], [2, 10]])
+_FIVE_POINTS = floats([[0, 0], [1, 3], [6, 0], [7, 4], [2, 10]])
 
 neighbor_preservation = Exercise(
     reduction.neighbor_preservation,
@@ -168,8 +168,8 @@ neighbor_preservation = Exercise(
     ),
     compare=Close(rtol=1e-6),
     examples=[
-        (floats([[0, 0], [1, 5], [3, 0], [7, 2]]), floats([[0], [1], [3], [7]]), 1),
-        (_FIVE_POINTS, floats([[0], [1], [5], [12], [3.5]]), 2),
+        (floats([[0, 0], [1, 5], [3, 0], [8, 2]]), floats([[0], [1], [3], [7]]), 1),
+        (_FIVE_POINTS, floats([[0], [1], [7], [12], [3]]), 2),
     ],
     lesson=lambda: [
         LessonCase(

@@ -1,14 +1,21 @@
-"""t-SNE itself, which is marked by the quality of the embedding."""
+"""t-SNE itself, which is marked by the quality of the embedding.
+
+Every case has about 150 rows in a few clear clusters. With fewer rows, the lesson's 90 among them, the
+textbook learning rate of 200 often throws points out of reach; so it does at a perplexity below 10 or
+above the cluster size. Check any change here with benchmarks/tsne_margins.py.
+"""
 
 import numpy as np
 
 from exercises.reduction.cases import standardized
 from exercises.tables import Rng, between, seed
-from grader.course import Embedding, Exercise, LessonCase, Mistake, Plot, require
+from grader.course import Embedding, Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
 from reference import datasets, reduction
 from reference.arrays import Floats
 from reference.lesson_numbers.reduction import best_embedding, plane_projection
+
+Arguments = tuple[Floats, float, int]
 
 
 def _target(x: Floats, perplexity: float, seed: int) -> tuple[Floats, Floats, Floats]:
@@ -16,18 +23,102 @@ def _target(x: Floats, perplexity: float, seed: int) -> tuple[Floats, Floats, Fl
 
 
 def _clusters(rng: Rng, count: int, size: int, columns: int, gap: float) -> Floats:
+    """Shuffled rows of round clusters, whose centers are all `gap` standard deviations apart."""
     centers = np.linalg.qr(rng.normal(size=(columns, count))).Q.T * gap / np.sqrt(2)
-    return np.round(0.5 * rng.permutation(rng.normal(np.repeat(centers, size, axis=0))), 3)
+    rows = rng.permutation(rng.normal(np.repeat(centers, size, axis=0)))
+    return np.round(0.5 * rows + rng.uniform(-2, 2, columns), 3)
+
+
+def _few_neighbors(rng: Rng) -> Arguments:
+    x = _clusters(rng, 4, between(rng, 39, 41), between(rng, 8, 9), gap=8)
+    return x, float(between(rng, 13, 16)), seed(rng)
+
+
+def _many_neighbors(rng: Rng) -> Arguments:
+    x = _clusters(rng, 3, size := between(rng, 50, 52), between(rng, 7, 8), gap=12)
+    return x, float(size - between(rng, 12, 13)), seed(rng)
+
+
+def _fixed() -> Arguments:
+    """Its perplexity is far enough from 30, scikit-learn's default, to show when that is used instead."""
+    x = _clusters(np.random.default_rng(datasets.REDUCTION_SEED), 3, 55, 8, gap=12)
+    return x, 47.0, datasets.REDUCTION_SEED
+
+
+def _start(x: Floats, seed: int) -> Floats:
+    return np.random.default_rng(seed).normal(0, 1e-4, (len(x), 2))
+
+
+def _exaggerated(x: Floats, perplexity: float, seed: int) -> Floats:
+    p = 12 * reduction.neighbor_probabilities(x, perplexity)
+    return reduction.descend(p, _start(x, seed), steps=100, rate=3, momentum=0.5)
 
 
 tsne_embedding = Exercise(
     reduction.tsne_embedding,
     points=9,
-    task=_("Return an n×2 t-SNE embedding."),
+    task=_(
+        "Return an n×2 t-SNE embedding of the n×d `x` at the given `perplexity`, with any randomness drawn "
+        "from `seed`. It is marked on its KL divergence, never on its coordinates, so do not rescale it. A "
+        "converged t-SNE of any make is right, your own or a library's; a linear projection is not. Expect "
+        "up to 200 rows."
+    ),
+    builds_on=["neighbor_probabilities"],
     compare=Embedding(),
     target=_target,
-    lesson=lambda: [LessonCase((datasets.blob_data(), datasets.PERPLEXITY, datasets.REDUCTION_SEED))],
-    cases=[lambda rng: (_clusters(rng, 3, 30, 12, 8), 15.0, seed(rng))],
-    draws=1,
-    time_limit=30,
+    lesson=lambda: [LessonCase(_fixed())],
+    cases=[_few_neighbors, _many_neighbors],
+    draws=2,
+    time_limit=120,
+    mistakes=[
+        Mistake(
+            "linear-projection",
+            lambda x, perplexity, seed: plane_projection(x),
+            _(
+                "The result is a linear projection of `x`, such as PCA gives. t-SNE must move each point freely."
+            ),
+            credit=0,
+        ),
+        Mistake(
+            "rescaled",
+            lambda x, perplexity, seed: standardized(reduction.tsne_embedding(x, perplexity, seed)),
+            _(
+                "The embedding is scaled to unit size. Q depends on the distances, so return it as it converged."
+            ),
+        ),
+        Mistake(
+            "never-leaves-start",
+            lambda x, perplexity, seed: _start(x, seed),
+            _(
+                "All points lie in almost one place, as at the start. Check that the descent runs, that it "
+                "updates the points, and that its steps go against the gradient and are large enough."
+            ),
+            credit=0,
+        ),
+        Mistake(
+            "ends-in-exaggeration",
+            _exaggerated,
+            _(
+                "Each cluster has shrunk to almost a point, as it does while P is too large. Early exaggeration "
+                "must end, with enough steps left after it, and P must then add up to 1."
+            ),
+            credit=0.25,
+        ),
+        Mistake(
+            "neighbors-scattered",
+            lambda x, perplexity, seed: 1e5 * _start(x, seed),
+            _(
+                "Neighbors end up no closer than other points. Check that the steps go against the gradient "
+                "and are not far too large, and that the rows keep their order."
+            ),
+            credit=0,
+        ),
+        Mistake(
+            "fixed-perplexity",
+            lambda x, perplexity, seed: reduction.tsne_embedding(x, datasets.PERPLEXITY, seed),
+            _("The embeddings fit a perplexity near 20, whatever `perplexity` is."),
+            credit=0,
+        ),
+    ],
+    plot=lambda: Plot(kind="points", title=_("An embedding of three clusters")),
 )

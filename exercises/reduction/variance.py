@@ -1,7 +1,5 @@
 """Explained variance, and the choice of k."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from exercises.tables import Rng, between, floats, well_apart
@@ -106,17 +104,12 @@ def _shares(values: Floats) -> Floats:
     return np.cumsum(reduction.explained_variance_ratio(values))
 
 
-def _searching(measure: Callable[[Floats], Floats], name: str, advice: str) -> list[Mistake]:
-    """A wrong running total. Where it never reaches the threshold, a loop gives d and argmax gives 1."""
+def _first_reaching(totals: Floats, threshold: float, otherwise: int) -> int:
+    """Where a wrong running total never reaches the threshold, a loop gives d and argmax gives 1."""
+    return next((k for k, total in enumerate(totals, 1) if total >= threshold), otherwise)
 
-    def by_loop(values: Floats, threshold: float) -> int:
-        return next((k for k, total in enumerate(measure(values), 1) if total >= threshold), len(values))
 
-    def by_argmax(values: Floats, threshold: float) -> int:
-        return int(np.argmax(measure(values) >= threshold)) + 1
-
-    return [Mistake(name, by_loop, advice), Mistake(name, by_argmax, advice)]
-
+_NOT_SHARES = _("The eigenvalues themselves are added up and compared with the threshold, not their shares.")
 
 components_for = Exercise(
     reduction.components_for,
@@ -128,7 +121,7 @@ components_for = Exercise(
     builds_on=["explained_variance_ratio"],
     compare=exact(),
     examples=[
-        (floats([5, 3, 1.5, 0.5]), 0.6),
+        (floats([0.8, 0.6, 0.4, 0.2]), 0.85),
         (floats([6, 3, 1]), 0.95),
         (floats([7, 2, 1]), 0.4),
         Edge(_("a threshold that is reached exactly"), (floats([4, 2, 1, 1]), 0.75)),
@@ -167,14 +160,24 @@ components_for = Exercise(
             lambda values, threshold: int(np.sum(_shares(values) <= threshold)) + 1,
             _("A share that equals the threshold is enough: the task says at least."),
         ),
-        *_searching(
-            np.cumsum,
+        Mistake(
             "eigenvalues-for-shares",
-            _("The eigenvalues themselves are added up and compared with the threshold, not their shares."),
+            lambda values, threshold: _first_reaching(values.cumsum(), threshold, len(values)),
+            _NOT_SHARES,
         ),
-        *_searching(
-            lambda values: values / values.sum(),
+        Mistake(
+            "eigenvalues-for-shares",
+            lambda values, threshold: _first_reaching(values.cumsum(), threshold, 1),
+            _NOT_SHARES,
+        ),
+        Mistake(
+            "eigenvalues-for-shares",
+            lambda values, threshold: _first_reaching(values.cumsum(), threshold, len(values) + 1),
+            _NOT_SHARES,
+        ),
+        Mistake(
             "not-cumulative",
+            lambda values, threshold: _first_reaching(values / values.sum(), threshold, len(values)),
             _("Each share is compared with the threshold alone. The shares must be added up."),
         ),
         Mistake(

@@ -9,13 +9,56 @@ from grader.course.ladder import Comparator, explain_shape, shaped_like
 from grader.messages import Message, message
 from grader.values import Array, Plain
 
+Flaw = Literal["linear", "normalized", "unmoved", "clumped", "scattered"]
+
+# Beyond this, squared distances overflow. No embedding that large is right.
+LARGEST = 1e100
+ALIKE_DIVERGENCES = 1.25
+
+
+def _squared_distances(embedding: Array) -> Array:
+    return sum(
+        (np.square(column[:, None] - column) for column in embedding.T), np.zeros((len(embedding),) * 2)
+    )
+
 
 def divergence(p: Array, embedding: Array) -> float:
     """KL(P‖Q) with Q from the Student-t kernel."""
-    kernel = 1 / (1 + np.square(embedding[:, None] - embedding).sum(axis=2))
+    kernel = 1 / (1 + _squared_distances(embedding))
     np.fill_diagonal(kernel, 0)
     present = p > 0
-    return float(p[present] @ np.log(p[present] * kernel.sum() / kernel[present]))
+    return float(p[present] @ (np.log(p[present]) - np.log(kernel[present] / kernel.sum())))
+
+
+def _spread(embedding: Array) -> float:
+    """The root mean square distance from the center."""
+    return math.sqrt(embedding.var(axis=0).sum())
+
+
+def _reach(p: Array, embedding: Array) -> float:
+    """The mean distance between neighbors."""
+    return float((p * np.sqrt(_squared_distances(embedding))).sum())
+
+
+def _is_linear(embedding: Array, rows: Array) -> bool:
+    centered, inputs = embedding - embedding.mean(axis=0), rows - rows.mean(axis=0)
+    residuals = centered - inputs @ np.linalg.lstsq(inputs, centered)[0]
+    return bool(np.linalg.norm(residuals) < 1e-4 * np.linalg.norm(centered))
+
+
+def _has_unit_size(embedding: Array) -> bool:
+    """By one of the usual measures, of each column or of the whole."""
+    sizes = [
+        size
+        for axis in (0, None)
+        for size in (
+            embedding.std(axis=axis),
+            embedding.std(axis=axis, ddof=1),
+            np.ptp(embedding, axis=axis),
+            np.abs(embedding).max(axis=axis),
+        )
+    ]
+    return any(np.allclose(size, 1, rtol=1e-5) for size in sizes)
 
 
 class Embedding(Comparator):
@@ -35,10 +78,13 @@ class Embedding(Comparator):
         best, p, _ = expected
         return self.bound * divergence(p, best)
 
+    def _measurable(self, got: Plain, expected: Plain) -> Array | None:
+        embedding = shaped_like(got, expected[0])
+        return embedding if embedding is not None and (np.abs(embedding) < LARGEST).all() else None
+
     def matches(self, got: Plain, expected: Plain) -> bool:
-        best, p, _ = expected
-        embedding = shaped_like(got, best)
-        return embedding is not None and divergence(p, embedding) <= self._limit(expected)
+        embedding = self._measurable(got, expected)
+        return embedding is not None and divergence(expected[1], embedding) <= self._limit(expected)
 
     def explain(self, got: Plain, expected: Plain) -> Message:
         best, p, _ = expected
@@ -46,30 +92,47 @@ class Embedding(Comparator):
         if embedding is None or not np.isfinite(embedding).all():
             return explain_shape(got, best)
         return message(
-            "The embedding's KL divergence is {got}. A converged one stays below {limit}.",
-            got=divergence(p, embedding),
+            "The embedding's KL divergence is {got}. A converged one stays below {limit}. "
+            "Print the divergence as the descent runs, to see whether it still falls or jumps about.",
+            got=divergence(p, embedding.clip(-LARGEST, LARGEST)),
             limit=self._limit(expected),
         )
 
     def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
-        flaw = self._flaw(mistaken, expected)
-        return flaw is not None and flaw == self._flaw(got, expected)
+        """Two runs never share coordinates, so a mistake is told by the kind of flaw that it leaves."""
+        theirs, ours = self._measurable(got, expected), self._measurable(mistaken, expected)
+        if theirs is None or ours is None:
+            return False
+        flaw, p = self._flaw(ours, expected), expected[1]
+        if flaw != self._flaw(theirs, expected):
+            return False
+        # With no flaw to see, both must be about as far from right, and hold neighbors about as close.
+        return flaw is not None or all(
+            measure(p, ours) / ALIKE_DIVERGENCES < measure(p, theirs) < measure(p, ours) * ALIKE_DIVERGENCES
+            for measure in (divergence, _reach)
+        )
 
-    def _flaw(self, got: Plain, expected: Plain) -> str | None:
-        """Two runs never share coordinates, so mistakes are told by the kind of flaw that they leave."""
+    def _flaw(self, embedding: Array, expected: Plain) -> Flaw | None:
         best, p, rows = expected
-        embedding = shaped_like(got, best)
-        if embedding is None or not np.isfinite(embedding).all():
-            return None
-        centered, inputs = embedding - embedding.mean(axis=0), rows - rows.mean(axis=0)
-        spread = np.linalg.norm(centered)
-        if not 0 < spread < math.inf:
-            return None
-        if np.linalg.norm(centered - inputs @ np.linalg.lstsq(inputs, centered)[0]) < 1e-4 * spread:
+        if _is_linear(embedding, rows):
             return "linear"
-        resized = centered * np.linalg.norm(best - best.mean(axis=0)) / spread
-        least = min(divergence(p, resized * factor) for factor in (0.25, 0.5, 1, 2, 4))
-        return "rescaled" if least <= self._limit(expected) else None
+        spread, reach = _spread(embedding), _reach(p, embedding)
+        if spread < 0.05:
+            # Unless enlarging it helps, in which case it may have been shrunk afterwards.
+            return None if self._resizing_helps(embedding, expected) else "unmoved"
+        if _has_unit_size(embedding):
+            return "normalized" if self._resizing_helps(embedding, expected) else None
+        if reach < 0.1 * _reach(p, best) and reach < 0.01 * spread:
+            return "clumped"
+        # Worse than putting all points in one place, whatever its size.
+        if reach > 0.5 * spread and divergence(p, embedding) > divergence(p, 0 * embedding):
+            return "scattered"
+        return None
+
+    def _resizing_helps(self, embedding: Array, expected: Plain) -> bool:
+        best, p, _ = expected
+        reach = _reach(p, embedding)
+        return reach > 0 and divergence(p, embedding * (_reach(p, best) / reach)) < self._limit(expected)
 
     def scaled(self, factor: float) -> Self:
         bound = np.interp(math.log10(factor), (-1, 0, 1), (self.tight_bound, self.bound, self.loose_bound))
