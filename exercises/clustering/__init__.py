@@ -1,6 +1,15 @@
 """The clustering assignment: what "similar" means, and a partition read against its baselines."""
 
-from exercises.clustering import baselines, comparing, distances, partitioning, reading, scales, seeding
+from exercises.clustering import (
+    baselines,
+    centers,
+    comparing,
+    neighbors,
+    partitioning,
+    reading,
+    scales,
+    seeding,
+)
 from grader.course import Assignment, Table
 from grader.course import translatable as _
 from reference import datasets
@@ -23,9 +32,9 @@ assignment = Assignment(
     exercises=[
         scales.standard_scores,
         scales.rank_percentiles,
-        distances.nearest_neighbor,
-        distances.cluster_center,
-        distances.within_cluster_distance,
+        neighbors.nearest_neighbor,
+        centers.cluster_center,
+        centers.within_cluster_distance,
         baselines.random_assignment,
         baselines.slice_assignment,
         seeding.farthest_point_seeds,

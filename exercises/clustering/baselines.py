@@ -83,6 +83,28 @@ random_assignment = Exercise(
             _labelling(lambda r, k: r * (k + 1)),
         ),
         Mistake(
+            "keeps-fraction",
+            lambda n, k, seed: k * np.fromiter(iter(generator(seed), None), float, n),
+            _("The labels are r()·k itself. Only its whole part is the label."),
+        ),
+        Mistake(
+            "truncates-first",
+            _labelling(lambda r, k: r.astype(int) * k),
+            _("Every label is 0. Multiply by k before you drop the fraction."),
+            credit=0.25,
+        ),
+        Mistake(
+            "takes-remainder",
+            _labelling(lambda r, k: r * len(r) % k),
+            _("The label is a remainder of r()·n. It must be the whole part of r()·k."),
+        ),
+        Mistake(
+            "ignores-seed",
+            _drawing_from(lambda seed: generator(datasets.SUBSCRIBER_SEED)),
+            _("The generator always starts from the lesson's seed, whatever `seed` says."),
+            credit=0.25,
+        ),
+        Mistake(
             "skips-first-number",
             lambda n, k, seed: clustering.random_assignment(n + 1, k, seed)[1:],
             _("The generator's first number is thrown away, so every label comes one place early."),
@@ -130,9 +152,19 @@ def _sorting(order: Function) -> Function:
     return lambda x, column, k: order(x, column).argsort() * k // len(x)
 
 
-def _by_width(x: Floats, column: int, k: int) -> Any:
+def _by_width(x: Floats, column: int, k: int, right: bool = False) -> Any:
     values = x[:, column]
-    return np.minimum((values - values.min()) * k // np.ptp(values), k - 1)
+    return np.digitize(values, np.linspace(values.min(), values.max(), k + 1)[1:-1], right)
+
+
+def _sharing_position(share: Function) -> Function:
+    """`share` gets the first and the last position of each row's value."""
+
+    def assign(x: Floats, column: int, k: int) -> Any:
+        values, ordered = x[:, column], np.sort(x[:, column])
+        return share(ordered.searchsorted(values), ordered.searchsorted(values, "right") - 1) * k // len(x)
+
+    return assign
 
 
 def _by_quantiles(x: Floats, column: int, k: int, right: bool) -> Any:
@@ -216,6 +248,12 @@ slice_assignment = Exercise(
             _cutting(lambda p, n, k: np.minimum((p + 1) * k // n, k - 1)),
             _cutting(lambda p, n, k: np.minimum(p * k // (n - 1), k - 1)),
         ),
+        *spellings(
+            "true-division",
+            _("The fraction of p·k/n is kept or rounded. `//` drops it."),
+            _cutting(lambda p, n, k: p * k / n),
+            _cutting(lambda p, n, k: np.round(p * k / n)),
+        ),
         Mistake(
             "deals-rows-in-turn",
             _cutting(lambda p, n, k: p % k),
@@ -226,8 +264,15 @@ slice_assignment = Exercise(
             "cuts-by-value",
             _("The column is cut at certain values. The slices must be cut by position in the sorted order."),
             _by_width,
+            partial(_by_width, right=True),
             partial(_by_quantiles, right=True),
             partial(_by_quantiles, right=False),
+        ),
+        *spellings(
+            "ties-share-position",
+            _("Rows with equal values share a position. Each has its own, so a cut may part them."),
+            _sharing_position(lambda first, last: first),
+            _sharing_position(lambda first, last: (first + last) / 2),
         ),
         *spellings(
             "unstable-sort",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering.slips import Function
-from exercises.tables import Rng, between, table
+from exercises.tables import Rng, between, floats, table
 from grader.course import require
 from grader.course import translatable as _
 from reference import clustering, datasets
@@ -19,6 +19,7 @@ Source = Callable[[Rng], Arguments]
 METRICS = ("squared", "absolute")
 
 DUPLICATES = _("rows that occur more than once")
+LARGE_VALUES = _("large values")
 ODD_LABELS = _("labels that are negative or have gaps")
 ONE_CLUSTER = _("a single cluster")
 ONE_COLUMN = _("a table with one column")
@@ -51,7 +52,7 @@ def any_table(rng: Rng, rows: int | None = None, scale: float = 1.0) -> Floats:
 def skewed_table(rng: Rng, rows: int, columns: int, scale: float = 1.0) -> Floats:
     """One lopsided cloud: its mean is far from its median, and its clusters take several rounds to settle."""
     values = rng.gamma(2, size=(rows, columns)) * rng.uniform(1, 2, columns) * rng.choice([-1, 1], columns)
-    return np.round(scale * (values + rng.uniform(-5, 5, columns)), 4)
+    return floats(np.round(scale * (values + rng.uniform(-5, 5, columns)), 4))
 
 
 def with_duplicates(rng: Rng, x: Floats) -> Floats:

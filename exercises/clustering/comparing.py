@@ -56,6 +56,10 @@ def _with_gain(gain: Function) -> Function:
     return compare
 
 
+def _with_single(single: Function) -> Function:
+    return lambda x, *options: (single(x), *_right(x, *options)[1:])
+
+
 def _with_random(combine: Function) -> Function:
     """`combine` makes one number of the random assignments' distances."""
 
@@ -94,7 +98,7 @@ compare_with_baselines = Exercise(
         Edge(cases.ONE_CLUSTER, (floats([[0], [9], [3]]), 1, "squared", [4])),
     ],
     cases=[
-        *for_each_metric(_unsettled, count=2, fewest=3, most=3, scale=30),
+        *for_each_metric(_unsettled, count=2, fewest=3, most=3),
         partial(_unsettled, metric="squared", count=1, fewest=5, most=6, scale=0.1),
         lambda rng: _small(rng, between(rng, 8, 20), 2, between(rng, 6, 7)),
         Edge(cases.ONE_CLUSTER, lambda rng: _small(rng, between(rng, 4, 9), 1, 1)),
@@ -112,6 +116,20 @@ compare_with_baselines = Exercise(
                 _right, partition=lambda x, k, metric, rounds: clustering.partition(x, k, "squared", rounds)
             ),
             slips.IGNORES_METRIC,
+        ),
+        Mistake(
+            "ignores-metric",
+            altered(
+                _right, within_cluster_distance=slips.always("squared", clustering.within_cluster_distance)
+            ),
+            slips.IGNORES_METRIC,
+        ),
+        *spellings(
+            "single-not-measured",
+            _("`single` is not the within-cluster distance of all the rows under one label."),
+            _with_single(lambda x: x.var(axis=0).sum()),
+            _with_single(lambda x: x.shape[1]),
+            _with_single(lambda x: 0),
         ),
         *spellings(
             "wrong-number-of-rounds",

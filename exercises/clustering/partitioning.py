@@ -18,7 +18,6 @@ from reference.clustering import cluster_center, distances_to, farthest_point_se
 
 _right = clustering.partition
 
-_NO_ROUNDS = _("no rounds of correction")
 _MOST_ROUNDS = 300
 
 
@@ -76,6 +75,13 @@ def _staying_in_ties(x: Floats, k: int, metric: str, rounds: int) -> Integers:
     return labels
 
 
+def _squared_after_first_assignment(x: Floats, k: int, metric: str, rounds: int) -> Integers:
+    labels = _right(x, k, metric, 0)
+    for _round in range(rounds):
+        labels = nearest_center(x, _centers(x, labels, k, metric), "squared")
+    return labels
+
+
 def _after_right_seeds(**steps: Function) -> Function:
     return altered(_right, farthest_point_seeds=farthest_point_seeds, **steps)
 
@@ -116,22 +122,26 @@ partition = Exercise(
     examples=[
         (floats([[0, 4], [8, 6], [2, 3], [1, 8], [7, 4], [4, 4]]), 2, "squared", 1),
         (floats([[7, 6], [0, 4], [2, 2], [3, 6], [0, 0], [6, 6], [8, 0]]), 2, "absolute", 2),
-        Edge(_NO_ROUNDS, (floats([[0, 4], [8, 6], [2, 3], [1, 8], [7, 4], [4, 4]]), 2, "squared", 0)),
-        Edge(cases.TIES, (floats([[0, 3], [2, 1], [0, 0], [3, 4], [2, 0]]), 2, "absolute", 0)),
+        (floats([[8, 0], [4, 9], [5, 5], [6, 4], [9, 9], [7, 7]]), 3, "absolute", 1),
+        Edge(
+            _("equal distances, or no rounds of correction"),
+            (floats([[0, 3], [2, 1], [0, 0], [3, 4], [2, 0]]), 2, "absolute", 0),
+        ),
         Edge(
             cases.TIES, (floats([[2, 0], [0, 4], [3, 4], [2, 1], [0, 2], [2, 4], [3, 2]]), 2, "absolute", 1)
         ),
     ],
     cases=[
-        *for_each_metric(unsettled, rounds=1, most=3, scale=30),
+        *for_each_metric(unsettled, rounds=1, most=3),
         *for_each_metric(unsettled, rounds=2, fewest=5, most=7),
         *for_each_metric(unsettled, rounds=3, fewest=3, scale=0.02),
         partial(unsettled, metric="squared", rounds=4, fewest=3),
         lambda rng: _cloud(
             rng, between(rng, 12, 24), between(rng, 5, 8), between(rng, 2, 5), between(rng, 6, 12)
         ),
-        *(Edge(_NO_ROUNDS, source) for source in for_each_metric(unsettled, rounds=0)),
+        *(Edge(_("no rounds of correction"), source) for source in for_each_metric(unsettled, rounds=0)),
         Edge(cases.ONE_CLUSTER, lambda rng: _cloud(rng, between(rng, 3, 9), 3, 1, between(rng, 0, 2))),
+        Edge(cases.LARGE_VALUES, partial(unsettled, metric="squared", rounds=1, scale=100)),
         Edge(cases.ONE_COLUMN, lambda rng: _cloud(rng, between(rng, 9, 20), 1, between(rng, 2, 3), 1)),
         *(
             Edge(cases.TIES, catching(partial(_grid, metric=metric, most_rounds=rounds), _right, wrong))
@@ -155,6 +165,7 @@ partition = Exercise(
             "ignores-metric",
             slips.IGNORES_METRIC,
             _after_right_seeds(distances_to=slips.SQUARED),
+            _squared_after_first_assignment,
             _after_right_seeds(distances_to=slips.SQUARED, cluster_center=slips.MEAN),
             altered(_right, farthest_point_seeds=slips.always("squared", farthest_point_seeds)),
         ),
@@ -191,6 +202,12 @@ partition = Exercise(
             _with_rounds(lambda rounds: clustering.LESSON_ROUNDS),
             _("You always run the lesson's two rounds, whatever `rounds` says."),
             credit=0.25,
+        ),
+        Mistake(
+            "assumes-four-clusters",
+            lambda x, k, metric, rounds: _right(x, datasets.CLUSTER_COUNT, metric, rounds),
+            slips.FOUR_CLUSTERS,
+            credit=0,
         ),
         *spellings(
             "other-seeds",

@@ -116,6 +116,15 @@ disagreement = Exercise(
             _counting(lambda n, only_a, only_b, both: (only_a + only_b) / (only_a + only_b + both)),
         ),
         *spellings(
+            "missing-parentheses",
+            _(
+                "The count is divided by n and then multiplied by n−1. Put the number of pairs in parentheses."
+            ),
+            _scaled(lambda n: (n - 1) ** 2),
+            _scaled(lambda n: (n - 1) ** 2 / 2),
+            _scaled(lambda n: (n - 1) ** 2 / 4),
+        ),
+        *spellings(
             "one-direction-only",
             _(
                 "You count the pairs that one labelling joins and the other parts, but not the other way round."
@@ -157,6 +166,11 @@ def _of_cluster(choose: Function) -> Function:
     return profile
 
 
+def _size_by_count(x: Floats, labels: Integers) -> Arguments:
+    sizes = np.unique(labels, return_counts=True)[1]
+    return sizes.max(), x[labels == sizes.argmax()].mean(axis=0)
+
+
 def _describing(describe: Function) -> Function:
     """`describe` gets the largest cluster's rows, its label and the whole table."""
 
@@ -185,7 +199,7 @@ largest_cluster = Exercise(
     ],
     examples=[
         (floats([[9, 9], [1, 0], [2, 9], [7, 5], [6, 3]]), labels(0, 1, 1, 2, 1)),
-        (floats([[1, 4], [8, 0], [3, 6]]), labels(0, 1, 0)),
+        (floats([[1, 4, 0], [8, 0, 5], [3, 6, -2]]), labels(0, 1, 0)),
         Edge(cases.ODD_LABELS, (floats([[5], [1], [3]]), labels(4, -1, -1))),
     ],
     cases=[
@@ -225,6 +239,16 @@ largest_cluster = Exercise(
             _("The first part is the cluster's label. Its number of rows is asked."),
         ),
         Mistake(
+            "counts-all-rows",
+            _describing(lambda rows, label, x: (len(x), rows.mean(axis=0))),
+            _("`size` is the number of all rows. The length of a mask is not the number of its true values."),
+        ),
+        Mistake(
+            "two-columns-only",
+            _describing(lambda rows, label, x: (len(rows), rows.mean(axis=0)[:2])),
+            _("You give two means, as the lesson prints. One for every column is asked."),
+        ),
+        Mistake(
             "counts-entries",
             _describing(lambda rows, label, x: (rows.size, rows.mean(axis=0))),
             _("`size` counts every entry of the cluster's rows. The number of rows is asked."),
@@ -255,6 +279,11 @@ largest_cluster = Exercise(
             "assumes-labels-from-zero",
             _("You treat labels as positions counted from 0. Labels can be any integers."),
             _of_cluster(lambda names, sizes: sizes.argmax()),
+            _size_by_count,
+            lambda x, labels: (
+                (sizes := np.bincount(labels)).max(),
+                x[labels == sizes.argmax()].mean(axis=0),
+            ),
             _of_cluster(lambda names, sizes: names[(sizes * (names >= 0)).argmax()]),
         ),
     ],

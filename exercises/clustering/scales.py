@@ -48,6 +48,12 @@ def _min_max(x: Floats) -> Any:
     return (x - x.min(axis=0)) / np.ptp(x, axis=0)
 
 
+def _row_by_row_in_place(x: Floats) -> Floats:
+    for row in x:
+        row[:] = (row - x.mean(0)) / x.std(0)
+    return x
+
+
 standard_scores = Exercise(
     clustering.standard_scores,
     points=6,
@@ -80,6 +86,7 @@ standard_scores = Exercise(
             "wrong-spread",
             _("The columns are centered, but what they are divided by is not their standard deviation."),
             lambda x: (x - x.mean(0)) / np.ptp(x, axis=0),
+            lambda x: (x - x.mean(0)) / np.sqrt(x.std(0)),
             lambda x: (x - x.mean(0)) / np.abs(x - x.mean(0)).mean(0),
             lambda x: (x - x.mean(0)) / np.sqrt((x**2).mean(0)),
         ),
@@ -115,6 +122,19 @@ standard_scores = Exercise(
             "along-rows",
             lambda x: ((x.T - x.mean(1)) / x.std(1)).T,
             _("Each row is standardized, where each column should be. Check `axis`."),
+        ),
+        Mistake(
+            "first-column-only",
+            lambda x: np.hstack([clustering.standard_scores(x[:, :1]), x[:, 1:]]),
+            _("Only the first column is standardized. Is `return` inside the loop?"),
+            credit=0.25,
+        ),
+        Mistake(
+            "overwrites-as-it-goes",
+            _row_by_row_in_place,
+            _(
+                "The means and deviations change as you overwrite the rows. Work them out once, before the loop."
+            ),
         ),
         Mistake(
             "min-max-scaling",
@@ -156,7 +176,7 @@ rank_percentiles = Exercise(
     lesson=_lesson,
     examples=[
         (floats([[30, 1], [10, 5], [20, -2]]),),
-        (floats([[7, 4], [2, 4], [7, 0], [9, 4], [3, 6]]),),
+        (floats([[7, 4], [2, 4], [7, 0], [9, 4], [3, 1]]),),
         Edge(ONE_COLUMN, (floats([[5], [1], [2]]),)),
     ],
     cases=[
@@ -174,6 +194,7 @@ rank_percentiles = Exercise(
             _("Equal values get different ranks. They must all get the mean of the ranks that they take up."),
             _by_column(lambda column: column.argsort(kind="stable").argsort()),
             _by_column(lambda column: column.argsort().argsort()),
+            lambda x: x.argsort(axis=0).argsort(axis=0) / len(x),
         ),
         Mistake(
             "ties-get-lowest-rank",
@@ -215,6 +236,15 @@ rank_percentiles = Exercise(
             ),
             lambda x: (_ranks(x) + 1) / len(x),
             lambda x: (_ranks(x) + 0.5) / len(x),
+            lambda x: (_ranks(x) + 1) / (len(x) + 1),
+            lambda x: (x[:, None] >= x).mean(axis=1),
+            lambda x: (x[:, None] > x).mean(axis=1),
+            lambda x: _min_max(_ranks(x)),
+        ),
+        Mistake(
+            "divides-by-columns",
+            lambda x: _ranks(x) / (x.shape[1] - 1),
+            _("You take n to be the number of columns. It is the number of rows."),
         ),
         Mistake("not-divided", _ranks, _("These are the ranks themselves. They must be divided by n−1.")),
         *spellings(

@@ -73,6 +73,15 @@ def _seeding(
     return seeds
 
 
+def _from_center(x: Floats, k: int, metric: str) -> list[int]:
+    to_nearest = _to_center(x, metric)
+    chosen = [int(to_nearest.argmin())]
+    while len(chosen) < k:
+        chosen.append(int(to_nearest.argmax()))
+        to_nearest = np.minimum(to_nearest, distances_to(x, x[chosen[-1]], metric))
+    return chosen
+
+
 def _spreading(spread: Function) -> list[Function]:
     return [_seeding(spread=spread), _seeding(spread=spread, repeats=True)]
 
@@ -103,6 +112,7 @@ farthest_point_seeds = Exercise(
     examples=[
         (floats([[3, 5], [0, 2], [4, 1], [7, 3], [5, 6]]), 3, "squared"),
         (floats([[5, 7], [3, 1], [1, 8], [8, 3], [6, 0]]), 3, "absolute"),
+        (floats([[4, 3], [2, 3], [0, 6], [7, 3], [6, 5]]), 4, "absolute"),
         Edge(cases.TIES, (floats([[7], [5], [9], [3]]), 3, "absolute")),
         Edge(cases.ONE_CLUSTER, (floats([[0], [9], [4]]), 1, "squared")),
     ],
@@ -127,6 +137,26 @@ farthest_point_seeds = Exercise(
     mistakes=[
         *slips.distance_mistakes(_right),
         *slips.center_mistakes(_right),
+        *spellings(
+            "ignores-metric",
+            slips.IGNORES_METRIC,
+            _seeding(first=lambda x, metric: slips.SQUARED(x, cluster_center(x, metric), metric).argmin()),
+            lambda x, k, metric: _seeding(first=lambda *_ignored: _to_center(x, metric).argmin())(
+                x, k, "squared"
+            ),
+        ),
+        Mistake(
+            "starts-at-medoid",
+            _seeding(first=lambda x, metric: np.argmin([distances_to(x, row, metric).sum() for row in x])),
+            _(
+                "Your first seed has the least total distance to the other rows. It must be the row nearest the center."
+            ),
+        ),
+        Mistake(
+            "center-counts-as-seed",
+            _from_center,
+            _("Later seeds are measured from the center, in place of the first seed row."),
+        ),
         Mistake(
             "starts-at-row-zero",
             from_row_zero,
@@ -155,10 +185,10 @@ farthest_point_seeds = Exercise(
             _("Each row is measured from its farthest seed. It must be measured from its nearest."),
             *_spreading(lambda to_seeds: to_seeds.max(axis=0)),
         ),
-        Mistake(
+        *spellings(
             "nearest-for-farthest",
-            _seeding(spread=lambda to_seeds: -to_seeds.min(axis=0)),
             _("Each new seed is the row nearest to the seeds so far. It must be the farthest."),
+            *_spreading(lambda to_seeds: -to_seeds.min(axis=0)),
         ),
         Mistake(
             "sorted-seeds",

@@ -72,6 +72,7 @@ SQUARED = always("squared", distances_to)
 IGNORES_METRIC = _(
     "One kind of distance is used whatever `metric` says. Is `metric` passed on at every step?"
 )
+FOUR_CLUSTERS = _("The lesson's four clusters are built into your function. There can be any number.")
 MEAN_FOR_MEDIAN = _('With "absolute" the center is the column medians. Yours is the mean for both metrics.')
 MEDIAN_FOR_MEAN = _('With "squared" the center is the column means. Yours is the median for both metrics.')
 

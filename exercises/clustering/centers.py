@@ -1,158 +1,18 @@
-"""What a metric decides: the nearest row, the center, and the measure of a partition."""
+"""The center that a metric calls for, and the measure of a partition."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from exercises.clustering import cases, slips
-from exercises.clustering.cases import Arguments, any_metric, any_table, catching, for_each_metric, labels
-from exercises.clustering.fairness import require_clear_minimum
+from exercises.clustering.cases import Arguments, any_metric, any_table, for_each_metric, labels
 from exercises.clustering.slips import Function, altered, spellings
 from exercises.tables import Rng, between, floats, table, whole_table
-from grader.course import Edge, Exercise, LessonCase, Mistake, exact
+from grader.course import Edge, Exercise, LessonCase, Mistake
 from grader.course import translatable as _
 from reference import clustering, datasets, golden
 from reference.arrays import Floats, Integers
 from reference.clustering import distances_to
-
-
-def _neighbors(rng: Rng, metric: str, scale: float = 1.0, at: int | None = None) -> Arguments:
-    x = cases.skewed_table(rng, between(rng, 6, 30), between(rng, 2, 8), scale)
-    index = between(rng, 0, len(x) - 1) if at is None else at % len(x)
-    require_clear_minimum(np.delete(distances_to(x, x[index], metric), index))
-    return x, index, metric
-
-
-def _neighbor_at(rng: Rng, place: int) -> Arguments:
-    """The answer is the first or the last row, which a loop that is one short misses."""
-    x, index, metric = _neighbors(rng, any_metric(rng))
-    shift = place - clustering.nearest_neighbor(x, index, metric)
-    return np.roll(x, shift, axis=0), (index + shift) % len(x), metric
-
-
-def _tied_neighbors(rng: Rng, metric: str) -> Arguments:
-    x = rng.permutation(np.unique(whole_table(rng, between(rng, 10, 36), between(rng, 2, 3), 3), axis=0))
-    return x, between(rng, 0, len(x) - 1), metric
-
-
-def _twin(rng: Rng, later: bool) -> Arguments:
-    x = whole_table(rng, between(rng, 5, 15), between(rng, 2, 4))
-    pair = np.sort(rng.choice(len(x), 2, replace=False))
-    x[pair[1]] = x[pair[0]]
-    return x, int(pair[int(later)]), any_metric(rng)
-
-
-def _picking(pick: Function) -> Function:
-    """`pick` gets the distances from row `index` to every row, itself included, and `index`."""
-    return lambda x, index, metric: pick(distances_to(x, x[index], metric), index)
-
-
-def _self_aside(distances: Floats, index: int) -> Floats:
-    return np.where(np.arange(len(distances)) == index, np.inf, distances)
-
-
-_last_of_tied = _picking(lambda d, index: slips.last_argmin(_self_aside(d, index)))
-_by_other_metric = slips.swapped(clustering.nearest_neighbor)
-
-nearest_neighbor = Exercise(
-    clustering.nearest_neighbor,
-    points=7,
-    task=_(
-        "Return the index of the row of the n×d table `x` that is nearest to row `index` under `metric`, "
-        "leaving out row `index` itself. Another row with the same values counts, at distance 0. "
-        "Of equally near rows, take the lowest index."
-    ),
-    compare=exact(),
-    lesson=lambda: [
-        LessonCase(
-            (x, datasets.EXAMPLE_SUBSCRIBER, metric), golden.value(f"clustering.nearest_neighbor.{name}")
-        )
-        for name, (x, metric) in datasets.similarities().items()
-    ],
-    examples=[
-        (floats([[6, -4], [1, 1], [3, 3], [1, 4]]), 1, "absolute"),
-        (floats([[3, 3], [1, 4], [1, 1], [6, -4]]), 2, "squared"),
-        Edge(cases.TIES, (floats([[9], [2], [4], [6]]), 2, "absolute")),
-        Edge(cases.DUPLICATES, (floats([[5, 0], [1, 2], [2, 2], [1, 2]]), 3, "squared")),
-    ],
-    cases=[
-        *(
-            catching(source, clustering.nearest_neighbor, _by_other_metric)
-            for scale in (0.02, 1, 30)
-            for source in for_each_metric(_neighbors, scale=scale)
-        ),
-        *(partial(_neighbors, metric=metric, at=at) for metric in cases.METRICS for at in (0, -1)),
-        partial(_neighbor_at, place=0),
-        partial(_neighbor_at, place=-1),
-        *(
-            Edge(cases.TIES, catching(source, clustering.nearest_neighbor, _last_of_tied))
-            for source in for_each_metric(_tied_neighbors)
-        ),
-        Edge(cases.DUPLICATES, partial(_twin, later=False)),
-        Edge(cases.DUPLICATES, partial(_twin, later=True)),
-        Edge(
-            _("a table with two rows"), lambda rng: (any_table(rng, 2), between(rng, 0, 1), any_metric(rng))
-        ),
-    ],
-    draws=18,
-    mistakes=[
-        *slips.distance_mistakes(clustering.nearest_neighbor),
-        Mistake(
-            "differences-cancel",
-            altered(
-                clustering.nearest_neighbor, distances_to=lambda x, point, metric: abs((x - point).sum(1))
-            ),
-            _("The differences are added up first, so positive and negative ones cancel."),
-        ),
-        Mistake(
-            "finds-itself",
-            _picking(lambda d, index: d.argmin()),
-            _("The row finds itself, at distance 0. It must be left out of the search."),
-            credit=0,
-        ),
-        Mistake(
-            "index-shifted",
-            _picking(lambda d, index: np.delete(d, index).argmin()),
-            _("The index counts in a table from which the row was removed, so later rows are one too low."),
-        ),
-        Mistake(
-            "farthest-for-nearest",
-            _picking(lambda d, index: d.argmax()),
-            _("This is the farthest row. Is a comparison the wrong way round?"),
-        ),
-        Mistake(
-            "second-nearest",
-            _picking(lambda d, index: _self_aside(d, index).argsort(kind="stable")[1]),
-            _("This is the second nearest row. Is the row itself skipped twice?"),
-        ),
-        Mistake(
-            "returns-distance",
-            _picking(lambda d, index: _self_aside(d, index).min()),
-            _("This is the distance to the nearest row. Its index is asked."),
-        ),
-        Mistake(
-            "returns-row",
-            lambda x, index, metric: x[clustering.nearest_neighbor(x, index, metric)],
-            _("This is the nearest row itself. Its index is asked."),
-        ),
-        Mistake("ties-to-last", _last_of_tied, _("Of equally near rows you take the last. Look for `<=`.")),
-        Mistake(
-            "skips-duplicates",
-            _picking(lambda d, index: np.where(d > 0, d, np.inf).argmin()),
-            _(
-                "Every row at distance 0 is left out. Only row `index` should be: its duplicate is its nearest."
-            ),
-        ),
-        Mistake(
-            "assumes-itself-first",
-            _picking(lambda d, index: d.argsort(kind="stable")[1]),
-            _(
-                "You take the second row in order of distance, but a duplicate may come before the row itself."
-            ),
-        ),
-    ],
-)
 
 
 def _median_as(median: Function) -> Function:
@@ -174,7 +34,7 @@ cluster_center = Exercise(
     lesson=lambda: [LessonCase(tuple(datasets.similarities()[name])) for name in ("raw", "rank")],
     examples=[
         (floats([[1, 9], [8, 2], [3, 1]]), "squared"),
-        (floats([[1, 9], [8, 2], [3, 1]]), "absolute"),
+        (floats([[-4, 9], [8, 2], [-3, 1]]), "absolute"),
         (floats([[9, 0], [1, 5], [2, -1], [4, 12]]), "absolute"),
         Edge(_("a table with one row"), (floats([[4, 7]]), "absolute")),
     ],
@@ -211,11 +71,26 @@ cluster_center = Exercise(
             _median_as(lambda x: np.sort(x, axis=0)[(len(x) - 1) // 2]),
         ),
         *spellings(
+            "wrong-middle-values",
+            _(
+                "Your median averages the wrong places of the sorted column. Try it by hand on three values and on four."
+            ),
+            _median_as(lambda x: np.sort(x, axis=0)[[len(x) // 2 - 1, len(x) // 2]].mean(0)),
+            _median_as(lambda x: np.sort(x, axis=0)[[len(x) // 2, len(x) // 2 + 1 - len(x) % 2]].mean(0)),
+        ),
+        *spellings(
+            "center-of-absolute-values",
+            _('You take absolute values first. "absolute" names the distance, whose center is the medians.'),
+            _median_as(lambda x: np.abs(x).mean(0)),
+            _median_as(lambda x: np.median(np.abs(x), axis=0)),
+        ),
+        *spellings(
             "columns-not-sorted",
             _(
                 "Your median is the middle of a column that is not in order. Each column must be sorted on its own."
             ),
             _median_as(lambda x: (x[len(x) // 2] + x[(len(x) - 1) // 2]) / 2),
+            _median_as(lambda x: x[len(x) // 2]),
             _median_as(lambda x: x[x[:, 0].argsort(kind="stable")[[len(x) // 2, (len(x) - 1) // 2]]].mean(0)),
         ),
         Mistake(
@@ -261,6 +136,11 @@ def _combining(combine: Function, names: Function = np.unique) -> Function:
     return measure
 
 
+def _to_centers(x: Floats, labels: Integers, metric: str) -> Floats:
+    centers = (clustering.cluster_center(x[labels == name], metric) for name in np.unique(labels))
+    return np.array([distances_to(x, center, metric) for center in centers])
+
+
 def _over_n(totals: Floats, sizes: Integers, x: Floats) -> Any:
     return totals.sum() / len(x)
 
@@ -282,7 +162,7 @@ within_cluster_distance = Exercise(
         for name, (x, metric) in datasets.similarities().items()
     ],
     examples=[
-        (floats([[0, 1], [9, 4], [1, 7], [5, 1], [7, 8]]), labels(0, 1, 0, 0, 1), "squared"),
+        (floats([[0, 1], [9, 4], [1, 7], [8, 4], [7, 8]]), labels(0, 1, 0, 0, 1), "squared"),
         (floats([[0, 1], [9, 4], [1, 7], [5, 0], [7, 8]]), labels(0, 1, 0, 0, 1), "absolute"),
         Edge(cases.ODD_LABELS, (floats([[0], [10], [2], [16]]), labels(-1, 5, -1, 5), "squared")),
     ],
@@ -345,10 +225,34 @@ within_cluster_distance = Exercise(
             _combining(lambda totals, sizes, x: totals.sum() / x.size),
             _("The result is also divided by the number of columns. A distance is a sum over the columns."),
         ),
-        Mistake(
-            "last-cluster-only",
+        *spellings(
+            "one-cluster-only",
+            _("Only one cluster is counted. Is the total overwritten, or returned, inside the loop?"),
             _combining(lambda totals, sizes, x: totals[-1] / len(x)),
-            _("Only the last cluster is counted. Is the total overwritten in the loop?"),
+            _combining(lambda totals, sizes, x: totals[0] / len(x)),
+        ),
+        Mistake(
+            "skips-last-cluster",
+            _combining(_over_n, names=lambda labels: range(labels.max())),
+            _("The cluster with the highest label is left out. `range` stops before its end."),
+        ),
+        Mistake(
+            "repeats-clusters",
+            _combining(lambda totals, sizes, x: totals @ sizes / len(x)),
+            _("Each cluster is counted once for each of its rows. Loop over the distinct labels."),
+        ),
+        Mistake(
+            "nearest-center",
+            lambda x, labels, metric: _to_centers(x, labels, metric).min(axis=0).mean(),
+            _(
+                "Each row is measured from the nearest center. It must be measured from the center of its own cluster."
+            ),
+        ),
+        Mistake(
+            "assumes-four-clusters",
+            _combining(_over_n, names=lambda labels: range(datasets.CLUSTER_COUNT)),
+            slips.FOUR_CLUSTERS,
+            credit=0,
         ),
         Mistake(
             "one-center-for-all",
@@ -358,9 +262,10 @@ within_cluster_distance = Exercise(
         ),
         *spellings(
             "assumes-labels-from-zero",
-            _("Some clusters are left out, because you count labels up from 0. Labels can be any integers."),
+            _("You treat labels as positions counted from 0. Labels can be any integers."),
             _combining(_over_n, names=lambda labels: range(labels.max() + 1)),
             _combining(_over_n, names=lambda labels: range(len(set(labels)))),
+            lambda x, labels, metric: _to_centers(x, labels, metric)[labels, np.arange(len(x))].mean(),
         ),
     ],
 )
