@@ -15,6 +15,7 @@ WIDTH, HEIGHT = 380, 220
 LEFT, RIGHT, TOP, BOTTOM = 54, WIDTH - 14, 12, HEIGHT - 38
 PANEL = 240
 COLORS = 8
+MOST_BARS = 20
 Numbers = Sequence[float]
 
 
@@ -65,14 +66,14 @@ def _key(*entries: tuple[str, str]) -> str:
     return f'<p class="key">{"".join(items)}</p>'
 
 
-def figure(shown: Figure, translate: Translator) -> Markup:
-    """The student's result and the expected one."""
+def figure(shown: Figure, whose: str = "", *, translate: Translator) -> Markup:
+    """The student's result and the expected one. `whose` labels the first for another reader."""
     if not shown.theirs or len(shown.theirs) != len(shown.expected):
         return Markup()
     title = translate.gettext(shown.title)
-    yours, expected = translate(message("Yours")), translate(message("Expected"))
+    yours, expected = whose or translate(message("Yours")), translate(message("Expected"))
     if shown.kind in ("curve", "bars"):
-        draw = _curve if shown.kind == "curve" else _bars
+        draw = _bars if shown.kind == "bars" and len(shown.theirs) <= MOST_BARS else _curve
         body = draw(shown, title, translate) + _key(("theirs", yours), ("expected", expected))
     else:
         body = _clouds(shown, yours, expected, translate)
@@ -80,6 +81,7 @@ def figure(shown: Figure, translate: Translator) -> Markup:
 
 
 def _curve(shown: Figure, title: str, translate: Translator) -> str:
+    """More values than fit as bars become dots, with a stem from each expected value to the student's."""
     xs = shown.x if len(shown.x) == len(shown.theirs) else range(1, len(shown.theirs) + 1)
     levels = ticks(shown.theirs + shown.expected)
     across, up = Scale(min(xs), max(xs), LEFT + 10, RIGHT - 6), Scale(levels[0], levels[-1], BOTTOM, TOP)
@@ -89,18 +91,24 @@ def _curve(shown: Figure, title: str, translate: Translator) -> str:
         for level in levels
     ]
     free_from = 0.0
-    for x in sorted(xs):
-        if across(x) >= free_from:
+    for x in sorted(xs) if len(xs) <= MOST_BARS else ticks(xs):
+        if free_from <= across(x) <= RIGHT and x >= min(xs):
             parts.append(_text(across(x), BOTTOM + 16, translate.number(x)))
             free_from = across(x) + 8 * len(translate.number(x)) + 6
     parts.append(_text((LEFT + RIGHT) / 2, HEIGHT - 4, translate.gettext(shown.x_label)))
     parts.append(
         f'<g transform="rotate(-90)">{_text(-(TOP + BOTTOM) / 2, 11, translate.gettext(shown.y_label))}</g>'
     )
+    if shown.kind == "bars":
+        stems = zip(xs, shown.expected, shown.theirs, strict=True)
+        parts.append(
+            f'<path class="stems" d="{"".join(f"M{across(x)} {up(a)}V{up(b)}" for x, a, b in stems)}"/>'
+        )
     for kind, values in (("expected", shown.expected), ("theirs", shown.theirs)):
         places = sorted((across(x), up(y)) for x, y in zip(xs, values, strict=True))
-        parts.append(f'<polyline class="{kind}" points="{" ".join(f"{x},{y}" for x, y in places)}"/>')
-        parts.append(_dots(f"dots {kind}", places))
+        if shown.kind == "curve":
+            parts.append(f'<polyline class="{kind}" points="{" ".join(f"{x},{y}" for x, y in places)}"/>')
+        parts.append(_dots(f"dots {kind}{' many' if len(xs) > MOST_BARS else ''}", places))
     return _svg(title, parts)
 
 
@@ -134,12 +142,19 @@ def _clouds(shown: Figure, yours: str, expected: str, translate: Translator) -> 
         ]
         return f'<div class="panels">{"".join(panels)}</div>'
     renamed = matched_labels(shown.theirs, shown.expected)
-    astray = tuple(at for at, label in enumerate(renamed) if label != shown.expected[at])
+    astray = frozenset(at for at, label in enumerate(renamed) if label != shown.expected[at])
     panels = [
         _cloud(shown.x, shown.y, renamed, yours, astray),
         _cloud(shown.x, shown.y, shown.expected, expected),
     ]
-    keys = [("ring", translate(message("In another group than expected: {count}", count=len(astray))))]
+    keys = [
+        (
+            "none",
+            translate(
+                message("Points in another group than expected, in full color: {count}", count=len(astray))
+            ),
+        )
+    ]
     if shown.x_label and shown.y_label:
         keys.append(("none", f"→ {translate.gettext(shown.x_label)}   ↑ {translate.gettext(shown.y_label)}"))
     return f'<div class="panels">{"".join(panels)}</div>{_key(*keys)}'
@@ -162,7 +177,7 @@ def _cloud(
     ys: Numbers,
     groups: Numbers,
     label: str,
-    ringed: Sequence[int] = (),
+    stressed: frozenset[int] = frozenset(),
     same_scale: bool = False,
 ) -> str:
     if not xs or not ys:
@@ -174,12 +189,11 @@ def _cloud(
     across, up = Scale(*ranges[0], 12, PANEL - 12), Scale(*ranges[1], PANEL - 12, 12)
     places = [(across(x), up(y)) for x, y in zip(xs, ys, strict=False)]
     by_color = defaultdict(list)
-    for place, group in zip(places, groups, strict=False):
-        by_color[int(group) % COLORS].append(place)
+    for at, (place, group) in enumerate(zip(places, groups, strict=False)):
+        by_color[not stressed or at in stressed, int(group) % COLORS].append(place)
     parts = [_rect("frame", 0.5, 0.5, PANEL - 1, PANEL - 1)]
-    rings = [places[at] for at in ringed if at < len(places)]
-    parts += [_dots("dots ring", rings), _dots("dots hole", rings)] if rings else []
-    parts += [_dots(f"dots c{color}", own) for color, own in sorted(by_color.items())]
+    for (strong, color), own in sorted(by_color.items()):
+        parts.append(_dots(f"dots many c{color}{'' if strong else ' faint'}", own))
     return f"<div><p>{escape(label)}</p>{_svg(label, parts, PANEL, PANEL)}</div>"
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import Student
 from grader.gradebook.tables import chunks, members
+from grader.marking.result import Mark
 
 
 @dataclass
@@ -47,7 +48,12 @@ def entries(book: Gradebook, assignment: str) -> list[Entry]:
             by_grade[grade_id].unexplained = {
                 (mark.name, mark.answer_digest)
                 for mark in result.marks
-                # Edge cases have few wrong answers to choose from, so equal ones say nothing.
-                if mark.answer_digest and not mark.mistake and mark.credit != "edge"
+                if mark.answer_digest and _is_telling(mark)
             }
     return list(found.values())
+
+
+def _is_telling(mark: Mark) -> bool:
+    """Known mistakes, edge cases and what follows from a fault upstream give equal answers without copying."""
+    follows = any("upstream" in line.values for line in mark.feedback)
+    return not (mark.mistake or mark.credit == "edge" or follows)

@@ -29,7 +29,11 @@ class Overlap:
         rarest = round(100 * np.log(max(count, 2)))
         rarity = np.rint(100 * np.log(max(count, 2) / np.maximum(holders - 1, 1))).astype(np.int64)
         # Three are never "most of the class": in a class of five they may be a ring.
-        self._weights = np.where(holders > max(3, count / 2), 0, rarity)
+        common = holders > max(3, count / 2)
+        self._weights = np.where(common, 0, rarity)
+        lengths = np.diff(starts)
+        self.all_common = int(np.sum((self._has @ common > 0.9 * lengths) & (lengths >= SMALLEST)))
+        """How many hand-ins are nine tenths common code: a text that most have copied shows in no pair."""
         self._sizes = np.maximum(self._has @ self._weights, SMALLEST * rarest)
 
     def weight(self, fragment: str) -> int:
@@ -49,4 +53,5 @@ class Overlap:
         held = np.zeros(len(self._ids), np.int64)
         held[[self._ids[fragment] for fragment in outside if fragment in self._ids]] = 1
         smaller = np.minimum(np.diff(self._has.indptr), len(outside))
-        return np.asarray((self._has @ held) / np.maximum(smaller, SMALLEST))
+        # A few one-line exercises are the same in anyone's hands.
+        return np.asarray((self._has @ held) / np.maximum(smaller, max(SMALLEST, len(outside) // 3)))
