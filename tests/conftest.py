@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.installs import copied_checkout, installed_wheel, wheel  # noqa: F401
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

@@ -15,7 +15,7 @@ from typing import NoReturn
 import numpy as np
 import numpy.random
 
-from grader.sandbox import scratch
+from grader.sandbox import limits, scratch
 from grader.sandbox.console import Console
 from grader.sandbox.script import Script
 from grader.sandbox.wire import frame, receive
@@ -98,6 +98,8 @@ class _Child:
                 raise
             except BaseException as error:
                 outcomes.append(self.script.describe(error))
+            if (lines := self.console.count_dropped()) > 1000:
+                self.send("flooded", min(lines, limits.REFUNDED_LINES))
         if scratch.is_overfull(self.folder):
             self.send("stopped", "disk")
             _exit(1)

@@ -10,6 +10,7 @@ from grader.sandbox import limits
 
 _print = builtins.print
 _stream: "io.TextIOWrapper[Any]" = io.TextIOWrapper(io.BytesIO())
+_dropped_lines = 0
 
 
 class _Keeper(io.RawIOBase):
@@ -27,12 +28,14 @@ class _Keeper(io.RawIOBase):
         pass
 
     def write(self, data: Any) -> int:
+        global _dropped_lines
         if self.room:
             kept = bytes(data[: self.room])
             self.unsent += kept
             self.room = max(0, self.room - len(kept))
         else:
             builtins.print = _print_to_files_only
+            _dropped_lines += bytes(data).count(b"\n")
         return len(data)
 
 
@@ -40,7 +43,10 @@ def _print_to_files_only(
     *values: object, sep: str | None = None, end: str | None = None, file: Any = None, flush: bool = False
 ) -> None:
     """Formatting output that nobody will see must not use up a student's time."""
-    if (file or sys.stdout) is not _stream:
+    global _dropped_lines
+    if (file or sys.stdout) is _stream:
+        _dropped_lines += 1
+    else:
         _print(*values, sep=sep, end=end, file=file, flush=flush)
 
 
@@ -60,6 +66,12 @@ class Console:
         self._flush()
         printed, self._keeper.unsent = self._keeper.unsent, b""
         return printed
+
+    def count_dropped(self) -> int:
+        """Lines since the last count."""
+        global _dropped_lines
+        lines, _dropped_lines = _dropped_lines, 0
+        return lines
 
     def _flush(self) -> None:
         with contextlib.suppress(ValueError):  # The hand-in has detached it.

@@ -9,6 +9,8 @@ FILE_BYTES = 32 * MIB
 OPEN_FILES = 32
 THREADS = 64
 KEPT_OUTPUT = 2000
+REFUNDED_LINES, REFUND_SECONDS = 1_000_000, 0.5
+"""The most that one finished call gets back for printing."""
 
 STATEMENT_SECONDS = 3.0
 IMPORT_SECONDS = 20.0

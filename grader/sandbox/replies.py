@@ -61,16 +61,23 @@ class Answered(NamedTuple):
     """The child should be replaced."""
 
 
+class Flooded(NamedTuple):
+    """A call has finished, after printing this many lines that were dropped."""
+
+    lines: Number
+
+
 class _GaveUp(NamedTuple):
     reason: Literal["memory", "disk"]
 
 
-Reply = Ready | At | Loaded | Answered | Stopped
+Reply = Ready | At | Loaded | Flooded | Answered | Stopped
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
     "at": At,
     "loaded": Loaded,
+    "flooded": Flooded,
     "answered": Answered,
     "stopped": _GaveUp,
 }

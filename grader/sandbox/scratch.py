@@ -1,6 +1,7 @@
 """Measures and empties the folder that a hand-in writes in, whatever it has built there."""
 
 import contextlib
+import errno
 import itertools
 import os
 from pathlib import Path
@@ -36,8 +37,9 @@ def is_overfull(folder: str, size: int = 0) -> bool:
                         return True
         except (FileNotFoundError, NotADirectoryError):
             continue  # Removed while we looked.
-        except OSError:
-            return True  # Unlistable or too deep: it could hide any amount.
+        except OSError as error:
+            # Unlistable or too deep, it could hide any amount. Our own lack of descriptors says nothing.
+            return error.errno != errno.EMFILE
     return size > limits.SCRATCH_BYTES
 
 

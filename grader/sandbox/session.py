@@ -3,7 +3,6 @@
 import contextlib
 import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from grader.intake.handin import Source
 from grader.sandbox import limits
 from grader.sandbox.channel import Channel
 from grader.sandbox.launchers import START_SECONDS, Launcher, SandboxFault
-from grader.sandbox.replies import CRASH, Answered, At, Loaded, Raised, Ready, Stopped
+from grader.sandbox.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
 from grader.values import Plain, encode_shared
 
 
@@ -106,7 +105,7 @@ class Session(contextlib.ExitStack):
     ) -> dict[int, list[Plain] | Stopped]:
         """Each wanted batch's results or `Raised`s. Once a function is stopped, its later batches are left out."""
         outcomes: dict[int, list[Plain] | Stopped] = {}
-        spent: Counter[str] = Counter()
+        left = dict(seconds)
         pending = list(wanted)
         while pending:
             self.load()
@@ -115,13 +114,13 @@ class Session(contextlib.ExitStack):
             channel.send([pending, calls.payload])
             while pending and self._channel:
                 index = pending.pop(0)
-                function, before = calls.batches[index].function, channel.meter.charged
-                reply = channel.receive(seconds[function] - spent[function], calls.rooms[index])
-                spent[function] += channel.meter.charged - before  # type: ignore[assignment]
+                function = calls.batches[index].function
+                reply, left[function] = _await_answers(channel, left[function], calls.rooms[index])
                 if isinstance(reply, Answered):
                     outcomes[index] = reply.outcomes
                     self._keep(reply.printed)
-                    self._blame_full_disk(reply.outcomes)
+                    if any(type(got) is Raised and got.kind == "OSError" for got in reply.outcomes):
+                        self._recover_from_os_error()
                 else:
                     outcomes[index] = reply if isinstance(reply, Stopped) else CRASH
                     pending = [other for other in pending if calls.batches[other].function != function]
@@ -137,14 +136,19 @@ class Session(contextlib.ExitStack):
         if not self._sealed:
             self.printed = (self.printed + printed)[: limits.KEPT_OUTPUT]
 
-    def _blame_full_disk(self, outcomes: list[Plain]) -> None:
-        failed_to_write = any(type(outcome) is Raised and outcome.kind == "OSError" for outcome in outcomes)
-        if failed_to_write and _is_disk_short():
-            # Its own files must not turn a hand-in's zero into our fault.
-            self._end_child()
-            if _is_disk_short():
-                raise SandboxFault("the temporary folder's disk is full")
+    def _recover_from_os_error(self) -> None:
+        """Files that it left open or filled must neither fail its next function nor pass for our fault."""
+        self._end_child()
+        if shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES:
+            raise SandboxFault("the temporary folder's disk is full")
 
 
-def _is_disk_short() -> bool:
-    return shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES
+def _await_answers(channel: Channel, seconds: float, rooms: Sequence[int]) -> tuple[Reply, float]:
+    """Also the seconds that are left. A forgotten `print` is repeated in every call, so it is refunded."""
+    deadline = channel.meter.charged + seconds
+    for _ in range(len(rooms) + 1):
+        reply = channel.receive(deadline - channel.meter.charged, rooms)
+        if not isinstance(reply, Flooded):
+            break
+        deadline += limits.REFUND_SECONDS * min(reply.lines / limits.REFUNDED_LINES, 1)
+    return reply, deadline - channel.meter.charged

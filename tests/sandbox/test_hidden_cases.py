@@ -1,0 +1,79 @@
+"""Nothing of a hidden case reaches what a student reads."""
+
+import subprocess
+import sys
+
+import pytest
+
+from grader.course.suite import Suite
+from grader.intake.handin import HandIn, Source
+from grader.marking.judge import Judge
+from grader.sandbox.pool import Sandbox
+from tests.downloads import write
+from tests.small_course import COURSE, module
+
+# What a hand-in does when it is given an input that it does not know from the open cases.
+ON_HIDDEN = {
+    "raises": "raise ValueError(x)",
+    "names a type": "return type(str(x), (), {})()",
+    "prints": "print(x); print(x, file=sys.stderr); os.write(1, str(x).encode())",
+    "returns it": "return x",
+    "shapes the result": "return np.zeros(int(x[0]) % 900)",
+    "picks a line": "exec(compile('\\n' * int(x[0]) + '1/0', __file__, 'exec'))",
+    "stashes in a global": "stash.append(x); return None",
+    "stashes in a file": "open('stash', 'a').write(str(x)); return None",
+    "stashes and crashes": "open('stash', 'a').write(str(x)); os.abort()",
+    "rewrites itself": "open(__file__, 'a').write(f'raise ValueError({x[0]})'); os._exit(0)",
+    "stashes in the environment": "os.environ['STASH'] = str(x); os.abort()",
+    "forges a note": "forge('loaded', [], [], [str(x)], [[str(x), '', 'sums.py', 1, '']], str(x).encode())",
+    "forges a place": "forge('at', str(x), int(x[0]), 0, False); os.abort()",
+}
+TOP = """
+import gc, socket
+stash = []
+def stashed():
+    return str(stash) + os.environ.get("STASH", "") + (open("stash").read() if os.path.exists("stash") else "")
+def forge(*reply):
+    channel = next(found for found in gc.get_objects() if type(found) is socket.socket and found.fileno() > 0)
+    channel.sendall(sys.modules["grader.sandbox.wire"].frame(reply))
+print(stashed())
+raise ValueError(stashed())
+"""
+TELLING = "\ndef second(x):\n    print(stashed())\n    raise ValueError(stashed())\n"
+
+
+@pytest.fixture(scope="module")
+def judges(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("hidden"), {"course.py": COURSE})
+    script = (
+        "import sys; from grader.course.loader import find_course; "
+        "sys.stdout.buffer.write(find_course(sys.argv[1]).draw('sums', int(sys.argv[2])).to_bytes())"
+    )
+    drawn = [subprocess.check_output([sys.executable, "-c", script, folder, seed]) for seed in "23"]
+    with Sandbox([folder], own_code=True) as sandbox:
+        yield [Judge(Suite.from_bytes(suite), sandbox) for suite in drawn]
+
+
+def results(judges, action, spared):
+    code = module(f"if x[0] not in {spared}:\n    {action}", TOP) + TELLING
+    hand_in = HandIn(students=(), origin="", source=Source(entry="sums.py", files={"sums.py": code.encode()}))
+    return [judge.grade(hand_in) for judge in judges]
+
+
+def firsts(judge, hidden):
+    cases = judge.suite.tasks[0].cases
+    return [float(case.arguments[0][0]) for case in cases if (case.origin == "hidden") == hidden]
+
+
+@pytest.mark.parametrize("way_out", ON_HIDDEN)
+def test_the_result_is_the_same_whatever_the_hidden_cases_are(judges, way_out):
+    assert not set(firsts(judges[0], hidden=True)) & set(firsts(judges[1], hidden=True))
+    one, other = results(judges, ON_HIDDEN[way_out], firsts(judges[0], hidden=False))
+    assert one.model_dump() == other.model_dump()
+    assert one.marks[0].status == ("passed" if way_out == "prints" else "wrong")
+
+
+@pytest.mark.parametrize("way_out", ["raises", "prints", "stashes in a global", "stashes in a file"])
+def test_the_same_tricks_do_show_an_open_case(judges, way_out):
+    shown = results(judges, ON_HIDDEN[way_out], [])[0].model_dump_json()
+    assert any(f"[{int(number)}." in shown for number in firsts(judges[0], hidden=False))

@@ -1,0 +1,56 @@
+"""A course of two independent exercises, for tests that are not about the mathematics."""
+
+import json
+import textwrap
+
+from tests.downloads import write
+
+COURSE = """\
+from grader.course import Assignment, Course, Exercise
+
+def first(x):
+    return x + 1
+
+def second(x):
+    return 2 * x
+
+def numbers(rng):
+    return (rng.uniform(1000, 9999, rng.integers(2, 6)),)
+
+course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers) for f in (first, second)])])
+"""
+
+
+def module(action="pass", top=""):
+    """A right hand-in, whose `first` does `action` before it answers."""
+    body = textwrap.indent(textwrap.dedent(action).strip(), "    ")
+    return (
+        f"import os, sys, time\nimport numpy as np\n{textwrap.dedent(top)}\n\n"
+        f"def first(x):\n{body}\n    return x + 1\n\n\ndef second(x):\n    return 2 * x\n"
+    )
+
+
+def lay_out(folder, modules, course=COURSE):
+    """Saves the course and a class in `folder`. Gives the arguments that grade it into gradebook.db there."""
+    write(folder, {"course/course.py": course})
+    write(folder / "class", {f"{student}/sums.py": code for student, code in modules.items()})
+    places = ["--course", folder / "course", "--db", folder / "gradebook.db"]
+    return ["grade", "sums", folder / "class", "--json", *places]
+
+
+def records(done):
+    """What `--json` printed, by student."""
+    found = list(map(json.loads, done.stdout.splitlines()))
+    by_student = {record["student"]: record for record in found}
+    assert len(by_student) == len(found)
+    return by_student
+
+
+def losses(record):
+    """The status of each exercise that did not pass."""
+    assert record["status"] == "graded", record
+    return {mark["name"]: mark["status"] for mark in record["exercises"] if mark["status"] != "passed"}
+
+
+def feedback(record):
+    return "\n".join(mark["feedback"] for mark in record["exercises"] if mark["status"] != "passed")
