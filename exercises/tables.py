@@ -32,7 +32,7 @@ def whole_table(rng: Rng, rows: int, columns: int, largest: int = 9) -> Floats:
 
 def centered(x: Floats) -> Floats:
     """`x` with column means of zero. Values of three decimals keep to three: one row takes the remainder."""
-    z = np.round(x - x.mean(axis=0), 3)
+    z: Floats = np.round(x - x.mean(axis=0), 3)
     z[-1] = np.round(z[-1] - z.sum(axis=0), 3)
     return z
 
