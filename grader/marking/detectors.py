@@ -226,7 +226,8 @@ def is_tied_to_lesson(evidence: Evidence) -> bool:
 
     lesson = [i for i in seen.answers if task.cases[i].origin == "lesson"]
     drawn = [i for i in seen.ordinary(seen.answers) if task.cases[i].origin == "practice"]
-    if not any(map(gives, lesson)):
+    # An unsteady descent can get one embedding right by luck.
+    if task.compare.kind == "embedding" or not any(map(gives, lesson)):
         return False
     return is_constant(seen) or (all(map(gives, lesson)) and 4 * sum(map(gives, drawn)) < len(drawn))
 
