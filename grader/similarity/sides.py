@@ -44,7 +44,7 @@ def side_by_side(book: Gradebook, comparison: Comparison, pair: Pair) -> list[tu
 def _matched(
     lefts: list[Part], rights: list[Part], weight: Callable[[str], int], always: tuple[str, ...]
 ) -> Iterator[tuple[float, Part, Part]]:
-    holders = defaultdict(list)
+    holders: dict[str, list[int]] = defaultdict(list)
     for at, right in enumerate(rights):
         for fragment in filter(weight, right.fragments):
             if len(holders[fragment]) < MOST_BLOCKS:
