@@ -1,6 +1,17 @@
 """Dimensionality reduction: PCA by eigendecomposition, its use on new rows, and t-SNE."""
 
-from exercises.reduction import axes, distances, probabilities, projection, tsne, validation, variance
+from exercises.reduction import (
+    anomalies,
+    axes,
+    covariance,
+    distances,
+    divergence,
+    probabilities,
+    projection,
+    tsne,
+    validation,
+    variance,
+)
 from grader.course import Assignment, Table
 from grader.course import translatable as _
 from reference import datasets
@@ -17,18 +28,18 @@ assignment = Assignment(
     "reduction",
     _("Dimensionality reduction"),
     [
-        axes.center,
-        axes.sample_covariance,
+        covariance.center,
+        covariance.sample_covariance,
         axes.principal_axes,
         variance.explained_variance_ratio,
         variance.components_for,
         projection.project,
         projection.reconstruct,
-        validation.anomaly_scores,
+        anomalies.anomaly_scores,
         validation.cross_validated_error,
         distances.distance_contrast,
         probabilities.neighbor_probabilities,
-        probabilities.kl_divergence,
+        divergence.kl_divergence,
         tsne.tsne_embedding,
         distances.neighbor_preservation,
     ],

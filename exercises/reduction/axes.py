@@ -1,4 +1,4 @@
-"""From a table to its principal axes."""
+"""The eigenvalues and eigenvectors of the covariance."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,203 +7,25 @@ import numpy as np
 
 from exercises.reduction.cases import (
     any_scale,
-    standardized,
     tall_table,
     with_constant_column,
     with_dependent_column,
 )
-from exercises.tables import Rng, between, floats, table
-from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, eigenpairs, parts, require
+from exercises.reduction.covariance import Pair, covariance_mistakes
+from exercises.tables import Rng, between, floats
+from grader.course import Edge, Exercise, LessonCase, Mistake, Plot, eigenpairs, require
 from grader.course import translatable as _
 from reference import datasets, golden, reduction
 from reference.arrays import Floats
-
-Pair = tuple[Floats, Floats]
-
-_TABLES = (
-    lambda rng: (table(rng, between(rng, 8, 30), between(rng, 2, 6)),),
-    lambda rng: (table(rng, between(rng, 3, 5), between(rng, 6, 12), any_scale(rng)),),
-    lambda rng: (table(rng, size := between(rng, 3, 7), size, 10),),
-    lambda rng: (table(rng, between(rng, 8, 40), between(rng, 2, 4), 0.1),),
-)
-_SPECIAL_TABLES = (
-    Edge(_("a single column"), lambda rng: (table(rng, between(rng, 3, 12), 1),)),
-    Edge(
-        _("a constant column"), lambda rng: (with_constant_column(rng, table(rng, between(rng, 4, 12), 2)),)
-    ),
-)
-_SMALL = floats([[1, 2], [2, 8], [6, 5]])
-_STANDARDIZES = _("The columns are divided by their standard deviations. Here they are only to be centered.")
-
-
-def _minus(x: Floats, mean: Any) -> Pair:
-    return x - mean, mean
-
-
-center = Exercise(
-    reduction.center,
-    points=4,
-    task=_(
-        "Return `(centered, mean)` for the n×d `x`: `mean` holds the d column means, and `centered` is the "
-        "n×d table with them subtracted from every row."
-    ),
-    compare=parts(centered=Close(), mean=Close()),
-    examples=[(_SMALL,), (floats([[0, -3, 10], [3, 1, 20]]),)],
-    lesson=lambda: [LessonCase((datasets.correlated_data(),))],
-    cases=[
-        *_TABLES,
-        *_SPECIAL_TABLES,
-        Edge(_("a single row"), lambda rng: (table(rng, 1, between(rng, 2, 5)),)),
-    ],
-    mistakes=[
-        *(
-            Mistake(
-                "one-mean-for-all-columns",
-                function,
-                _("One mean is taken over the whole table. Each column needs its own."),
-            )
-            for function in (
-                lambda x: _minus(x, x.mean()),
-                lambda x: _minus(x, np.full(x.shape[1], x.mean())),
-            )
-        ),
-        *(
-            Mistake(
-                "row-means",
-                function,
-                _("The means are taken along the rows. A feature is a column, so check the axis."),
-            )
-            for function in (
-                lambda x: _minus(x, x.mean(axis=1, keepdims=True)),
-                lambda x: (x - x.mean(axis=1, keepdims=True), x.mean(axis=1)),
-            )
-        ),
-        Mistake(
-            "median-for-mean",
-            lambda x: _minus(x, np.median(x, axis=0)),
-            _("The table is centered on its column medians. PCA centers on the means."),
-        ),
-        *(
-            Mistake(
-                "standardizes", lambda x, ddof=ddof: (standardized(x, ddof), x.mean(axis=0)), _STANDARDIZES
-            )
-            for ddof in (0, 1)
-        ),
-        Mistake(
-            "mean-after-centering",
-            lambda x: (x - x.mean(axis=0), np.zeros(x.shape[1])),
-            _("The returned mean is zero. Is it taken after the table has been centered?"),
-        ),
-        Mistake(
-            "not-centered",
-            lambda x: (x, x.mean(axis=0)),
-            _("The mean is right, but the table comes back without it subtracted."),
-        ),
-        Mistake(
-            "mean-not-returned",
-            lambda x: x - x.mean(axis=0),
-            _("The table is centered rightly, but the mean must be returned with it."),
-        ),
-    ],
-)
-
-
-def _uncentered(x: Floats) -> Floats:
-    return x.T @ x / (len(x) - 1)
-
-
-def _scatter(x: Floats) -> Floats:
-    return reduction.sample_covariance(x) * (len(x) - 1)
-
-
-def _of_covariance(consume: Callable[[Floats], Any]) -> list[Mistake]:
-    """Wrong covariances, whether they are returned or passed on to an eigensolver."""
-
-    def mistake(name: str, covariance: Callable[[Floats], Floats], advice: str) -> Mistake:
-        return Mistake(name, lambda x: consume(covariance(x)), advice)
-
-    return [
-        mistake(
-            "divides-by-n",
-            lambda x: _scatter(x) / len(x),
-            _(
-                "The covariance is divided by n. This lesson uses the sample covariance, which divides by n−1."
-            ),
-        ),
-        mistake(
-            "not-divided",
-            _scatter,
-            _("The products are summed over the rows, but the sum is never divided by n−1."),
-        ),
-        mistake(
-            "not-centered",
-            _uncentered,
-            _("The column means are not subtracted. `x` comes uncentered."),
-        ),
-        mistake("standardizes", lambda x: reduction.sample_covariance(standardized(x, 1)), _STANDARDIZES),
-        mistake("standardizes", lambda x: reduction.sample_covariance(standardized(x)), _STANDARDIZES),
-        mistake(
-            "covariance-of-rows",
-            np.cov,
-            _(
-                "The covariance is taken between rows, so it is n×n. "
-                "np.cov takes each row for a variable unless told otherwise."
-            ),
-        ),
-    ]
-
-
-sample_covariance = Exercise(
-    reduction.sample_covariance,
-    points=7,
-    task=_(
-        "Return the d×d sample covariance of the columns of the n×d `x`, divided by n−1. "
-        "`x` is not centered, and has at least two rows."
-    ),
-    builds_on=["center"],
-    examples=[(_SMALL,), (floats([[0, -3, 10], [2, 1, 20]]),), (floats([[1, 0], [3, -4], [3, 1], [5, -1]]),)],
-    lesson=lambda: [LessonCase((datasets.correlated_data(),), golden.value("reduction.sample_covariance"))],
-    # np.cov gives a bare number for one column, so a single column would fail the usual right answer.
-    cases=[*_TABLES, _SPECIAL_TABLES[1]],
-    mistakes=[
-        *_of_covariance(lambda covariance: covariance),
-        Mistake(
-            "covariance-of-rows",
-            lambda x: (z := reduction.center(x)[0]) @ z.T / (len(x) - 1),
-            _("The product is taken between rows, so it is n×n. Check which factor is transposed."),
-        ),
-        Mistake(
-            "divides-by-columns",
-            lambda x: _scatter(x) / (x.shape[1] - 1),
-            _("The divisor comes from the number of columns. n is the number of rows."),
-        ),
-        Mistake(
-            "misplaced-parenthesis",
-            lambda x: _scatter(x) / len(x) - 1,
-            _("1 is subtracted after dividing by n. The divisor n−1 needs parentheses."),
-        ),
-        Mistake(
-            "one-mean-for-all-columns",
-            lambda x: _uncentered(x - x.mean()),
-            _("One mean is taken over the whole table. Each column needs its own."),
-        ),
-        Mistake(
-            "row-means",
-            lambda x: _uncentered(x - x.mean(axis=1, keepdims=True)),
-            _("The means are taken along the rows. A feature is a column, so check the axis."),
-        ),
-        Mistake(
-            "variances-only",
-            lambda x: np.diag(x.var(axis=0, ddof=1)),
-            _("The variances are right, but the entries off the diagonal are all zero."),
-        ),
-    ],
-)
 
 
 def _descending(covariance: Floats) -> Pair:
     values, vectors = np.linalg.eigh(covariance)
     return values[::-1], vectors[:, ::-1]
+
+
+def _singular_values(x: Floats) -> Floats:
+    return floats(np.linalg.svd(reduction.center(x)[0], compute_uv=False))
 
 
 def _altered(change: Callable[[Floats, Floats], Any]) -> Callable[[Floats], Any]:
@@ -252,7 +74,7 @@ principal_axes = Exercise(
     builds_on=["sample_covariance"],
     compare=eigenpairs("eigenvalues", "axes", rtol=1e-6),
     examples=[
-        (floats([[2, 1, 1], [0, 1, 1], [1, 4, 1], [1, -2, 1], [1, 1, 3], [1, 1, -1]])[:, [2, 0, 1]],),
+        (floats([[1, 2, 1], [1, 0, 1], [1, 1, 4], [1, 1, -2], [3, 1, 1], [-1, 1, 1]]),),
         (floats([[7, 10], [-5, -6], [5, -1], [-3, 5], [1, 2]]),),
     ],
     lesson=lambda: [LessonCase((datasets.correlated_data(),), golden.values("reduction.principal_axes"))],
@@ -296,6 +118,8 @@ principal_axes = Exercise(
             _ROWS_SORTED,
         ),
         Mistake("axes-as-rows", _altered(lambda values, axes: (values, axes.T)), _AXES_AS_ROWS),
+        # What is built on transposed axes depends on their signs, so also with those of np.linalg.eigh.
+        Mistake("axes-as-rows", _solved(_descending, lambda values, axes: (values, axes.T)), _AXES_AS_ROWS),
         Mistake(
             "shares-for-eigenvalues",
             _altered(lambda values, axes: (values / values.sum(), axes)),
@@ -304,10 +128,25 @@ principal_axes = Exercise(
         Mistake(
             "singular-values",
             lambda x: (
-                np.linalg.svd(reduction.center(x)[0], compute_uv=False),
+                _singular_values(x),
                 reduction.principal_axes(x)[1],
             ),
             _("These are the singular values of the centered table, not the eigenvalues of its covariance."),
+        ),
+        Mistake(
+            "not-sorted",
+            _solved(np.linalg.eig, lambda values, axes: (values[::-1], axes[:, ::-1])),
+            _("The eigenvalues are reversed, not sorted. np.linalg.eig gives them in no particular order."),
+        ),
+        Mistake(
+            "singular-values",
+            lambda x: (_singular_values(x) / (len(x) - 1), reduction.principal_axes(x)[1]),
+            _("The singular values are divided by n−1 without being squared first."),
+        ),
+        Mistake(
+            "drops-zero-eigenvalues",
+            _altered(lambda values, axes: (values[values > 1e-10], axes[:, values > 1e-10])),
+            _("Axes without variance are dropped. Return all d."),
         ),
         Mistake(
             "axes-not-unit",
@@ -322,7 +161,7 @@ principal_axes = Exercise(
             )
         ),
         # The eigenvectors of an n×n covariance are arbitrary beyond its rank.
-        *(mistake for mistake in _of_covariance(_descending) if mistake.name != "covariance-of-rows"),
+        *(mistake for mistake in covariance_mistakes(_descending) if mistake.name != "covariance-of-rows"),
     ],
     plot=lambda: Plot(kind="bars", title=_("Eigenvalues"), names=("1", "2", "3"), pick=(0,)),
 )

@@ -112,6 +112,11 @@ distance_contrast = Exercise(
             _("Distances of zero are dropped. Two equal rows are still a pair."),
         ),
         Mistake(
+            "distances-to-center",
+            lambda x: _contrast(np.linalg.norm(x - x.mean(axis=0), axis=1)),
+            _("The distances are taken from each row to the mean, not between pairs of rows."),
+        ),
+        Mistake(
             "consecutive-rows-only",
             lambda x: _contrast(np.linalg.norm(np.diff(x, axis=0), axis=1)),
             _("Each row is paired only with the next one. Take every pair."),
@@ -241,6 +246,11 @@ neighbor_preservation = Exercise(
             "not-averaged",
             lambda x, y, k: _kept(x, y, k) / k,
             _("Each row's fraction is right. Return their mean."),
+        ),
+        Mistake(
+            "two-columns-only",
+            lambda x, y, k: _kept(x, y[:, :2], k).mean() / k,
+            _("Only two columns of `embedding` are used. It may have more."),
         ),
         Mistake(
             "farthest-rows",

@@ -70,6 +70,16 @@ project = Exercise(
             _("The rows are centered twice: on their own mean, and then on `mean`."),
         ),
         Mistake(
+            "one-mean-for-all-columns",
+            lambda x, mean, axes: (x - np.mean(mean)) @ axes,
+            _("The same number is subtracted from every column. Each has its own entry in `mean`."),
+        ),
+        Mistake(
+            "standardizes",
+            lambda x, mean, axes: (x - mean) / x.std(axis=0) @ axes,
+            _("The columns are divided by their standard deviations. Here they are only to be centered."),
+        ),
+        Mistake(
             "reconstructs",
             lambda x, mean, axes: (x - mean) @ axes @ axes.T,
             _("The coordinates are lifted back to d columns. Return the k coordinates themselves."),

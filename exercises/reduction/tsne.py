@@ -8,7 +8,7 @@ above the cluster size. Check any change here with benchmarks/tsne_margins.py.
 import numpy as np
 
 from exercises.reduction.cases import standardized
-from exercises.tables import Rng, between, seed
+from exercises.tables import Rng, between, floats, seed
 from grader.course import Embedding, Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
 from reference import datasets, reduction
@@ -26,7 +26,7 @@ def _clusters(rng: Rng, count: int, size: int, columns: int, gap: float) -> Floa
     """Shuffled rows of round clusters, whose centers are all `gap` standard deviations apart."""
     centers = np.linalg.qr(rng.normal(size=(columns, count))).Q.T * gap / np.sqrt(2)
     rows = rng.permutation(rng.normal(np.repeat(centers, size, axis=0)))
-    return np.round(0.5 * rows + rng.uniform(-2, 2, columns), 3)
+    return floats(np.round(0.5 * rows + rng.uniform(-2, 2, columns), 3))
 
 
 def _few_neighbors(rng: Rng) -> Arguments:
@@ -61,7 +61,7 @@ tsne_embedding = Exercise(
         "Return an n×2 t-SNE embedding of the n×d `x` at the given `perplexity`, with any randomness drawn "
         "from `seed`. It is marked on its KL divergence, never on its coordinates, so do not rescale it. A "
         "converged t-SNE of any make is right, your own or a library's; a linear projection is not. Expect "
-        "up to 200 rows."
+        "about 160 rows, for which a learning rate from 50 to 200 and 500 to 1000 steps work well."
     ),
     builds_on=["neighbor_probabilities"],
     compare=Embedding(),
@@ -83,7 +83,7 @@ tsne_embedding = Exercise(
             "rescaled",
             lambda x, perplexity, seed: standardized(reduction.tsne_embedding(x, perplexity, seed)),
             _(
-                "The embedding is scaled to unit size. Q depends on the distances, so return it as it converged."
+                "The embedding is rescaled after the descent. Q depends on the distances, so return it as it converged."
             ),
         ),
         Mistake(
@@ -96,11 +96,11 @@ tsne_embedding = Exercise(
             credit=0,
         ),
         Mistake(
-            "ends-in-exaggeration",
+            "not-spread-out",
             _exaggerated,
             _(
-                "Each cluster has shrunk to almost a point, as it does while P is too large. Early exaggeration "
-                "must end, with enough steps left after it, and P must then add up to 1."
+                "Neighbors lie much closer together than in a converged embedding. The descent may stop too early, "
+                "early exaggeration may never end, or the result may be shrunk afterwards."
             ),
             credit=0.25,
         ),

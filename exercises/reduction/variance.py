@@ -109,6 +109,7 @@ def _first_reaching(totals: Floats, threshold: float, otherwise: int) -> int:
     return next((k for k, total in enumerate(totals, 1) if total >= threshold), otherwise)
 
 
+_ROUNDED = _("The shares are rounded before they are compared with the threshold.")
 _NOT_SHARES = _("The eigenvalues themselves are added up and compared with the threshold, not their shares.")
 
 components_for = Exercise(
@@ -184,6 +185,21 @@ components_for = Exercise(
             "counts-those-above",
             lambda values, threshold: int(np.sum(_shares(values) >= threshold)),
             _("This counts how many cumulative shares reach the threshold. Find the first that does."),
+        ),
+        Mistake(
+            "shares-rounded",
+            lambda values, threshold: _first_reaching(_shares(values).round(2), threshold, len(values)),
+            _ROUNDED,
+        ),
+        Mistake(
+            "shares-rounded",
+            lambda values, threshold: _first_reaching(_shares(values).round(3), threshold, len(values)),
+            _ROUNDED,
+        ),
+        Mistake(
+            "last-component-missed",
+            lambda values, threshold: min(reduction.components_for(values, threshold), len(values) - 1),
+            _("The search stops one short. Sometimes all d components are needed."),
         ),
         Mistake(
             "nearest-share",

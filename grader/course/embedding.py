@@ -9,11 +9,12 @@ from grader.course.ladder import Comparator, explain_shape, shaped_like
 from grader.messages import Message, message
 from grader.values import Array, Plain
 
-Flaw = Literal["linear", "normalized", "unmoved", "clumped", "scattered"]
+Flaw = Literal["linear", "scattered", "rescaled", "unmoved", "compact"]
 
 # Beyond this, squared distances overflow. No embedding that large is right.
 LARGEST = 1e100
-ALIKE_DIVERGENCES = 1.25
+# The largest ratio between the measures of two runs that share a mistake.
+ALIKE = 1.25
 
 
 def _squared_distances(embedding: Array) -> Array:
@@ -93,7 +94,7 @@ class Embedding(Comparator):
             return explain_shape(got, best)
         return message(
             "The embedding's KL divergence is {got}. A converged one stays below {limit}. "
-            "Print the divergence as the descent runs, to see whether it still falls or jumps about.",
+            "Check that the perplexity is the given one, and that the divergence has settled when the descent ends.",
             got=divergence(p, embedding.clip(-LARGEST, LARGEST)),
             limit=self._limit(expected),
         )
@@ -108,7 +109,7 @@ class Embedding(Comparator):
             return False
         # With no flaw to see, both must be about as far from right, and hold neighbors about as close.
         return flaw is not None or all(
-            measure(p, ours) / ALIKE_DIVERGENCES < measure(p, theirs) < measure(p, ours) * ALIKE_DIVERGENCES
+            measure(p, ours) / ALIKE < measure(p, theirs) < measure(p, ours) * ALIKE
             for measure in (divergence, _reach)
         )
 
@@ -117,17 +118,15 @@ class Embedding(Comparator):
         if _is_linear(embedding, rows):
             return "linear"
         spread, reach = _spread(embedding), _reach(p, embedding)
-        if spread < 0.05:
-            # Unless enlarging it helps, in which case it may have been shrunk afterwards.
-            return None if self._resizing_helps(embedding, expected) else "unmoved"
-        if _has_unit_size(embedding):
-            return "normalized" if self._resizing_helps(embedding, expected) else None
-        if reach < 0.1 * _reach(p, best) and reach < 0.01 * spread:
-            return "clumped"
-        # Worse than putting all points in one place, whatever its size.
-        if reach > 0.5 * spread and divergence(p, embedding) > divergence(p, 0 * embedding):
+        # Neighbors are as far apart as any two points, and it would be better to put all in one place.
+        if reach > 0.5 * spread > 0.025 and divergence(p, embedding) > divergence(p, 0 * embedding):
             return "scattered"
-        return None
+        resized = _has_unit_size(embedding) or reach > 4 * _reach(p, best)
+        if resized and self._resizing_helps(embedding, expected):
+            return "rescaled"
+        if spread < 0.05 and not self._resizing_helps(embedding, expected):
+            return "unmoved"
+        return "compact" if reach < 0.4 * _reach(p, best) else None
 
     def _resizing_helps(self, embedding: Array, expected: Plain) -> bool:
         best, p, _ = expected
