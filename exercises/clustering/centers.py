@@ -73,7 +73,7 @@ cluster_center = Exercise(
         *spellings(
             "wrong-middle-values",
             _(
-                "Your median averages the wrong places of the sorted column. Try it by hand on three values and on four."
+                "Your median takes the wrong places of the sorted column. Try it by hand on three and four values."
             ),
             _median_as(lambda x: np.sort(x, axis=0)[[len(x) // 2 - 1, len(x) // 2]].mean(0)),
             _median_as(lambda x: np.sort(x, axis=0)[[len(x) // 2, len(x) // 2 + 1 - len(x) % 2]].mean(0)),

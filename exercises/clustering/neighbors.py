@@ -168,12 +168,13 @@ nearest_neighbor = Exercise(
                 "Every row at distance 0 is left out. Only row `index` should be: its duplicate is its nearest."
             ),
         ),
-        Mistake(
+        *spellings(
             "assumes-itself-first",
-            _picking(lambda d, index: d.argsort(kind="stable")[1]),
             _(
                 "You take the second row in order of distance, but a duplicate may come before the row itself."
             ),
+            _picking(lambda d, index: d.argsort(kind="stable")[1]),
+            _picking(lambda d, index: d.argsort()[1]),
         ),
     ],
 )
