@@ -49,6 +49,7 @@ def _lesson_divergence() -> list[LessonCase]:
 
 
 _ZERO_PAIRS = _("pairs with p = 0")
+_ONCE = _("Each pair is counted once. P and Q hold both (i, j) and (j, i).")
 _BASE = _("The logarithm has another base than e. The divergence is asked for in nats.")
 _GAUSSIAN = _("Q comes from a Gaussian kernel. t-SNE uses the Student-t kernel in the embedding.")
 
@@ -117,7 +118,9 @@ kl_divergence = Exercise(
         *(
             Mistake(
                 "gaussian-kernel",
-                _with_q(lambda squared, width=width: normalized(np.exp(-squared / width))),
+                lambda p, embedding, width=width: _divergence(
+                    p, normalized(np.exp(-squared_distances(embedding) / width))
+                ),
                 _GAUSSIAN,
             )
             for width in (1, 2)
@@ -166,14 +169,8 @@ kl_divergence = Exercise(
             _with_formula(lambda p, q: np.mean(p * np.log(p / q))),
             _("The terms are averaged. They must be summed."),
         ),
-        *(
-            Mistake(
-                "unordered-pairs",
-                _with_formula(lambda p, q, times=times: p @ np.log(p / (times * q)) / 2),
-                _("Each pair is counted once. P and Q hold both (i, j) and (j, i)."),
-            )
-            for times in (1, 2)
-        ),
+        Mistake("unordered-pairs", _with_formula(lambda p, q: p @ np.log(p / q) / 2), _ONCE),
+        Mistake("unordered-pairs", _with_formula(lambda p, q: p @ np.log(p / (2 * q)) / 2), _ONCE),
         Mistake(
             "unordered-pairs",
             _with_formula(lambda p, q: p @ np.log(p / (2 * q))),

@@ -102,7 +102,10 @@ neighbor_probabilities = Exercise(
         "within 1e-5 nats is right. Entry (i, j) of the result is (p(j|i) + p(i|j)) / 2n, and the diagonal is zero."
     ),
     compare=Close(rtol=PROBABILITY_TOLERANCE),
-    examples=[(floats([[0], [1], [3]]), 1.5), (floats([[0, 0], [1, 0], [0, 2], [3, 3]]), 2.0)],
+    examples=[
+        (floats([[0], [1], [3], [6], [8]]), 2.0),
+        (floats([[0, 0], [1, 0], [0, 2], [3, 3], [4, 1]]), 2.5),
+    ],
     lesson=lambda: [LessonCase((datasets.blob_data(), datasets.PERPLEXITY))],
     cases=[
         lambda rng: _searchable(
@@ -131,10 +134,12 @@ neighbor_probabilities = Exercise(
         *(
             Mistake(
                 "not-divided-by-2n",
-                _from_conditional(lambda p, divisor=divisor: (p + p.T) / divisor(len(p))),
+                lambda x, perplexity, total=total: (
+                    reduction.neighbor_probabilities(x, perplexity) * total(len(x))
+                ),
                 _("The result does not add up to 1. The symmetrized sum must be divided by 2n."),
             )
-            for divisor in (lambda n: 1, lambda n: 2, lambda n: n, lambda n: 2 / n)
+            for total in (lambda n: 2 * n, lambda n: n, lambda n: 2, lambda n: n * n)
         ),
         Mistake(
             "distance-not-squared",
@@ -200,7 +205,7 @@ neighbor_probabilities = Exercise(
         *(
             Mistake(
                 "fixed-perplexity",
-                _aiming_at(lambda perplexity, fixed=fixed: fixed),
+                lambda x, perplexity, fixed=fixed: reduction.neighbor_probabilities(x, fixed),
                 _("The same perplexity is used whatever `perplexity` is."),
                 credit=0,
             )

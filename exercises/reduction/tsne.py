@@ -1,7 +1,7 @@
 """t-SNE itself, which is marked by the quality of the embedding.
 
 Every case has about 150 rows in a few clear clusters. With fewer rows, the lesson's 90 among them, the
-textbook learning rate of 200 often throws points out of reach; so it does at a perplexity below 10 or
+textbook learning rate of 200 often throws points out of reach; so it does at a perplexity near 6 or
 above the cluster size. Check any change here with benchmarks/tsne_margins.py.
 """
 
@@ -99,8 +99,8 @@ tsne_embedding = Exercise(
             "not-spread-out",
             _exaggerated,
             _(
-                "Neighbors lie much closer together than in a converged embedding. The descent may stop too early, "
-                "early exaggeration may never end, or the result may be shrunk afterwards."
+                "The points lie much closer together than in a converged embedding. Most often the descent stops "
+                "too early or early exaggeration never ends; too large a perplexity or shrinking the result does it too."
             ),
             credit=0.25,
         ),

@@ -126,7 +126,7 @@ class Embedding(Comparator):
             return "rescaled"
         if spread < 0.05 and not self._resizing_helps(embedding, expected):
             return "unmoved"
-        return "compact" if reach < 0.4 * _reach(p, best) else None
+        return "compact" if reach < 0.4 * _reach(p, best) or spread < 0.3 * _spread(best) else None
 
     def _resizing_helps(self, embedding: Array, expected: Plain) -> bool:
         best, p, _ = expected
