@@ -9,6 +9,8 @@ from grader.similarity.tokens import NAME, Block, blocks
 
 RUN = 8
 """Tokens in a fragment. A shorter statement is a fragment of its own."""
+MOST_BYTES = 300_000
+"""Of one hand-in's code. A solution has a few thousand, and reading takes far more memory than the text."""
 
 Span = tuple[int, int]
 
@@ -26,13 +28,22 @@ class Part(NamedTuple):
         return {fragment for fragment, _ in self.places}
 
 
+def _code(source: Source) -> dict[str, bytes]:
+    helpers = {name: content for name, content in source.files.items() if name.endswith(".py")}
+    return {source.entry: source.files[source.entry], **helpers}
+
+
+def is_too_long(source: Source) -> bool:
+    return sum(map(len, _code(source).values())) > MOST_BYTES
+
+
 def texts_of(source: Source) -> dict[str, str]:
     """Letters that are not UTF-8 occur only in names, strings and comments, and none of those is compared."""
-    return {
-        name: content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-        for name, content in source.files.items()
-        if name == source.entry or name.endswith(".py")
-    }
+    texts, room = {}, MOST_BYTES
+    for name, content in _code(source).items():
+        texts[name] = content[:room].decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+        room = max(room - len(content), 0)
+    return texts
 
 
 def parts(texts: dict[str, str], fixed: Collection[str]) -> Iterator[Part]:

@@ -12,7 +12,7 @@ import numpy as np
 from grader.gradebook.book import Gradebook
 from grader.similarity.course import CourseCode
 from grader.similarity.entries import Entry, entries
-from grader.similarity.fragments import fragments, texts_of
+from grader.similarity.fragments import MOST_BYTES, fragments, is_too_long, texts_of
 from grader.similarity.overlap import Overlap
 
 REFERENCE = "the reference solution"
@@ -53,8 +53,11 @@ class Comparison:
         self.assignment, self.course, self.least = assignment, course, least
         self.entries = entries(book, assignment)
         self.starter = fragments({"": course.starter}, course.names)
-        hand_ins = book.hand_ins([entry.hand_in_id for entry in self.entries])
-        self.overlap = Overlap(self._own(texts_of(one.source) if one.source else {}) for one in hand_ins)
+        self.notes: list[str] = []
+        """What the ranking cannot show."""
+        self.overlap = Overlap(self._read(book))
+        if alike := self.overlap.all_common:
+            self.notes.append(f"Hand-ins that are nearly all common code, which no pair shows: {alike}.")
         self._closest: list[float] = []
         with_reference = self.overlap.shares_with(self._own({"": course.reference})).tolist()
         copies = (Pair(entry, None, share) for entry, share in zip(self.entries, with_reference, strict=True))
@@ -68,8 +71,17 @@ class Comparison:
 
     @property
     def usual(self) -> float:
-        """The median of each hand-in's closest match: what this assignment gives without any copying."""
+        """The median of each hand-in's closest match: what the assignment gives by itself, if most did not copy."""
         return median(self._closest) if self._closest else 0
+
+    def _read(self, book: Gradebook) -> Iterator[set[str]]:
+        hand_ins = book.hand_ins([entry.hand_in_id for entry in self.entries])
+        for entry, source in zip(self.entries, (one.source for one in hand_ins), strict=True):
+            if source and is_too_long(source):
+                self.notes.append(
+                    f"Only the first {MOST_BYTES // 1000} kB of code was compared: {entry.name}."
+                )
+            yield self._own(texts_of(source) if source else {})
 
     def _own(self, texts: dict[str, str]) -> set[str]:
         return fragments(texts, self.course.names) - self.starter

@@ -93,6 +93,13 @@ def test_what_most_share_is_no_pair_but_the_reference_still_shows(book, course):
     assert comparison.overlap.all_common == 5 and side_by_side(book, comparison, comparison.pairs[0])
 
 
+def test_a_huge_hand_in_is_named_and_its_start_is_compared(book, course):
+    grade(book, hand_in("zed", OWN["ada"] + "# padding\n" * 40_000 + OWN["bjorn"]))
+    comparison = Comparison(book, "pca", course, 0.4)
+    assert [pair.names for pair in comparison.pairs] == [("ada", "zed")]
+    assert comparison.notes == ["Only the first 300 kB of code was compared: zed."]
+
+
 def test_a_group_is_not_paired_with_itself(book, course):
     pair = tuple(Identity(system="gradescope", key=name, name=name) for name in ("x", "y"))
     grade(book, hand_in("x", OWN["ada"]).model_copy(update={"students": pair}))

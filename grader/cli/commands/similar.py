@@ -32,7 +32,7 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
 
     from grader.cli.records import echo_lines, write_output
     from grader.gradebook.book import Gradebook
-    from grader.reports.listings import columns
+    from grader.reports.listings import columns, printable
     from grader.reports.pages import Pages
     from grader.similarity.course import CourseCode
     from grader.similarity.ranking import Comparison
@@ -56,10 +56,7 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
     else:
         click.echo(f"No pair shares {least}% of its code, or an unusual wrong answer.")
     said = [f"Hand-ins compared: {len(comparison.entries)}. Median closest match: {comparison.usual:.0%}."]
-    if alike := comparison.overlap.all_common:
-        said.append(
-            f"Hand-ins that are nearly all code that most of the class has, which no pair shows: {alike}."
-        )
+    said += map(printable, comparison.notes)
     if more := len(comparison.pairs) - len(pairs):
         said.append(f"Further pairs, which --top shows: {more}.")
     echo_lines([*said, *([f"Wrote {output}."] if output else [])], err=as_json)
