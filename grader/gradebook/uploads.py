@@ -115,20 +115,30 @@ def renew(book: Database, server: str, ids: Collection[int], seconds: float = LE
             connection.execute(_CHANGE_OWN, [{"upload": one, "server": server, "due": due} for one in ids])
 
 
+def _released(upload: Upload, due: float | None) -> dict[str, Any]:
+    return {"upload": upload.id, "holder": None, "due": due}
+
+
+def _retry_time(upload: Upload) -> float:
+    return time.time() + min(1 << min(upload.tries, 20), LONGEST_RETRY_SECONDS)
+
+
+def postpone(book: Database, upload: Upload) -> None:
+    with book.writing() as connection:
+        connection.execute(_CHANGE_WAITING, _released(upload, _retry_time(upload)))
+
+
 def settle(book: Database, upload: Upload, suite_id: int, hand_in: HandIn, result: Result) -> None:
     """Records the grade. After a fault of ours, or if a regrade has changed the cases, it is tried again."""
     with book.writing() as connection:
-        change: dict[str, Any] = {"holder": None, "due": time.time()}
-        if suite_id == suites.pinned_id(connection, upload.assignment):
-            change["due"] += min(2 ** min(upload.tries, 20), LONGEST_RETRY_SECONDS)
-            if result.status != "grader_error":
-                change["due"] = None
-            if not connection.execute(_CHANGE_WAITING, {"upload": upload.id, **change}).rowcount:
-                return  # Another server took over, and finished first.
+        if suite_id != suites.pinned_id(connection, upload.assignment):
+            connection.execute(_CHANGE_WAITING, _released(upload, time.time()))
+            return
+        due = _retry_time(upload) if result.status == "grader_error" else None
+        # No row changes if another server took over, and finished first.
+        if connection.execute(_CHANGE_WAITING, _released(upload, due)).rowcount:
             (hand_in_id,) = attempts.record(connection, upload.assignment, suite_id, [(hand_in, result)])
             connection.execute(update(uploads).filter_by(id=upload.id).values(hand_in_id=hand_in_id))
-        else:
-            connection.execute(_CHANGE_WAITING, {"upload": upload.id, **change})
 
 
 def content(book: Database, upload_id: int) -> bytes:

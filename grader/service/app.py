@@ -67,6 +67,7 @@ def _application(service: Service) -> FastAPI:
         content, kind = static_files()[name]
         return Response(content, media_type=kind)
 
+    app.openapi()  # Builds every route now, not during the first hand-in.
     return app
 
 

@@ -116,6 +116,9 @@ class Background:
 
     def _grade(self, job: int, assignment: str, file: Path) -> list[str]:
         batch = collect([file], wanted_for(self._course, assignment))
+        # What holds no class would pass for the work of a student who is named after the file.
+        if len(batch) == 1 and next(iter(batch)).students[0].name in (file.stem, file.parent.name):
+            raise GraderError(f"{file.name} is not an LMS download, nor has it a folder for each student.")
         pinned = pinned_suite(self._book, self._course, assignment)
         new, faults, remarks = 0, 0, []
         for one in self._watched(

@@ -87,13 +87,14 @@ def hand_in(visit: Visit, assignment: str, name: str, file: IO[bytes], arrived: 
 
 
 def _receipt(upload: Upload, policy: Policy, feedback: views.Feedback | None = None) -> views.Receipt:
+    has_failed = upload.hand_in_id or upload.tries > 2
     return views.Receipt(
         id=upload.id,
         assignment=upload.assignment,
         file=upload.name,
         received_at=upload.received_at,
         received=policy.show_time(upload.received_at),
-        state="done" if not upload.is_waiting else "retrying" if upload.hand_in_id else "waiting",
+        state="done" if not upload.is_waiting else "retrying" if has_failed else "waiting",
         attempt=upload.hand_in_id,
         feedback=feedback,
     )
@@ -126,7 +127,7 @@ def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Pro
     waiting = uploads.pending(visit.book, assignment, student)  # First, so that none falls between the two.
     table = standing(visit, assignment, student)
     (own,) = table.rows
-    started = {one.sequence for one in own.attempts if one.submitted_at}
+    started = {(one.sequence, one.submitted_at) for one in own.attempts}
     shown = views.Progress(
         assignment=assignment,
         student=student.name,
@@ -136,7 +137,7 @@ def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Pro
         held_back=own.held_back,
         overridden=bool(own.overrides),
         attempts=[_line(one, as_if_counted(table, one), own) for one in own.attempts],
-        waiting=[_receipt(one, table.policy) for one in waiting if one.id not in started],
+        waiting=[_receipt(one, table.policy) for one in waiting if (one.id, one.received_at) not in started],
     )
     return shown, table
 

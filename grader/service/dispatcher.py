@@ -4,7 +4,6 @@ import logging
 import secrets
 import threading
 import time
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 from grader.course.suite import Suite
@@ -13,7 +12,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.uploads import Upload
 from grader.intake.collect import Wanted, read_upload
 from grader.intake.handin import HandIn
-from grader.marking.result import Result, total
+from grader.marking.judge import not_graded
+from grader.marking.result import Result
 from grader.messages import message
 from grader.service.graders import Graders
 
@@ -80,36 +80,35 @@ class Dispatcher:
     def _see_through(self, upload: Upload) -> None:
         try:
             suite_id, suite = self._suite(upload.assignment)
-            hand_in, result = self._grade(upload, suite)
+            hand_in = self._read(upload, suite)
+            result = self._grade(suite, hand_in)
             if self._stopping.is_set() and result.status == "grader_error":
                 return
             uploads.settle(self._book, upload, suite_id, hand_in, result)
             outcome = f"{result.status}: {result.fault}" if result.fault else result.status
             log.log(logging.ERROR if result.fault else logging.INFO, "Upload %d: %s", upload.id, outcome)
         except Exception:
-            log.exception("Upload %d could not be recorded. It will be tried again.", upload.id)
+            log.exception("Upload %d could not be read or recorded. It will be tried again.", upload.id)
+            uploads.postpone(self._book, upload)  # If this fails too, the lease runs out.
         finally:
             del self._under_way[upload.id]
             self.wake()
 
-    def _grade(self, upload: Upload, suite: Suite) -> tuple[HandIn, Result]:
+    def _read(self, upload: Upload, suite: Suite) -> HandIn:
+        wanted = Wanted(suite.assignment, frozenset(suite.points))
+        with self._unpacking:
+            hand_in = read_upload(
+                upload.name, uploads.content(self._book, upload.id), wanted, [upload.author]
+            )
         # The id tells apart two uploads of one file within a second.
-        stamp = {"submitted_at": upload.received_at, "sequence": upload.id}
-        hand_in = HandIn(students=(upload.author,), origin=upload.name).model_copy(update=stamp)
+        return hand_in.model_copy(update={"submitted_at": upload.received_at, "sequence": upload.id})
+
+    def _grade(self, suite: Suite, hand_in: HandIn) -> Result:
         try:
-            with self._unpacking:
-                wanted = Wanted(suite.assignment, frozenset(suite.points))
-                content = uploads.content(self._book, upload.id)
-                hand_in = read_upload(upload.name, content, wanted, [upload.author]).model_copy(update=stamp)
-                del content
             result = self._graders.submit(suite, hand_in).result()
-        except Exception:
-            most = total(suite.points.values())
-            fault = traceback.format_exc()
-            result = Result(assignment=suite.assignment, status="grader_error", max_score=most, fault=fault)
-        if result.status == "grader_error":
-            result = result.model_copy(update={"notes": (RETRYING,)})
-        return hand_in, result
+        except Exception as error:
+            result = not_graded(suite, error)
+        return result.model_copy(update={"notes": (RETRYING,)}) if result.status == "grader_error" else result
 
     def _suite(self, assignment: str) -> tuple[int, Suite]:
         """The one that is pinned now, since a regrade may have come from anywhere."""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from grader.gradebook.policy import LatePenalty, Shares
 from grader.marking.result import Status
@@ -113,7 +113,11 @@ class Link(Model):
     link: str
 
 
-class PolicyChange(Model):
+class Body(Model):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns of a request body that is built late.
+
+
+class PolicyChange(Body):
     """What is left out stays as it is."""
 
     timezone: Text | None = None
@@ -127,12 +131,12 @@ class PolicyChange(Model):
     credit: Shares = Shares()
 
 
-class Extension(Model):
+class Extension(Body):
     until: Annotated[Text, Field(examples=["2026-09-18 12:00 +02:00", "+3d"])]
     reason: Text = ""
 
 
-class ScoreOverride(Model):
+class ScoreOverride(Body):
     score: float
     reason: Text
     exercise: Text = ""

@@ -1,0 +1,123 @@
+"""The real `grader serve` on a small course, and its users."""
+
+import itertools
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from functools import cached_property
+
+import httpx
+
+from grader.course.suite import Suite
+from grader.gradebook import tokens
+from grader.gradebook.book import Gradebook
+from tests.downloads import write
+from tests.small_course import COURSE, module
+
+RIGHT = module()
+WRONG = module("return x * x")
+CLASS = "/api/class/assignments/sums"
+
+
+def eventually(condition, seconds=120):
+    give_up = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.05)
+    return found
+
+
+class User(httpx.Client):
+    """Uses the API with their token."""
+
+    def __init__(self, server, token, student_id=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        # Without `verify`, each client would load the system's certificates for plain HTTP.
+        super().__init__(base_url=server.url, headers=headers, trust_env=False, timeout=120, verify=False)
+        self.server, self.token, self.id, self.link = (
+            server,
+            token,
+            student_id,
+            f"{server.url}/sign-in#{token}",
+        )
+        server.callback(self.close)
+
+    def read(self, path, method="GET", **options):
+        answer = self.request(method, path, **options)
+        assert answer.is_success, answer.text
+        return answer.json() if answer.content else None
+
+    def send_in(self, code, name="sums.py"):
+        return self.post("/api/assignments/sums/uploads", params={"name": name}, content=code)
+
+    def receipt(self, sent):
+        return self.read(f"/api/uploads/{sent.json()['id']}")
+
+    def graded(self, sent):
+        assert sent.status_code == 202, sent.text
+        return eventually(lambda: (receipt := self.receipt(sent))["state"] == "done" and receipt)
+
+    def hand_in(self, code, name="sums.py"):
+        return self.graded(self.send_in(code, name))
+
+    def finished(self, job):
+        return eventually(
+            lambda: (now := self.read(f"/api/class/jobs/{job['id']}"))["state"] != "running" and now
+        )
+
+    def signed_in(self):
+        """The same person with a browser's cookie, and the token that their forms carry."""
+        browser = User(self.server, None, self.id)
+        assert browser.post("/sign-in", data={"link": self.link}).status_code == 303
+        found = re.search(r'name="form_token" value="(\w+)"', browser.get("/", follow_redirects=True).text)
+        browser.form = {"form_token": found[1]}
+        return browser
+
+
+class Server(ExitStack):
+    _numbers = itertools.count()
+
+    def __init__(self, folder, *options, db=None):
+        super().__init__()
+        self.folder, self.db = folder, db or str(folder / "gradebook.db")
+        if not (folder / "course").exists():
+            write(folder, {"course/course.py": COURSE})
+        self.places = ["--course", str(folder / "course"), "--db", self.db]
+        self.log = folder / f"server-{next(self._numbers)}.log"
+        command = [sys.executable, "-m", "grader", "serve", "--port", "0", *self.places, *options]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        self.callback(self.stop)
+
+        def address():
+            assert self.process.poll() is None, self.printed
+            return re.search(r"Serving .* on (\S+)\n", self.printed)
+
+        self.url = eventually(address)[1]
+        self.book = self.enter_context(Gradebook.open(self.db))
+
+    @property
+    def printed(self):
+        return self.log.read_text("utf-8")
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+    @cached_property
+    def instructor(self):
+        return User(self, tokens.issue(self.book, [f"teacher {next(self._numbers)}"])[0])
+
+    def student(self, name="Kari Nordmann"):
+        email = f"s{next(self._numbers)}@example.edu"
+        self.instructor.read("/api/class/roster", "POST", content=f'name,email\n"{name}",{email}\n')
+        link = self.instructor.read(f"/api/class/students/{self.book.student(email).id}/link", "POST")
+        return User(self, link["link"].partition("#")[2], link["student"])
+
+    def right_only_in_the_open(self):
+        """A hand-in whose `first` knows the open cases by heart."""
+        task = Suite.from_bytes(self.book.pinned("sums").blob).tasks[0]
+        known = [float(case.arguments[0][0]) for case in task.cases if case.origin != "hidden"]
+        return module(f"if x[0] not in {known}: return x")
