@@ -100,7 +100,8 @@ tsne_embedding = Exercise(
             _exaggerated,
             _(
                 "The points lie much closer together than in a converged embedding. Most often the descent stops "
-                "too early or early exaggeration never ends; too large a perplexity or shrinking the result does it too."
+                "too early or early exaggeration never ends. Too large a perplexity, or shrinking the "
+                "result, has the same effect."
             ),
             credit=0.25,
         ),
