@@ -19,6 +19,12 @@ def numbers(rng):
 
 course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers) for f in (first, second)])])
 """
+# Script code that finds the child's own line to the judge.
+FORGING = """
+import inspect
+channel = next(call.frame.f_locals["channel"] for call in inspect.stack(0) if call.function == "serve")
+frame = sys.modules["grader.sandbox.wire"].frame
+"""
 
 
 def module(action="pass", top=""):

@@ -50,6 +50,7 @@ class _Child:
         try:
             self.reset()
             module = self.script.load(entry, name)
+            self.stop_if_overfull()
             present = {
                 name: function for name in functions if callable(function := getattr(module, name, None))
             }
@@ -70,7 +71,14 @@ class _Child:
         self.channel.sendall(frame(message))
 
     def announce(self, file: str, line: int, column: int, is_import: bool) -> None:
+        self.stop_if_overfull()
         self.send("at", file, line, column, is_import)
+
+    def stop_if_overfull(self) -> None:
+        """The judge looks only now and then, and might blame what runs next."""
+        if scratch.is_overfull(self.folder):
+            self.send("stopped", "disk")
+            _exit(1)
 
     def reset(self) -> None:
         """Every function starts from the same state, whatever the others did."""
@@ -100,9 +108,7 @@ class _Child:
                 outcomes.append(self.script.describe(error))
             if (lines := self.console.count_dropped()) > 1000:
                 self.send("flooded", min(lines, limits.REFUNDED_LINES))
-        if scratch.is_overfull(self.folder):
-            self.send("stopped", "disk")
-            _exit(1)
+        self.stop_if_overfull()
         # A thread left running would be charged to the next function.
         self.send("answered", outcomes, self.console.take(), _thread._count() > threads)
 

@@ -7,6 +7,7 @@ It ends, and cleans up, when the judge's end of the control socket closes.
 import contextlib
 import gc
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -44,6 +45,8 @@ def main(control_descriptor: int) -> None:
 def _warm_up() -> None:
     """Pays for lazy set-up once. Nothing here may use OpenMP, which does not survive a fork."""
     libraries.preload(libraries.ALWAYS)
+    # A child may change no modes or dates, and `shutil.copy` should not fail on that.
+    vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *_, **__: None))
     table = np.arange(12.0).reshape(4, 3) ** 2
     np.linalg.eigh(np.cov(table.T))
     np.linalg.svd(table)

@@ -45,6 +45,8 @@ class Session(contextlib.ExitStack):
         self._launcher, self._modules, self._memory = launcher, modules, memory
         self._request = [name, list(functions), source.entry, source.files]
         self._channel: Channel | None = None
+        self._called: set[str] = set()
+        """The functions that have run in the present child."""
         self._skipped: dict[At, Stopped] = {}
         self._lean = self._hopeless = self._sealed = False
         self.loaded: Loaded | None = None
@@ -60,7 +62,8 @@ class Session(contextlib.ExitStack):
         """Imports the hand-in, again and again if need be, each time without the statement that hung."""
         spent, stops = 0.0, 0
         while self._channel is None and not self._hopeless:
-            channel = self._start()
+            channel = Channel(self.enter_context(self._launcher.child(self._modules)), self._memory)
+            self._called.clear()
             at, outcome = self._import(
                 channel, limits.SCRIPT_SECONDS if not self._lean else limits.LOAD_SECONDS - spent
             )
@@ -78,17 +81,14 @@ class Session(contextlib.ExitStack):
             if not self._sealed:
                 self.skipped = dict(self._skipped)
 
-    def _start(self) -> Channel:
-        process = self.enter_context(self._launcher.child(self._modules))
-        channel = Channel(process, self._memory)
+    def _import(self, channel: Channel, seconds: float) -> tuple[At | None, Loaded | Stopped]:
         channel.send([*self._request, [list(at[:3]) for at in self._skipped], self._lean])
-        if not isinstance(channel.receive(START_SECONDS), Ready):
+        if (greeting := channel.receive(START_SECONDS)) == Stopped("disk"):
+            return None, CRASH  # Its own files are too many.
+        if not isinstance(greeting, Ready):
             raise SandboxFault(
                 "a child process could not be confined or set up. Is the temporary folder's disk full?"
             )
-        return channel
-
-    def _import(self, channel: Channel, seconds: float) -> tuple[At | None, Loaded | Stopped]:
         at = None
         for _ in range(limits.STATEMENTS):
             patience = limits.STATEMENT_SECONDS if at and not at.is_import else limits.IMPORT_SECONDS
@@ -115,7 +115,14 @@ class Session(contextlib.ExitStack):
             while pending and self._channel:
                 index = pending.pop(0)
                 function = calls.batches[index].function
-                reply, left[function] = _await_answers(channel, left[function], calls.rooms[index])
+                reply, rest = _await_answers(channel, left[function], calls.rooms[index])
+                if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
+                    # The cause may be what another function left behind. A new child will tell.
+                    pending.insert(0, index)
+                    self._end_child()
+                    break
+                left[function] = rest
+                self._called.add(function)
                 if isinstance(reply, Answered):
                     outcomes[index] = reply.outcomes
                     self._keep(reply.printed)

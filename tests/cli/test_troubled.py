@@ -2,8 +2,10 @@
 
 import json
 import re
+import sqlite3
 import sys
 import unicodedata
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -279,10 +281,13 @@ def test_unseeded_random_choices_repeat(graded):
     assert graded["random"]["exercises"] == graded["random again"]["exercises"]
 
 
-def test_the_kept_output_is_short(graded, run_grader, place):
-    shown = run_grader("show", "prints at the top", "pca", cwd=place).stdout
-    assert "line 0" in shown
-    assert len(shown) < 10_000
+def test_the_kept_output_is_short(graded, place):
+    with closing(sqlite3.connect(place / "gradebook.db")) as book:
+        stored = book.execute("SELECT name, result FROM grades JOIN authors USING (hand_in_id)")
+        outputs = {name: json.loads(result).get("output", "") for name, result in stored}
+    assert outputs["prints at the top"].startswith("line 0\nline 1\n")
+    assert outputs["prints inside"].startswith("step 0 of")
+    assert max(map(len, outputs.values())) <= 2000
 
 
 def test_names_stay_text_and_whole_on_any_console(graded, run_grader, place, monkeypatch):

@@ -304,3 +304,14 @@ def test_doctor_reports_the_level_and_changes_no_mode(way):
     assert (found["confinement"], found["problems"]) == (way.level, [])
     assert all(found["prevents"].values()) == (way.level == "landlock")
     assert course.stat().st_mode & 0o777 == 0o755
+
+
+@pytest.mark.parametrize("way", ["uid-wheel"], indirect=True)
+def test_the_uid_level_refuses_what_it_cannot_close(way):
+    with public_folder() as here:
+        arguments = lay_out(here, {"ada": module()})
+        (here / "class").chmod(0o1777)  # Like /tmp, which must not be closed.
+        done = way.run("-m", "grader", *arguments, expect=1)
+    assert done.stdout == ""
+    assert "could still read" in done.stderr
+    assert "docker run" in done.stderr

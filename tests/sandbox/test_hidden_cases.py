@@ -10,7 +10,7 @@ from grader.intake.handin import HandIn, Source
 from grader.marking.judge import Judge
 from grader.sandbox.pool import Sandbox
 from tests.downloads import write
-from tests.small_course import COURSE, module
+from tests.small_course import COURSE, FORGING, module
 
 # What a hand-in does when it is given an input that it does not know from the open cases.
 ON_HIDDEN = {
@@ -28,14 +28,12 @@ ON_HIDDEN = {
     "forges a note": "forge('loaded', [], [], [str(x)], [[str(x), '', 'sums.py', 1, '']], str(x).encode())",
     "forges a place": "forge('at', str(x), int(x[0]), 0, False); os.abort()",
 }
-TOP = """
-import gc, socket
+TOP = f"""{FORGING}
 stash = []
 def stashed():
     return str(stash) + os.environ.get("STASH", "") + (open("stash").read() if os.path.exists("stash") else "")
 def forge(*reply):
-    channel = next(found for found in gc.get_objects() if type(found) is socket.socket and found.fileno() > 0)
-    channel.sendall(sys.modules["grader.sandbox.wire"].frame(reply))
+    channel.sendall(frame(reply))
 print(stashed())
 raise ValueError(stashed())
 """
@@ -71,6 +69,10 @@ def test_the_result_is_the_same_whatever_the_hidden_cases_are(judges, way_out):
     one, other = results(judges, ON_HIDDEN[way_out], firsts(judges[0], hidden=False))
     assert one.model_dump() == other.model_dump()
     assert one.marks[0].status == ("passed" if way_out == "prints" else "wrong")
+
+
+def test_a_forgery_does_reach_the_judge(judges):
+    assert "crashed" in str(results(judges, ON_HIDDEN["forges a note"], [])[0].marks[0].feedback[0])
 
 
 @pytest.mark.parametrize("way_out", ["raises", "prints", "stashes in a global", "stashes in a file"])

@@ -43,7 +43,7 @@ asyncio.run(asyncio.sleep(0))""",
 import shutil, tempfile
 with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
     np.save(folder + "/a.npy", points), np.save(file, points)
-    os.rename(shutil.copyfile(folder + "/a.npy", "b.npy"), folder + "/c.npy")
+    os.rename(shutil.copy(folder + "/a.npy", "b.npy"), folder + "/c.npy")
     assert (np.load(folder + "/c.npy", mmap_mode="r") == points).all()""",
 }
 

@@ -19,7 +19,7 @@ from grader.marking.wording import Places
 from grader.messages import Translator
 from grader.sandbox.replies import CRASH, Answered, Reply, Stopped, parse
 from grader.values import Opaque, count, encode, to_plain
-from tests.small_course import feedback, lay_out, losses, module, records
+from tests.small_course import FORGING, feedback, lay_out, losses, module, records
 
 arrays = npst.arrays(
     st.sampled_from(["?", "i8", "f8", "c16"]),
@@ -70,16 +70,17 @@ def _each_array(change):
     return apply
 
 
+CHANGES = [
+    *(np.transpose, np.ravel, np.flip, np.sum, np.negative, np.isnan, np.ndarray.tolist, np.zeros_like),
+    *(lambda a: a, lambda a: a[None], lambda a: a.ravel()[:0], lambda a: a[..., None][..., :0]),
+    *(lambda a: a * 1j, lambda a: a + 0j, lambda a: a * 1e-320, lambda a: np.sign(a) * 1.7e308),
+    *(lambda a: np.full(a.shape, -(2**63)), lambda a: np.atleast_1d(a)[:1]),
+]
 # Only results that are near the right one reach the detectors, the figures and the digest.
 distortions = st.one_of(
     st.floats().map(lambda factor: _each_array(lambda a: a * factor)),
     st.floats().map(lambda number: _each_array(lambda a: np.full(a.shape, number))),
-    st.sampled_from(
-        [np.transpose, np.ravel, np.flip, np.sum, np.negative, np.isnan, np.ndarray.tolist, np.zeros_like]
-        + [lambda a: a[None], lambda a: a.ravel()[:0], lambda a: a[..., None][..., :0], lambda a: a * 1j]
-        + [lambda a: a + 0j, lambda a: np.full(a.shape, -(2**63)), lambda a: np.sign(a) * 1.7e308]
-        + [lambda a: a * 1e-320, lambda a: np.atleast_1d(a)[:1], lambda a: a]
-    ).map(_each_array),
+    st.sampled_from(CHANGES).map(_each_array),
     anything.map(lambda junk: lambda right: junk),
     anything.map(
         lambda junk: lambda right: [*right[:-1], junk] if isinstance(right, list) else [right, junk]
@@ -117,11 +118,6 @@ def _packable(value):
     return msgpack.unpackb(encode(to_plain(value)))
 
 
-FORGING = """
-import gc, socket
-channel = next(found for found in gc.get_objects() if type(found) is socket.socket and found.fileno() > 0)
-frame = sys.modules["grader.sandbox.wire"].frame
-"""
 FORGERIES = {
     "noise": "channel.sendall(os.urandom(1 << 20))",
     "endless stream": "channel.sendall(b'\\x7f\\xff\\xff\\xff')\nwhile True: channel.sendall(bytes(1 << 20))",
@@ -147,5 +143,7 @@ def test_no_forgery_turns_a_zero_into_our_fault(run_grader, tmp_path):
     )
     graded = records(run_grader(*lay_out(tmp_path, modules), "--time-limit", 0.3))
     assert {name: graded[name]["score"] for name in FORGERIES} == dict.fromkeys(FORGERIES, 5)
-    assert losses(graded["trickle"]) == losses(graded["ends its main thread"]) == {"first": "timeout"}
+    assert [name for name in FORGERIES if graded[name]["notes"]] == []
+    for name in ("trickle", "ends its main thread"):
+        assert losses(graded[name]) == {"first": "timeout"}, feedback(graded[name])
     assert "could not be imported" in feedback(graded["endless places"])
