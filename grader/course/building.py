@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from grader.course.declarations import Assignment, Edge, Exercise, Function, Mis
 from grader.course.drawing import fair_cases, make_case
 from grader.course.sources import place_of
 from grader.course.suite import RAISED, Case, Suite, Task, Variant
+from grader.course.upstream import Upstream
 from grader.values import Plain, count, fresh, to_plain
 
 PRACTICE_SEED = 1
@@ -23,7 +24,7 @@ DRAWS_PER_EDGE = 2
 EXTRA_DRAWS = 300
 MARGIN = 10
 
-# Mistakes are swapped into the reference's globals, which all threads share.
+# Mistakes are swapped into the reference's module, which all threads share.
 _course_code = threading.RLock()
 
 
@@ -163,35 +164,11 @@ def _variants(
         )
 
     variants = list(map(variant, exercise.mistakes, own))
+    upstream = Upstream(assignment, exercise)
     # A result that is marked by its quality cannot be traced to a mistake upstream.
     for earlier in () if exercise.target else assignment.upstream(exercise):
         for mistake in earlier.mistakes:
-            with _swapped(assignment, earlier, mistake):
+            with upstream.mistaken(earlier, mistake):
                 results = [result_of(exercise.reference, case) for case in cases]
             variants.append(variant(mistake, results, earlier.name))
     return variants
-
-
-@contextmanager
-def _swapped(assignment: Assignment, exercise: Exercise, mistake: Mistake) -> Iterator[None]:
-    """Has the assignment's reference functions call `mistake` in place of `exercise`'s reference."""
-    namespaces = [other.reference.__globals__ for other in assignment.exercises]
-    namespaces = [names for names in namespaces if names.get(exercise.name) is exercise.reference]
-
-    def install(function: Function) -> None:
-        for names in namespaces:
-            names[exercise.name] = function
-
-    def mistaken(*arguments: Any, **keywords: Any) -> Any:
-        # The mistake may itself be written in terms of the right function.
-        install(exercise.reference)
-        try:
-            return mistake.function(*fresh(list(arguments)), **keywords)
-        finally:
-            install(mistaken)
-
-    install(mistaken)
-    try:
-        yield
-    finally:
-        install(exercise.reference)

@@ -38,7 +38,7 @@ class Case(Model):
     origin: Literal["example", "lesson", "practice", "hidden"]
     edge: str | None = None
 
-    @property
+    @cached_property
     def room(self) -> int:
         """The most numbers that a result may hold: enough to diagnose a wrong shape or a nested list."""
         return 1000 + 4 * count(self.expected)

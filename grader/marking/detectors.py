@@ -227,9 +227,13 @@ def is_tied_to_lesson(evidence: Evidence) -> bool:
     lesson = [i for i in seen.answers if task.cases[i].origin == "lesson"]
     drawn = [i for i in seen.ordinary(seen.answers) if task.cases[i].origin == "practice"]
     # An unsteady descent can get one embedding right by luck.
-    if task.compare.kind == "embedding" or not any(map(gives, lesson)):
+    if task.compare.kind == "embedding" or not drawn or not any(map(gives, lesson)):
         return False
-    return is_constant(seen) or (all(map(gives, lesson)) and 4 * sum(map(gives, drawn)) < len(drawn))
+    if is_constant(seen):
+        # Many an honest slip always gives 0 or 1.
+        constant = as_numbers(seen.answers[drawn[0]])
+        return constant is None or not np.isin(constant, (0, 1)).all()
+    return all(map(gives, lesson)) and 4 * sum(map(gives, drawn)) < len(drawn)
 
 
 def is_constant(evidence: Evidence) -> bool:

@@ -1,0 +1,82 @@
+"""Runs an exercise's reference with a mistake in a function that it builds on."""
+
+import copy
+import hashlib
+import pickle
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from grader.course.declarations import Assignment, Exercise, Function, Mistake
+from grader.values import fresh
+
+WORTH_REMEMBERING_SECONDS = 2e-4
+
+
+class Upstream:
+    """Works by swapping functions in the reference's module, so only one thread may use the course meanwhile."""
+
+    def __init__(self, assignment: Assignment, exercise: Exercise) -> None:
+        # Under hundreds of mistakes, the steps that one does not touch would be repeated unchanged.
+        self._steps = [
+            (step, _remembering(step.reference), assignment.upstream(step))
+            for step in assignment.upstream(exercise)
+            if step.name in exercise.builds_on
+        ]
+        self._namespaces = {
+            earlier.name: [
+                other.reference.__globals__
+                for other in assignment.exercises
+                if other.reference.__globals__.get(earlier.name) is earlier.reference
+            ]
+            for earlier in assignment.upstream(exercise)
+        }
+
+    def _install(self, exercise: Exercise, function: Function) -> None:
+        for names in self._namespaces[exercise.name]:
+            names[exercise.name] = function
+
+    @contextmanager
+    def mistaken(self, earlier: Exercise, mistake: Mistake) -> Iterator[None]:
+        def wrong(*arguments: Any, **keywords: Any) -> Any:
+            # The mistake may itself be written in terms of the right function.
+            self._install(earlier, earlier.reference)
+            try:
+                return mistake.function(*fresh(list(arguments)), **keywords)
+            finally:
+                self._install(earlier, wrong)
+
+        swaps = [
+            (step, remembering)
+            for step, remembering, beneath in self._steps
+            if not any(other is earlier for other in (step, *beneath))
+        ]
+        try:
+            for exercise, function in (*swaps, (earlier, wrong)):
+                self._install(exercise, function)
+            yield
+        finally:
+            for exercise, _ in (*swaps, (earlier, wrong)):
+                self._install(exercise, exercise.reference)
+
+
+def _remembering(function: Function) -> Function:
+    results: dict[bytes, Any] = {}
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        # Until a call has been slow, looking one up would cost more than making it.
+        key = _key(arguments, keywords) if results else None
+        if key in results:
+            return copy.deepcopy(results[key])
+        start = time.perf_counter()
+        result = function(*fresh(list(arguments)), **keywords)
+        if key or time.perf_counter() - start > WORTH_REMEMBERING_SECONDS:
+            results[key or _key(arguments, keywords)] = copy.deepcopy(result)
+        return result
+
+    return call
+
+
+def _key(*parts: object) -> bytes:
+    return hashlib.sha256(pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)).digest()
