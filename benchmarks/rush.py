@@ -4,7 +4,7 @@
     python -m benchmarks.rush --slow 0.1 --endless 0.02
 
 Times run from the moment when a student was due to hand in, and are as the students see them: they ask for
-their feedback ten times a second at first, and less often later.
+their feedback ten times a second at first, and less often later. Other options go to `grader serve`.
 """
 
 import argparse
@@ -47,11 +47,13 @@ def solutions():
 
 
 @contextmanager
-def serving(db):
+def serving(db, options):
     command = [sys.executable, "-m", "grader", "serve", "--db", db, "--port", "0", "--assignment", "pca"]
     with (
         Path(f"{db}.log").open("w") as log,
-        subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+        subprocess.Popen(
+            command + options, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=log, text=True
+        ) as server,
     ):
         try:
             if not (ready := next((line for line in server.stdout if line.startswith("Serving")), None)):
@@ -86,7 +88,7 @@ def percentile(values, share):
     return sorted(values)[math.ceil(share * len(values)) - 1]
 
 
-def rush(size, seconds, slow, endless):
+def rush(size, seconds, slow, endless, options):
     rng, code = random.Random(size), solutions()
     kinds = ["slow"] * round(slow * size) + ["endless"] * round(endless * size)
     kinds += ["numpy"] * (size - len(kinds))
@@ -94,7 +96,7 @@ def rush(size, seconds, slow, endless):
     with tempfile.TemporaryDirectory() as folder, Gradebook.open(f"{folder}/rush.db", create=True) as book:
         enroll(book, Sheet(roster.encode()))
         issued = tokens.issue(book, book.students())
-        with serving(book.label) as port, ThreadPoolExecutor(size) as students:
+        with serving(book.label, options) as port, ThreadPoolExecutor(size) as students:
             start = time.monotonic() + 1
             futures = [
                 students.submit(
@@ -118,8 +120,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--slow", type=float, default=0, help="the share that is slow plain Python")
     parser.add_argument("--endless", type=float, default=0, help="the share in which every function loops")
-    asked = parser.parse_args()
-    outcomes, once = rush(asked.students, asked.seconds, asked.slow, asked.endless)
+    asked, options = parser.parse_known_args()
+    outcomes, once = rush(asked.students, asked.seconds, asked.slow, asked.endless, options)
 
     print("| Hand-ins | Count | Acknowledged, median | p95 | Graded, median | p95 | longest |")
     print("|---|--:|--:|--:|--:|--:|--:|")

@@ -48,7 +48,7 @@ def overview(request: Request, visit: Visiting) -> Response:
 
 
 def _people(request: Request, visit: Visit, status: int = 200, **more: Any) -> Response:
-    shown = {"people": teaching.people(visit), "typed": {}, "issued": None}
+    shown: dict[str, Any] = {"people": teaching.people(visit), "typed": {}, "issued": None}
     return page(request, "people.html", status, **shown | more)
 
 

@@ -114,7 +114,8 @@ def receipt(visit: Visit, upload_id: int) -> views.Receipt:
         return _receipt(upload, visit.book.policy(upload.assignment))
     table = standing(visit, upload.assignment, visit.holder.student or visit.book.student(upload.author.key))
     counted = next((one for one in table.rows[0].attempts if one.hand_in_id == upload.hand_in_id), None)
-    return _receipt(upload, table.policy, counted and _feedback(visit, table, as_if_counted(table, counted)))
+    feedback = _feedback(visit, table, as_if_counted(table, counted)) if counted else None
+    return _receipt(upload, table.policy, feedback)
 
 
 def standing(visit: Visit, assignment: str, student: Student) -> Standings:

@@ -12,6 +12,7 @@ from grader.gradebook.roster import enroll
 from grader.gradebook.sheets import Sheet
 from grader.gradebook.spreadsheet import Workbook
 from grader.gradebook.students import Student, folded
+from grader.gradebook.tables import storable
 from grader.messages import Message
 from grader.reports import exports
 from grader.reports.filling import ColumnUnclear, fill_sheet
@@ -39,8 +40,13 @@ def people(visit: Visit) -> list[views.Person]:
     ]
 
 
+def _sheet(content: bytes, assignment: str, encoding: str | None) -> Sheet:
+    # Unlike a command line, a request can hold NUL, on which the look-up of an encoding raises.
+    return Sheet(content, assignment, encoding and storable(encoding))
+
+
 def import_roster(visit: Visit, content: bytes, encoding: str | None = None) -> views.Remarks:
-    done = enroll(visit.book, Sheet(content, "", encoding), who=visit.holder.name)
+    done = enroll(visit.book, _sheet(content, "", encoding), who=visit.holder.name)
     return views.Remarks(
         remarks=[f"Students: {len(done.students)}. New on the roster: {done.new}.", *done.notes]
     )
@@ -133,7 +139,7 @@ def fill(
     incomplete: bool,
 ) -> views.FilledSheet:
     _require_all_graded(visit, assignment, incomplete)
-    sheet = Sheet(content, assignment, encoding)
+    sheet = _sheet(content, assignment, encoding)
     try:
         report = fill_sheet(visit.book, sheet, column=column, out_of=out_of, who=visit.holder.name)
     except ColumnUnclear as unclear:

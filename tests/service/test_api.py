@@ -118,6 +118,7 @@ def test_a_download_and_regrades_from_here_and_from_the_command_line(tmp_path, r
         teacher.read(
             "/api/class/roster", "POST", content="Name;Email\nÅse;a@example.edu\nIşıl;i@example.edu\n"
         )
+        assert teacher.post("/api/class/roster?encoding=%00", content=b"\xff").status_code == 400
         merged = csv.DictReader(io.StringIO(teacher.post("/api/class/links").content.decode("utf-8-sig")))
         links = {row["name"]: User(server, row["link"].partition("#")[2]) for row in merged}
         assert [user.read("/api/me")["name"] for user in links.values()] == ["Åse", "Işıl"]

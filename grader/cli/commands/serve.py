@@ -66,8 +66,8 @@ def command(
     Without --lang, each student reads their browser's language.
     """
     from grader.cli.running import open_sandbox
-    from grader.gradebook.book import Gradebook
     from grader.gradebook.grading import pinned_suite
+    from grader.gradebook.shared import SharedGradebook
     from grader.marking.batch import cores
     from grader.service.graders import LocalGraders
     from grader.service.settings import MB, Settings, is_loopback, public_url
@@ -92,7 +92,7 @@ def command(
             uploads_per_hour=per_hour,
             language=click.get_current_context().meta.get("lang"),
         )
-        with Gradebook.open(db, create=True) as book:
+        with SharedGradebook.open(db, create=True) as book:
             for assignment in offered:
                 pinned_suite(book, course, assignment)
             graders = LocalGraders(sandbox, jobs or cores(), under_way, time_limit)
@@ -131,6 +131,7 @@ def _how_to_sign_in(book: "Gradebook", url: str) -> str:
 
 def _serve(app: "FastAPI", listener: socket.socket) -> None:
     import contextlib
+    import gc
     import logging
     import signal
 
@@ -150,5 +151,6 @@ def _serve(app: "FastAPI", listener: socket.socket) -> None:
     )
     # uvicorn raises the signal again once it has stopped, and the graders have yet to be closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.freeze()  # Collections need not walk through the libraries while requests wait.
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
