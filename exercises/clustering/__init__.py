@@ -9,6 +9,7 @@ from exercises.clustering import (
     reading,
     scales,
     seeding,
+    slicing,
 )
 from grader.course import Assignment, Table
 from grader.course import translatable as _
@@ -36,7 +37,7 @@ assignment = Assignment(
         centers.cluster_center,
         centers.within_cluster_distance,
         baselines.random_assignment,
-        baselines.slice_assignment,
+        slicing.slice_assignment,
         seeding.farthest_point_seeds,
         partitioning.partition,
         comparing.compare_with_baselines,

@@ -17,6 +17,8 @@ Arguments = tuple[Any, ...]
 Source = Callable[[Rng], Arguments]
 
 METRICS = ("squared", "absolute")
+# Squared distances then pass the numbers that students write for infinity, such as 999999 and 1e9.
+LARGE_SCALE = 1e6
 
 DUPLICATES = _("rows that occur more than once")
 LARGE_VALUES = _("large values")

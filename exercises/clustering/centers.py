@@ -94,6 +94,11 @@ cluster_center = Exercise(
             _median_as(lambda x: x[x[:, 0].argsort(kind="stable")[[len(x) // 2, (len(x) - 1) // 2]]].mean(0)),
         ),
         Mistake(
+            "medoid-for-median",
+            _median_as(lambda x: x[np.abs(x[:, None] - x).sum(axis=(1, 2)).argmin()]),
+            _('With "absolute" your center is the most central row. The column medians need not form a row.'),
+        ),
+        Mistake(
             "along-rows",
             lambda x, metric: clustering.cluster_center(x.T, metric),
             _("You get one number for each row. The center has one for each column: check `axis`."),

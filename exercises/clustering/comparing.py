@@ -42,6 +42,17 @@ def _small(rng: Rng, rows: int, k: int, count: int, unused_label: bool = False) 
     return _with_seeds(rng, x, k, metric, count, unused_label)
 
 
+def _repeated_seed(rng: Rng) -> Arguments:
+    x, k, metric, (first, second) = _small(rng, 7, 2, 2)
+    return x, k, metric, [first, second, first]
+
+
+def _worse_than_chance(rng: Rng) -> Arguments:
+    arguments = _small(rng, 5, 2, 1)
+    require(_right(*arguments)[-1] < -0.01)
+    return arguments
+
+
 def _grid(rng: Rng) -> Arguments:
     x, k = whole_table(rng, between(rng, 20, 30), 3, 2), between(rng, 2, 3)
     require_fair_rounds(x, k, "absolute", LESSON_ROUNDS, ties=True)
@@ -104,6 +115,8 @@ compare_with_baselines = Exercise(
         Edge(cases.ONE_CLUSTER, lambda rng: _small(rng, between(rng, 4, 9), 1, 1)),
         Edge(_("a random assignment that leaves a label unused"), lambda rng: _small(rng, 5, 3, 1, True)),
         Edge(cases.TIES, _grid),
+        Edge(_("a seed that occurs twice"), _repeated_seed),
+        Edge(_("a method that does worse than random assignment"), _worse_than_chance),
     ],
     draws=4,
     time_limit=120,

@@ -93,7 +93,7 @@ nearest_neighbor = Exercise(
             Edge(cases.TIES, catching(source, clustering.nearest_neighbor, _last_of_tied))
             for source in for_each_metric(_tied_neighbors)
         ),
-        Edge(cases.LARGE_VALUES, partial(_neighbors, metric="squared", scale=100)),
+        Edge(cases.LARGE_VALUES, partial(_neighbors, metric="squared", scale=cases.LARGE_SCALE)),
         Edge(cases.DUPLICATES, partial(_twin, later=False)),
         Edge(cases.DUPLICATES, partial(_twin, later=True)),
         Edge(
@@ -159,6 +159,11 @@ nearest_neighbor = Exercise(
             "returns-row",
             lambda x, index, metric: x[clustering.nearest_neighbor(x, index, metric)],
             _("This is the nearest row itself. Its index is asked."),
+        ),
+        Mistake(
+            "large-number-for-infinity",
+            _picking(lambda d, index: np.where(np.arange(len(d)) == index, 1e9, d).argmin()),
+            slips.FINITE_INFINITY,
         ),
         Mistake("ties-to-last", _last_of_tied, _("Of equally near rows you take the last. Look for `<=`.")),
         Mistake(

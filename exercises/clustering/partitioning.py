@@ -135,13 +135,13 @@ partition = Exercise(
         *for_each_metric(unsettled, rounds=1, most=3),
         *for_each_metric(unsettled, rounds=2, fewest=5, most=7),
         *for_each_metric(unsettled, rounds=3, fewest=3, scale=0.02),
-        partial(unsettled, metric="squared", rounds=4, fewest=3),
+        partial(unsettled, metric="squared", rounds=6, fewest=3),
         lambda rng: _cloud(
             rng, between(rng, 12, 24), between(rng, 5, 8), between(rng, 2, 5), between(rng, 6, 12)
         ),
         *(Edge(_("no rounds of correction"), source) for source in for_each_metric(unsettled, rounds=0)),
         Edge(cases.ONE_CLUSTER, lambda rng: _cloud(rng, between(rng, 3, 9), 3, 1, between(rng, 0, 2))),
-        Edge(cases.LARGE_VALUES, partial(unsettled, metric="squared", rounds=1, scale=100)),
+        Edge(cases.LARGE_VALUES, partial(unsettled, metric="squared", rounds=1, scale=cases.LARGE_SCALE)),
         Edge(cases.ONE_COLUMN, lambda rng: _cloud(rng, between(rng, 9, 20), 1, between(rng, 2, 3), 1)),
         *(
             Edge(cases.TIES, catching(partial(_grid, metric=metric, most_rounds=rounds), _right, wrong))
@@ -219,6 +219,9 @@ partition = Exercise(
             "returns-centers",
             lambda x, k, metric, rounds: _centers(x, _right(x, k, metric, max(rounds - 1, 0)), k, metric),
             _("These are the centers. A label for each row is asked."),
+        ),
+        Mistake(
+            "large-number-for-infinity", _after_right_seeds(distances_to=slips.capped), slips.FINITE_INFINITY
         ),
         Mistake(
             "at-least-one-round",

@@ -42,6 +42,12 @@ def _scaled(factor: Function) -> Function:
     return lambda a, b: clustering.disagreement(a, b) * factor(len(a))
 
 
+def _among(points: slice) -> Function:
+    """Only the pairs within `points` are counted, but the total is still that of all pairs."""
+    count = _counting(lambda n, only_a, only_b, both: only_a + only_b)
+    return lambda a, b: 2 * count(a[points], b[points]) / (len(a) * (len(a) - 1))
+
+
 disagreement = Exercise(
     clustering.disagreement,
     points=8,
@@ -131,6 +137,15 @@ disagreement = Exercise(
             ),
             _counting(lambda n, only_a, only_b, both: 2 * only_a / (n * (n - 1))),
             _counting(lambda n, only_a, only_b, both: 2 * only_b / (n * (n - 1))),
+        ),
+        *spellings(
+            "skips-pairs",
+            _("Some pairs are never looked at. Check where your loops start and end."),
+            _among(slice(1, None)),
+            _among(slice(-1)),
+            lambda a, b: (
+                2 * np.triu((a[:, None] == a) != (b[:, None] == b), 2).sum() / (len(a) * (len(a) - 1))
+            ),
         ),
         Mistake(
             "adjacent-pairs-only",

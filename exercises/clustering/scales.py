@@ -217,11 +217,17 @@ rank_percentiles = Exercise(
             _by_column(_dense),
             lambda x: (ranks := np.apply_along_axis(_dense, 0, x)) / ranks.max(axis=0),
         ),
-        *spellings(
+        Mistake(
             "ranks-from-one",
-            _("Your ranks do not start at 0. SciPy and pandas count them from 1."),
             lambda x: (_ranks(x) + 1) / (len(x) - 1),
+            _("Your ranks do not start at 0. SciPy and pandas count them from 1."),
+        ),
+        Mistake(
+            "ranks-half-too-high",
             lambda x: (_ranks(x) + 0.5) / (len(x) - 1),
+            _(
+                "Every rank is too high by a half. The last position of a value is one before the next value's first."
+            ),
         ),
         Mistake(
             "divides-by-n",

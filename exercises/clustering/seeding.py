@@ -129,6 +129,7 @@ farthest_point_seeds = Exercise(
         *(Edge(cases.TIES, catching(source, _right, last_of_farthest)) for source in for_each_metric(_grid)),
         Edge(cases.TIES, catching(partial(_grid, metric="absolute"), _right, _last_of_central)),
         Edge(cases.DUPLICATES, _with_duplicates),
+        Edge(cases.LARGE_VALUES, partial(_cloud, metric="squared", most=4, scale=cases.LARGE_SCALE)),
         Edge(cases.ONE_CLUSTER, lambda rng: _cloud(rng, any_metric(rng), 1, 1)),
         Edge(_("as many clusters as rows"), _every_row),
     ],
@@ -199,6 +200,18 @@ farthest_point_seeds = Exercise(
             "one-seed-too-many",
             lambda x, k, metric: _right(x, k + 1, metric),
             _("There are k+1 seeds. The first seed is one of the k."),
+        ),
+        Mistake(
+            "assumes-four-clusters",
+            lambda x, k, metric: _right(x, datasets.CLUSTER_COUNT, metric),
+            slips.FOUR_CLUSTERS,
+            credit=0,
+        ),
+        *spellings(
+            "large-number-for-infinity",
+            slips.FINITE_INFINITY,
+            altered(_right, distances_to=slips.capped),
+            _seeding(spread=lambda to_seeds: to_seeds.min(axis=0, initial=1e9), repeats=True),
         ),
         Mistake(
             "returns-rows",

@@ -53,6 +53,11 @@ def euclidean(x: Floats, point: Floats, metric: str) -> Floats:
     return distances_to(x, point, metric) ** (0.5 if metric == "squared" else 1)
 
 
+def capped(x: Floats, point: Floats, metric: str) -> Floats:
+    """What a search for the least distance sees when it starts from 1e9."""
+    return np.minimum(distances_to(x, point, metric), 1e9)
+
+
 def _signed(x: Floats, point: Floats, metric: str) -> Any:
     return distances_to(x, point, metric) if metric == "squared" else (x - point).sum(axis=1)
 
@@ -73,6 +78,7 @@ IGNORES_METRIC = _(
     "One kind of distance is used whatever `metric` says. Is `metric` passed on at every step?"
 )
 FOUR_CLUSTERS = _("The lesson's four clusters are built into your function. There can be any number.")
+FINITE_INFINITY = _("A large number stands in for infinity, but distances can be larger. Use `math.inf`.")
 MEAN_FOR_MEDIAN = _('With "absolute" the center is the column medians. Yours is the mean for both metrics.')
 MEDIAN_FOR_MEAN = _('With "squared" the center is the column means. Yours is the median for both metrics.')
 
