@@ -23,6 +23,11 @@ from reference.arrays import Floats
 from reference.random_source import generator
 
 SEED_ZERO = _("a seed of 0")
+REPEATED_SEED = _("a seed that is in the list twice")
+
+# Rows that are never normalized grow so fast that the ninth can be NaN. The loop would then never end,
+# and the mistake could not be named.
+MOST_DIRECTIONS = 7
 
 
 def _uniform(seed: int, *shape: int) -> Floats:
@@ -76,16 +81,22 @@ random_directions = Exercise(
         "otherwise draw another. Either sign of a row is right."
     ),
     compare=UpToSign(),
-    examples=[(1, 2, 1), (2, 3, 7), (3, 4, 2), Edge(SEED_ZERO, (1, 3, 0))],
+    examples=[
+        (1, 2, 1),
+        (2, 3, 7),
+        (3, 4, 2),
+        Edge(SEED_ZERO, (1, 3, 0)),
+        Edge(_("a drawn vector that is short, but longer than 1e-6"), (1, 2, 72)),
+    ],
     lesson=lambda: [
         LessonCase((k, len(datasets.PCA_COLUMNS), lesson_seed))
-        for k, lesson_seed in zip((2, 6, 11), datasets.DIRECTION_SEEDS, strict=True)
+        for k, lesson_seed in zip((2, 4, 6), datasets.DIRECTION_SEEDS, strict=True)
     ],
     cases=[
         lambda rng: (1, between(rng, 2, 9), seed(rng)),
         lambda rng: (2, between(rng, 3, 9), seed(rng)),
-        lambda rng: ((k := between(rng, 3, 7)), k + 1, seed(rng)),
-        lambda rng: (between(rng, 4, 12), between(rng, 13, 16), seed(rng)),
+        lambda rng: ((k := between(rng, 3, MOST_DIRECTIONS)), k + 1, seed(rng)),
+        lambda rng: (between(rng, 4, MOST_DIRECTIONS), between(rng, 13, 16), seed(rng)),
         Edge(_("as many directions as columns"), lambda rng: ((k := between(rng, 2, 6)), k, seed(rng))),
     ],
     mistakes=[
@@ -175,6 +186,11 @@ def _baseline_case(rng: Rng, k: int, columns: int, seed_count: int, scale: float
     return table(rng, between(rng, 4, 14), columns, scale), k, seeds(rng, seed_count)
 
 
+def _repeated_seed(rng: Rng) -> Arguments:
+    z, k, distinct = _baseline_case(rng, 1, between(rng, 3, 4), 2)
+    return z, k, [*distinct, distinct[0]]
+
+
 def _residuals(z: Floats, k: int, seeds: Sequence[int]) -> Floats:
     """One n×d table for each seed."""
     return np.array([z - pca.reconstruct(z, pca.random_directions(k, z.shape[1], one)) for one in seeds])
@@ -197,6 +213,7 @@ random_baseline = Exercise(
         (floats([[3, 4], [0, -1], [2, 0]]), 1, [5, 2]),
         (floats([[1, 2, 2], [4, 0, -3]]), 2, [7, 1, 4, 9]),
         Edge(SEED_ZERO, (floats([[3, 4], [0, -1]]), 1, [0, 3])),
+        Edge(REPEATED_SEED, (floats([[3, 4], [0, -1]]), 1, [5, 2, 5])),
     ],
     lesson=lambda: [
         LessonCase(
@@ -210,6 +227,7 @@ random_baseline = Exercise(
         lambda rng: _baseline_case(rng, (k := between(rng, 3, 5)), k + 1, 3),
         lambda rng: _baseline_case(rng, between(rng, 3, 6), between(rng, 13, 15), 2, scale=0.2),
         Edge(ALL_DIRECTIONS, lambda rng: _baseline_case(rng, (k := between(rng, 2, 4)), k, 2, scale=0.005)),
+        Edge(REPEATED_SEED, _repeated_seed),
     ],
     mistakes=[
         *spellings(

@@ -22,18 +22,19 @@ def search(
     iterations: int,
     *,
     start: Literal["lesson", "ones", "rising", "unit", "orthogonal"] = "lesson",
-    removal: Literal["product", "vector", "latest", "none", "deflation"] = "product",
+    removal: Literal["product", "vector", "vector at once", "latest", "none", "deflation"] = "product",
     variance: Literal["length", "rayleigh", "before removal"] = "length",
     shortest: float = pca.NEGLIGIBLE,
+    when_short: Literal["end", "keep"] = "end",
 ) -> Found:
     """The lesson's procedure, with a choice at each step where students leave it."""
     matrix, columns = pca.covariance(z), z.shape[1]
     directions, variances = np.empty((0, columns)), np.empty(0)
+    remove = identity = np.eye(columns)
     while len(directions) < columns:
-        earlier = directions[-1:] if removal == "latest" else directions
-        remove = np.eye(columns) - earlier.T @ earlier
         step = {
             "vector": matrix @ remove,
+            "vector at once": matrix @ (identity - directions.T @ directions),
             "none": matrix,
             "deflation": matrix - directions.T * variances @ directions,
         }.get(removal, remove @ matrix)
@@ -44,17 +45,22 @@ def search(
             "unit": first / np.linalg.norm(first),
             "orthogonal": remove @ first,
         }.get(start, first)
+        previous = vector
         for _step in range(iterations):
             product = step.dot(vector)
             length = math.sqrt(product.dot(product))
             if length < shortest:
-                return directions, variances
+                if when_short == "end":
+                    return directions, variances
+                break
             previous, vector = vector, product / length
             if vector.tobytes() == previous.tobytes():
                 break
         others = {"rayleigh": vector @ matrix @ vector, "before removal": np.linalg.norm(matrix @ previous)}
         directions = np.vstack([directions, vector])
         variances = np.append(variances, others.get(variance, length))
+        # One after another, as in the lesson: a mistake's directions need not be orthogonal.
+        remove = (identity - np.outer(vector, vector)) @ (identity if removal == "latest" else remove)
     return directions, variances
 
 
@@ -137,13 +143,14 @@ MISTAKES = [
             "or from the data. The lesson removes them from each product only."
         ),
     ),
-    Mistake(
+    *spellings(
         "orthogonalizes-too-early",
-        partial(search, removal="vector"),
         _(
             "The vector is made orthogonal before it is multiplied, so the product drifts back towards the "
             "earlier directions. Check the order of the steps."
         ),
+        partial(search, removal="vector"),
+        partial(search, removal="vector at once"),
     ),
     Mistake(
         "not-orthogonalized",
@@ -205,6 +212,11 @@ MISTAKES = [
         "padded-with-zeros",
         _padded,
         _("When the search ends early, rows of zeros are left in the result. Return only what was found."),
+    ),
+    Mistake(
+        "short-direction-kept",
+        partial(search, when_short="keep"),
+        _("A length below 1e-9 must end the whole search, and the direction being sought must be dropped."),
     ),
     Mistake(
         "sorted-by-variance",

@@ -196,7 +196,7 @@ standardize = Exercise(
         ),
         *spellings(
             "no-deviation-floor",
-            _("A deviation of zero, or nearly zero, is used as it is. Below 1e-9 it must count as 1e-9."),
+            _("A deviation below 1e-9 is used as it is. It must count as 1e-9, whether or not it is zero."),
             _scaling(lambda x: x.std(axis=0)),
             _scaling(_unguarded_in_plain_python),
             _floor_replaced(0, pca.NEGLIGIBLE),
