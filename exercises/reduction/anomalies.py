@@ -170,10 +170,11 @@ anomaly_scores = Exercise(
     ),
     builds_on=["center", "principal_axes", "project", "reconstruct"],
     compare=Close(rtol=1e-6, atol=1e-8),
+    # With uncorrelated columns, a PCA that wrongly standardizes has arbitrary axes and cannot be recognized.
     examples=[
-        (floats([[-2, 2], [4, 2], [1, 1], [1, 3]]), floats([[5, 2], [0, 5], [3, 0]]), 1),
+        (floats([[5, 6], [-3, -2], [2, 1], [0, 3]]), floats([[5, 2], [0, 5], [3, 0]]), 1),
         (
-            floats([[2, 2, 3], [0, 2, 3], [1, 6, 3], [1, -2, 3], [1, 2, 5], [1, 2, 1]]),
+            floats([[2, 1, 3], [0, 3, 3], [5, 6, 3], [-3, -2, 3], [1, 2, 5], [1, 2, 1]]),
             floats([[4, 0, 1], [-1, 3, 7]]),
             2,
         ),

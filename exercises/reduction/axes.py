@@ -117,6 +117,11 @@ principal_axes = Exercise(
             _solved(np.linalg.eig, lambda values, axes: (np.sort(values)[::-1], axes[np.argsort(-values)])),
             _ROWS_SORTED,
         ),
+        Mistake(
+            "flips-rows",
+            _altered(lambda values, axes: (values, axes[::-1])),
+            _("The entries of each axis are in reverse order. Reverse only the columns of the matrix."),
+        ),
         Mistake("axes-as-rows", _altered(lambda values, axes: (values, axes.T)), _AXES_AS_ROWS),
         # What is built on transposed axes depends on their signs, so also with those of np.linalg.eigh.
         Mistake("axes-as-rows", _solved(_descending, lambda values, axes: (values, axes.T)), _AXES_AS_ROWS),

@@ -130,6 +130,11 @@ kl_divergence = Exercise(
             _with_formula(lambda p, q: q @ np.log(q / p)),
             _("This is KL(Q‖P). The divergence is not symmetric: its terms are weighted by p."),
         ),
+        Mistake(
+            "ratio-inverted",
+            _with_formula(lambda p, q: p @ np.log(q / p)),
+            _("The sign is wrong. Is the logarithm taken of q/p, not of p/q?"),
+        ),
         Mistake("wrong-logarithm", _with_formula(lambda p, q: p @ np.log2(p / q)), _BASE),
         Mistake("wrong-logarithm", _with_formula(lambda p, q: p @ np.log10(p / q)), _BASE),
         Mistake(

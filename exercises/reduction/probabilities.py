@@ -88,6 +88,15 @@ def _with_self(x: Floats, perplexity: float) -> Floats:
     return reduction.gaussians_with_perplexity(squared_distances(x), perplexity)
 
 
+def _searched_backwards(x: Floats, perplexity: float) -> Floats:
+    """From β = 1, a row that is too narrow shrinks to its nearest neighbor, and any other becomes even."""
+    squared = squared_distances(x) + np.diag(np.full(len(x), np.inf))
+    excess = squared - squared.min(axis=1, keepdims=True)
+    start = normalized(np.exp(-excess), axis=1)
+    entropy = -np.sum(start * np.log(np.where(start > 0, start, 1)), axis=1, keepdims=True)
+    return joint(normalized(np.where(entropy < np.log(perplexity), excess == 0, 1.0), axis=1))
+
+
 _MIXED_LOGS = _("Bits and nats are mixed: the entropy and its target must use the same logarithm.")
 _OWN_NEIGHBOR = _("Each row is counted as its own neighbor. Leave it out before normalizing.")
 _NO_SEARCH = _("All rows have the same width. Each needs its own, found so that it gives `perplexity`.")
@@ -115,7 +124,7 @@ neighbor_probabilities = Exercise(
             cloud(rng, between(rng, 15, 20), between(rng, 2, 3), 3), float(between(rng, 5, 9))
         ),
         lambda rng: _searchable(
-            cloud(rng, between(rng, 20, 26), between(rng, 7, 9), 0.2), float(between(rng, 10, 14))
+            cloud(rng, between(rng, 22, 26), between(rng, 7, 9), 0.2), float(between(rng, 10, 14))
         ),
         Edge(_("duplicate rows"), _with_duplicate),
     ],
@@ -157,6 +166,11 @@ neighbor_probabilities = Exercise(
             _(
                 "The rows come out too even. Is the entropy compared with `perplexity` itself, not with its logarithm?"
             ),
+        ),
+        Mistake(
+            "search-reversed",
+            _searched_backwards,
+            _("The search for a row's width moves away from its target. A larger β gives a lower entropy."),
         ),
         Mistake(
             "perplexity-capped",

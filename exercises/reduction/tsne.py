@@ -69,7 +69,8 @@ tsne_embedding = Exercise(
     lesson=lambda: [LessonCase(_fixed())],
     cases=[_few_neighbors, _many_neighbors],
     draws=2,
-    time_limit=120,
+    # For 1000 steps in plain Python loops.
+    time_limit=600,
     mistakes=[
         Mistake(
             "linear-projection",

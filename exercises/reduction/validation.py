@@ -69,7 +69,9 @@ def _visiting(name: str, labels: Callable[[Integers], Iterable[int]], advice: st
 _FROM_ZERO = _("The fold labels are taken to be 0, 1, 2 and so on. Use the labels that occur in `folds`.")
 _ODD_LABELS = _("fold labels that are not 0, 1, 2 and so on")
 _LEAKS = _("The PCA is fitted on all the rows, so each fold leaks into the model that scores it.")
-_TWO_LINES = floats([[0, 1], [2, 3], [4, 1], [2, 7], [5, 1]])
+_SINGLE_ROWS = _("folds of a single row")
+# Slanted, since a constant column would turn the results of a PCA that wrongly standardizes into NaN.
+_TWO_LINES = floats([[0, 1], [2, 5], [4, 4], [5, 1], [12, 10]])
 
 cross_validated_error = Exercise(
     reduction.cross_validated_error,
@@ -83,7 +85,7 @@ cross_validated_error = Exercise(
     compare=Close(rtol=1e-6),
     examples=[
         (_TWO_LINES, np.array([0, 1, 0, 1, 0]), 1),
-        (floats([[0, 0], [4, 0], [0, 3]]), np.array([0, 1, 2]), 1),
+        Edge(_SINGLE_ROWS, (floats([[0, 0], [8, 6], [-3, 4]]), np.array([0, 1, 2]), 1)),
         Edge(_ODD_LABELS, (_TWO_LINES, np.array([7, -2, 7, -2, 7]), 1)),
     ],
     lesson=lambda: [
@@ -99,10 +101,7 @@ cross_validated_error = Exercise(
         lambda rng: _folded(rng, range(2), 5, between(rng, 3, 4)),
         Edge(_ODD_LABELS, lambda rng: _folded(rng, rng.choice(40, 3, replace=False) * 3 - 20, 3, 1)),
         Edge(_ODD_LABELS, lambda rng: _folded(rng, range(1, between(rng, 4, 5)), 3, 2)),
-        Edge(
-            _("folds of a single row"),
-            lambda rng: _with_folds(rng, rng.permutation(between(rng, 7, 9)), 2, 1),
-        ),
+        Edge(_SINGLE_ROWS, lambda rng: _with_folds(rng, rng.permutation(between(rng, 7, 9)), 2, 1)),
     ],
     mistakes=[
         Mistake("leakage", lambda x, folds, k: reduction.anomaly_scores(x, x, k).mean(), _LEAKS),

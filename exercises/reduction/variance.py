@@ -71,6 +71,14 @@ explained_variance_ratio = Exercise(
                 (len, _("The eigenvalues are divided by their number, not by their sum.")),
             )
         ),
+        *(
+            Mistake(
+                "rounded",
+                lambda values, decimals=decimals: np.round(values / values.sum(), decimals),
+                _("The shares are rounded. Round only what you print."),
+            )
+            for decimals in (2, 3, 4)
+        ),
         Mistake(
             "first-share-only",
             lambda values: values[0] / values.sum(),
@@ -91,13 +99,16 @@ def _needing(
 
 
 def _reached_exactly(rng: Rng) -> tuple[Floats, float]:
-    """Whole eigenvalues that add up to a power of two, so that every share is exact."""
+    """Whole eigenvalues that add up to a power of two, so that every share is exact.
+
+    They are so large that an epsilon added to their sum, which `explained_variance_ratio` may use, is lost.
+    """
     total = 2 ** between(rng, 4, 6)
     cuts = np.sort(rng.choice(np.arange(1, total), between(rng, 2, 5), replace=False))
     values = floats(sorted(np.diff([0, *cuts, total]), reverse=True))
     threshold = float(rng.choice([0.5, 0.75]))
     require(threshold * total in np.cumsum(values))
-    return values, threshold
+    return values * 2**26, threshold
 
 
 def _shares(values: Floats) -> Floats:
@@ -125,7 +136,7 @@ components_for = Exercise(
         (floats([0.8, 0.6, 0.4, 0.2]), 0.85),
         (floats([6, 3, 1]), 0.95),
         (floats([7, 2, 1]), 0.4),
-        Edge(_("a threshold that is reached exactly"), (floats([4, 2, 1, 1]), 0.75)),
+        Edge(_("a threshold that is reached exactly"), (floats([4e9, 2e9, 1e9, 1e9]), 0.75)),
     ],
     lesson=lambda: [
         LessonCase(

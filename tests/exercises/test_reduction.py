@@ -59,8 +59,16 @@ def test_no_tie_decides_a_neighbor():
 
 def test_thresholds_are_clear_of_the_shares_or_met_in_exact_arithmetic():
     for values, threshold in inputs("components_for", draws=30):
-        is_exact = (values % 1 == 0).all() and np.log2(values.sum()) % 1 == 0 and threshold in (0.5, 0.75)
+        is_exact = (values / values.sum() * 64 % 1 == 0).all() and threshold in (0.5, 0.75)
         assert is_exact or np.abs(values.cumsum() / values.sum() - threshold).min() > 1e-9
+
+
+@pytest.mark.parametrize("epsilon", [0, 1e-12, 1e-8])
+def test_an_epsilon_in_the_shares_does_not_change_the_number_of_components(epsilon):
+    for values, threshold in inputs("components_for", draws=30):
+        total = values.sum() + epsilon
+        for shares in (values / total, values * (1 / total)):
+            assert np.argmax(shares.cumsum() >= threshold) + 1 == reduction.components_for(values, threshold)
 
 
 @pytest.mark.parametrize("seed", range(5))
