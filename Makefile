@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify benchmark
+.PHONY: demo test lint verify benchmark catalogs
 
 demo: .venv/installed
 	$(BIN)/grader demo
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 verify: .venv/installed
 	$(BIN)/grader golden --check
 	$(BIN)/grader verify
+
+catalogs: .venv/installed
+	$(BIN)/python -m tests.catalogs
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.peers

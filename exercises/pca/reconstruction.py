@@ -24,7 +24,7 @@ from reference import datasets, golden, pca
 from reference.arrays import Floats
 
 # An error of zero comes out near 1e-8 where it is the root of a difference of squares.
-ERROR = Close(atol=1e-6)
+ERROR = Close(at_zero=1e-6)
 
 EXAMPLES: list[Arguments | Edge] = [
     (floats([[5, 0], [1, 7], [-2, 4]]), floats([[0.6, 0.8]])),

@@ -70,7 +70,7 @@ tsne_embedding = Exercise(
     cases=[_few_neighbors, _many_neighbors],
     draws=2,
     # For 1000 steps in plain Python loops.
-    time_limit=600,
+    time_limit=300,
     mistakes=[
         Mistake(
             "linear-projection",

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from grader.sandbox.pool import Sandbox, Unconfined
 
 if TYPE_CHECKING:
     from grader.gradebook.grading import Graded, Workers
+    from grader.marking.cluster import Cluster
 
 
 def open_sandbox(
@@ -35,36 +37,38 @@ def open_workers(
     """Starts the workers. Call what it gives to wait until they are ready."""
     if scheduler is None:
         with open_sandbox(course, db, paths, own_code) as sandbox:
-            yield lambda: local_workers(sandbox, jobs, time_limit)
+            yield lambda: _local_workers(sandbox, jobs, time_limit)
         return
     from grader.marking.batch import as_finished
+
+    with open_cluster(course, scheduler, time_limit) as cluster:
+        ahead = jobs or cluster.room
+        yield lambda: lambda suite, work: as_finished(partial(cluster.submit, suite), work, ahead)
+
+
+def open_cluster(course: CourseHandle, scheduler: str, time_limit: float | None) -> "Cluster":
     from grader.marking.cluster import Cluster
 
-    with Cluster(scheduler, course.outline.version) as cluster:
-        click.echo(f"Confinement: {', '.join(sorted(cluster.levels))}. Threads: {cluster.threads}", err=True)
-        yield (
-            lambda: (
-                lambda suite, work: as_finished(
-                    lambda hand_in: cluster.submit(suite, hand_in, time_limit),
-                    work,
-                    jobs or 4 * cluster.threads,
-                )
-            )
-        )
+    cluster = Cluster(scheduler, course.outline.version, time_limit)
+    click.echo(f"Confinement: {', '.join(sorted(cluster.levels))}. Threads: {cluster.width}", err=True)
+    return cluster
 
 
-def local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
+def _announce_confinement(sandbox: Sandbox) -> None:
     """Refuses, saying how to go on, where the sandbox cannot keep its promises."""
-    from grader.marking.batch import grade_all
-    from grader.marking.judge import Judge
-
     try:
-        level = sandbox.level
+        click.echo(f"Confinement: {sandbox.level}", err=True)
     except Unconfined as refusal:
         from grader.cli.container import container_advice
 
         raise GraderError(f"{refusal}\n{container_advice()}") from refusal
-    click.echo(f"Confinement: {level}", err=True)
+
+
+def _local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
+    from grader.marking.batch import grade_all
+    from grader.marking.judge import Judge
+
+    _announce_confinement(sandbox)
     return lambda suite, work: grade_all(Judge(suite, sandbox, time_limit), work, jobs)
 
 

@@ -82,9 +82,9 @@ def result_of(function: Function, case: Case) -> Plain:
         return RAISED
 
 
-def _rng(exercise: Exercise, seed: int) -> np.random.Generator:
+def _rng(exercise: Exercise, seed: int, hidden: bool = False) -> np.random.Generator:
     """A stream for each exercise, so that editing one leaves the others' cases alone."""
-    return np.random.default_rng([seed, zlib.crc32(exercise.name.encode())])
+    return np.random.default_rng([seed, zlib.crc32(exercise.name.encode()), hidden])
 
 
 def _examples(exercise: Exercise) -> list[Case]:
@@ -122,7 +122,7 @@ def _with_draws(
     assignment: Assignment, exercise: Exercise, task: Task, origin: Literal["practice", "hidden"], seed: int
 ) -> Task:
     """Adds drawn cases, and more of them until each known mistake fails one by a wide margin."""
-    rng = _rng(exercise, seed)
+    rng = _rng(exercise, seed, origin == "hidden")
     streams = [(source, fair_cases(exercise, source, origin, rng)) for source in exercise.sources]
     ordinary = [stream for source, stream in streams if not isinstance(source, Edge)]
     edges = [stream for source, stream in streams if isinstance(source, Edge)]

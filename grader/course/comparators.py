@@ -20,9 +20,14 @@ class Close(Numeric):
     kind: Literal["close"] = "close"
     rtol: float = Field(default=1e-7, ge=0)
     atol: float = Field(default=1e-9, ge=0)
+    at_zero: float = Field(default=0, ge=0)
+    """Further room where the expected result is this close to zero: a square root magnifies rounding there."""
 
     def tolerance(self, expected: Array) -> float:
-        return self.atol + self.rtol * float(np.abs(expected).max(initial=0))
+        return self._tolerance_at(float(np.abs(expected).max(initial=0)))
+
+    def _tolerance_at(self, size: float) -> float:
+        return self.atol + self.rtol * size + self.at_zero * (size <= self.at_zero)
 
     def align(self, got: Array, expected: Array) -> Array:
         """`got` with whatever the mathematics leaves free chosen as in `expected`."""
@@ -30,7 +35,7 @@ class Close(Numeric):
 
     def agrees(self, got: Array, expected: Array) -> bool:
         if expected.ndim == 0:
-            return abs(float(got) - float(expected)) <= self.atol + self.rtol * abs(float(expected))
+            return abs(float(got) - float(expected)) <= self._tolerance_at(abs(float(expected)))
         error = np.abs(self.align(got, expected) - expected).max(initial=0)
         return bool(error <= self.atol or error <= self.tolerance(expected))
 
@@ -55,7 +60,9 @@ class Close(Numeric):
         )
 
     def scaled(self, factor: float) -> Self:
-        return self.model_copy(update={"rtol": self.rtol * factor, "atol": self.atol * factor})
+        return self.model_copy(
+            update={name: getattr(self, name) * factor for name in ("rtol", "atol", "at_zero")}
+        )
 
 
 def exact() -> Close:

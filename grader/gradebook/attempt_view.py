@@ -1,6 +1,6 @@
 """Any one of a student's attempts under the policy, not only the one that counts."""
 
-from grader.gradebook.scoring import _standing
+from grader.gradebook.scoring import standing_of
 from grader.gradebook.standing import Attempt, Standing, Standings
 
 
@@ -9,6 +9,6 @@ def as_if_counted(table: Standings, attempt: Attempt) -> Standing:
     (real,) = table.rows
     if attempt is real.attempt:
         return real
-    standing = _standing(table, real.student, [attempt], attempt, real.deadline, {})
+    standing = standing_of(table, real.student, [attempt], attempt, real.deadline, {})
     standing.held_back = real.held_back
     return standing

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -27,6 +28,8 @@ class Database:
         self.label = label
         """The file, or the URL without its password."""
         self._sqlite = engine.dialect.name == "sqlite"
+        # Threads queue here. In SQLite they would poll at growing intervals, and the oldest would fare worst.
+        self._writer = threading.Lock()
 
     @classmethod
     def open(cls, file_or_url: str | os.PathLike[str], create: bool = False) -> Self:
@@ -55,11 +58,12 @@ class Database:
             "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
         )
 
-    def writing(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
         """A transaction that is committed whole or not at all. Do not open another inside it."""
-        return self._transaction(
-            "BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({POSTGRES_WRITE_LOCK})"
-        )
+        begin = "BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({POSTGRES_WRITE_LOCK})"
+        with self._writer, self._transaction(begin) as connection:
+            yield connection
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

@@ -60,7 +60,7 @@ def standings(
         own = attempts.get(person.id, [])
         choices: Sequence[Attempt | None] = own if policy.attempt == "best" else own[-1:]
         options = [
-            _standing(table, person, own, attempt, deadlines[person.id], overrides.get(person.id, {}))
+            standing_of(table, person, own, attempt, deadlines[person.id], overrides.get(person.id, {}))
             for attempt in choices or [None]
         ]
         standing = max(reversed(options), key=lambda one: -1 if one.score is None else one.score)
@@ -177,7 +177,7 @@ def _rescaled(override: Override, points: float) -> float:
     return round(override.score * points / override.max_score, 9) if override.max_score else override.score
 
 
-def _standing(
+def standing_of(
     table: Standings,
     student: Student,
     attempts: list[Attempt],

@@ -165,3 +165,9 @@ def pending(book: Database, assignment: str, student: Student | None = None) -> 
     """Those that are not yet among anyone's attempts."""
     own = [uploads.c.identity.in_(student.keys)] if student else []
     return _found(book, uploads.c.hand_in_id.is_(None), uploads.c.assignment == assignment, *own)
+
+
+def unfinished(book: Database, assignment: str) -> str | None:
+    """Why an export should wait: an earlier attempt's score would go to the LMS unnoticed."""
+    waiting = len(pending(book, assignment))
+    return f"Uploads still to be graded by the web service: {waiting}." if waiting else None

@@ -24,7 +24,7 @@ SUITES_KEPT = 8
 
 
 class Cluster:
-    def __init__(self, address: str, course_version: str) -> None:
+    def __init__(self, address: str, course_version: str, time_limit: float | None = None) -> None:
         """Raises unless every worker can confine hand-ins and has this version of the engine and the course."""
         try:
             from distributed import Client, Security
@@ -36,6 +36,8 @@ class Cluster:
         self._version = f"{course_version} (lesson-grader {__version__})"
         self._suites: dict[int, tuple[Suite, str, Any]] = {}
         self._lock = threading.Lock()
+        self._awaited: dict[Future[Result], Suite] = {}
+        self.time_limit = time_limit
         try:
             security = Security(require_encryption=True) if address.startswith("tls://") else None  # type: ignore[no-untyped-call]
             self._client: Any = Client(  # type: ignore[no-untyped-call]
@@ -50,10 +52,12 @@ class Cluster:
                 f"The scheduler at {address} cannot be reached: {error.__cause__ or error}"
             ) from error
         try:
-            self.threads, self.levels = self._enlist(address)
+            self.width, self.levels = self._enlist(address)
         except BaseException:
             self.close()
             raise
+        self.room = 4 * self.width
+        """How many hand-ins to keep under way, so that no worker waits for the next."""
 
     def _enlist(self, address: str) -> tuple[int, set[str]]:
         threads = self._client.nthreads()
@@ -74,23 +78,32 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+        for outcome in list(self._awaited):
+            self._settle(outcome, SandboxFault("grading was stopped"))
 
-    def submit(self, suite: Suite, hand_in: HandIn, time_limit: float | None = None) -> "Future[Result]":
+    def _settle(self, outcome: "Future[Result]", result: Result | SandboxFault) -> None:
+        if suite := self._awaited.pop(outcome, None):
+            outcome.set_result(result if isinstance(result, Result) else not_graded(suite, result))
+
+    def submit(self, suite: Suite, hand_in: HandIn) -> "Future[Result]":
         """Dask runs a lost worker's hand-ins elsewhere. What it gives up on is a `grader_error`."""
         outcome: Future[Result] = Future()
 
         def finish(remote: Any) -> None:
             try:
-                outcome.set_result(Result.model_validate_json(remote.result()))
+                self._settle(outcome, Result.model_validate_json(remote.result()))
             except BaseException as error:
                 fault = SandboxFault(f"the cluster did not grade it: {type(error).__name__}: {error}")
-                outcome.set_result(not_graded(suite, fault))
+                self._settle(outcome, fault)
 
         try:
             key, stored = self._share(suite)
-            remote = self._client.submit(_grade, self._version, key, stored, time_limit, hand_in, pure=False)
+            remote = self._client.submit(
+                _grade, self._version, key, stored, self.time_limit, hand_in, pure=False
+            )
         except Exception as error:
             raise GraderError(f"The scheduler was lost: {error}") from error
+        self._awaited[outcome] = suite
         remote.add_done_callback(finish)
         return outcome
 

@@ -56,15 +56,14 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
         )
         return make_mark(task, "passed", "full", 1, note)
 
-    diagnosis = diagnose(evidence)
+    unfixed = [name for name in task.builds_on if name in earlier and earlier[name].status != "passed"]
+    diagnosis = diagnose(evidence, upstream_is_right=not unfixed)
     credit, share = _credit(evidence, diagnosis)
     status, feedback = _describe(seen, diagnosis, setting)
-    if diagnosis is None:
-        unfixed = [name for name in task.builds_on if name in earlier and earlier[name].status != "passed"]
-        if unfixed:
-            feedback.append(
-                message("This builds on `{upstream}`, so fix that function first.", upstream=unfixed[0])
-            )
+    if unfixed and not (diagnosis and diagnosis.name):
+        feedback.append(
+            message("This builds on `{upstream}`, so fix that function first.", upstream=unfixed[0])
+        )
     return make_mark(task, status, credit, share, *feedback).model_copy(
         update={
             "mistake": diagnosis and diagnosis.name,

@@ -32,7 +32,7 @@ def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | Non
     return None
 
 
-def diagnose(evidence: Evidence) -> Diagnosis | None:
+def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
     """Hidden cases can only confirm or rule out what the open ones show."""
     seen = evidence.open_part()
     if not seen.failed:
@@ -43,7 +43,8 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
             return Diagnosis(variant.name, Message(id=variant.advice), variant.credit)
         if finding := general_mistake(evidence):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
-    if is_tied_to_lesson(evidence):
+    # A function that is tied to the lesson passes that on to its honest callers.
+    if upstream_is_right and is_tied_to_lesson(evidence):
         advice = message(
             "This is right only on the lesson's own numbers or sizes. "
             "Compute the result from the arguments, whatever they are."

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -22,6 +23,9 @@ LONGEST_TICK = 0.25
 """A longer gap means that the judge itself was kept waiting or was suspended."""
 WAITING_RATE = 1 / 20
 """Even waiting is charged a little, so that everything ends."""
+
+on_charge: ContextVar[Callable[[int, float], None] | None] = ContextVar("on_charge", default=None)
+"""Hears, with the child's process id, of the seconds that it is charged. It may pause the child."""
 
 
 class Meter:
@@ -42,8 +46,12 @@ class Meter:
         return events
 
     def check(self, deadline: float) -> Excess | None:
+        before = self.charged
         excess = self.tick() if time.monotonic() >= self._last + TICK else None
-        return excess or ("timeout" if self.charged > deadline else None)
+        excess = excess or ("timeout" if self.charged > deadline else None)
+        if not excess and self.charged > before and (listener := on_charge.get()):
+            listener(self._pid, self.charged - before)
+        return excess
 
     def tick(self) -> Excess | None:
         import psutil

@@ -114,11 +114,8 @@ def class_report(visit: Visit, assignment: str, names: bool) -> bytes:
 
 
 def _require_all_graded(visit: Visit, assignment: str, incomplete: bool) -> None:
-    """An earlier attempt's score would otherwise go to the LMS unnoticed."""
-    if not incomplete and (waiting := uploads.pending(visit.book, assignment)):
-        problem = (
-            f"Hand-ins still being graded: {len(waiting)}. Wait for them, or allow an incomplete export."
-        )
+    if not incomplete and (problem := uploads.unfinished(visit.book, assignment)):
+        problem += " Wait for them, or allow an incomplete export."
         raise Refusal(409, Message(id=problem))
 
 

@@ -10,11 +10,10 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 
-from grader.sandbox import channel
-from grader.sandbox.meter import Excess, Meter
+from grader.sandbox.meter import on_charge
 
 FIRST_SECONDS = 0.25
 GROWTH = 4
@@ -23,7 +22,6 @@ GROWTH = 4
 
 @dataclass
 class _Run:
-    turns: "Turns"
     number: int
     seconds: float = 0
     may_go: threading.Event = field(default_factory=threading.Event)
@@ -34,30 +32,27 @@ class _Run:
         return int(level), self.number
 
 
-_current: ContextVar[_Run | None] = ContextVar("run", default=None)
-
-
 class Turns:
     def __init__(self, width: int) -> None:
         self._free = width
         self._waiting: list[_Run] = []
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        channel.Meter = _PausingMeter  # type: ignore[attr-defined]
 
     @contextlib.contextmanager
     def taken(self) -> Iterator[None]:
         """Grade one hand-in inside, in this thread."""
-        run = _Run(self, next(self._numbers))
+        run = _Run(next(self._numbers))
         self._queue(run, freed=0)
-        before = _current.set(run)
+        before = on_charge.set(partial(self._make_way, run))
         try:
             yield
         finally:
-            _current.reset(before)
+            on_charge.reset(before)
             self._queue(None, freed=1)
 
-    def make_way(self, run: _Run, pid: int) -> None:
+    def _make_way(self, run: _Run, pid: int, charged: float) -> None:
+        run.seconds += charged
         with self._lock:
             if not any(other.rank[0] < run.rank[0] for other in self._waiting):
                 return
@@ -79,15 +74,3 @@ class Turns:
                 self._waiting.pop(0).may_go.set()
         if run:
             run.may_go.wait()
-
-
-class _PausingMeter(Meter):
-    """Outside a turn it is the plain meter."""
-
-    def check(self, deadline: float) -> Excess | None:
-        before = self.charged
-        excess = super().check(deadline)
-        if not excess and self.charged > before and (run := _current.get()):
-            run.seconds += self.charged - before
-            run.turns.make_way(run, self._child.pid)
-        return excess

@@ -177,3 +177,10 @@ def test_eig_and_svd_agree_with_eigh(rng, size):
 )
 def test_parts(got, right):
     assert passes(parts(ratio=Close(), count=exact()), got, (0.5, 3)) == right
+
+
+def test_room_at_zero_is_not_given_elsewhere():
+    compare = Close(at_zero=1e-6)
+    assert passes(compare, 4e-7, 1e-15)
+    assert not passes(compare.scaled(0.1), 4e-7, 1e-15)
+    assert not passes(compare, 0.123457, 0.1234567)

@@ -30,6 +30,7 @@ from grader.cli.options import course_option, db_option, encoding_option
     help="The column's points, if the sheet does not give them.",
 )
 @click.option("--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;")
+@click.option("--incomplete", is_flag=True, help="Export even while the web service has uploads to grade.")
 @encoding_option
 @db_option
 @course_option
@@ -41,6 +42,7 @@ def command(
     column: str | None,
     out_of: float | None,
     decimal_comma: bool,
+    incomplete: bool,
     encoding: str | None,
     db: str,
 ) -> None:
@@ -49,6 +51,8 @@ def command(
     import sys
 
     from grader.cli.records import echo_lines, link_advice, read_sheet, write_output
+    from grader.errors import GraderError
+    from grader.gradebook import uploads
     from grader.gradebook.book import Gradebook
     from grader.gradebook.spreadsheet import Workbook
     from grader.reports.exports import export, format_of
@@ -60,6 +64,8 @@ def command(
         raise click.UsageError("--column, --out-of and --encoding go with --sheet.")
     with Gradebook.open(db) as book:
         assignment = book.require(assignment)
+        if not incomplete and (problem := uploads.unfinished(book, assignment)):
+            raise GraderError(f"{problem} Let `grader serve` finish them, or give --incomplete.")
         given = read_sheet(sheet, assignment, encoding) if sheet else None
         if given:
             own = "xlsx" if isinstance(given.table, Workbook) else "csv"

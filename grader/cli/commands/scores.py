@@ -15,6 +15,7 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
 
     from grader.cli.records import echo_lines, link_advice
     from grader.errors import GraderError
+    from grader.gradebook import uploads
     from grader.gradebook.book import Gradebook
     from grader.reports.exports import record
     from grader.reports.listings import score_lines
@@ -30,6 +31,7 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
             click.echo("Nothing has been graded yet.", err=True)
         for table in tables:
             rows = [one for one in table.rows if not (missing and one.attempts)]
+            echo_lines(filter(None, [uploads.unfinished(book, table.assignment)]), err=True)
             if as_json:
                 echo_lines(json.dumps(record(table, one), ensure_ascii=False) for one in rows)
             else:

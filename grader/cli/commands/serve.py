@@ -1,3 +1,4 @@
+import contextlib
 import socket
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from grader.cli.options import (
     db_option,
     jobs_option,
     language_option,
+    scheduler_option,
     time_limit_option,
 )
 from grader.errors import GraderError
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     type=click.IntRange(1, 1024),
     help="Hand-ins in memory at once, with paused ones. The default is one for each 320 MB, up to 128.",
 )
+@scheduler_option
 @time_limit_option
 @language_option
 @course_option
@@ -59,17 +62,18 @@ def command(
     per_hour: int,
     jobs: int | None,
     under_way: int | None,
+    scheduler: str | None,
     time_limit: float | None,
 ) -> None:
     """Run the web service, where students hand in and instructors follow the class.
 
     Without --lang, each student reads their browser's language.
     """
-    from grader.cli.running import open_sandbox
+    from grader.cli.running import open_cluster, open_sandbox
+    from grader.gradebook.book import Gradebook
     from grader.gradebook.grading import pinned_suite
-    from grader.gradebook.shared import SharedGradebook
     from grader.marking.batch import cores
-    from grader.service.graders import LocalGraders
+    from grader.service.graders import Graders, LocalGraders
     from grader.service.settings import MB, Settings, is_loopback, public_url
 
     try:
@@ -82,8 +86,14 @@ def command(
     url, course = url and public_url(url), current_course()
     course.load()  # Now, so that a later edit cannot mix two versions of it.
     offered = tuple(dict.fromkeys(map(course.require, assignments or course.outline.exercises)))
-    with _listening(host, port) as listener, open_sandbox(course, db) as sandbox:
-        click.echo(f"Confinement: {sandbox.level}", err=True)
+    with _listening(host, port) as listener, contextlib.ExitStack() as stack:
+        graders: Graders
+        if scheduler:
+            graders = stack.enter_context(open_cluster(course, scheduler, time_limit))
+        else:
+            sandbox = stack.enter_context(open_sandbox(course, db))
+            click.echo(f"Confinement: {sandbox.level}", err=True)
+            graders = LocalGraders(sandbox, jobs or cores(), under_way, time_limit)
         here = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         settings = Settings(
             url=url or here,
@@ -92,10 +102,9 @@ def command(
             uploads_per_hour=per_hour,
             language=click.get_current_context().meta.get("lang"),
         )
-        with SharedGradebook.open(db, create=True) as book:
+        with Gradebook.open(db, create=True) as book:
             for assignment in offered:
                 pinned_suite(book, course, assignment)
-            graders = LocalGraders(sandbox, jobs or cores(), under_way, time_limit)
             with running(book, course, settings, graders) as app:
                 click.echo(_how_to_sign_in(book, settings.url))
                 click.echo(f"Serving {', '.join(offered)} on {here}")
@@ -130,7 +139,6 @@ def _how_to_sign_in(book: "Gradebook", url: str) -> str:
 
 
 def _serve(app: "FastAPI", listener: socket.socket) -> None:
-    import contextlib
     import gc
     import logging
     import signal
