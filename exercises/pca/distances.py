@@ -116,7 +116,7 @@ distance_preservation = Exercise(
         "the k×d `directions`. Take each unordered pair of rows once, and leave out pairs that are less than "
         "1e-9 apart. A pair's ratio is its Euclidean distance after the projection over its distance before. "
         "`mean_ratio` is the mean of the ratios, `kept_fraction` the fraction of them that are at least 0.9, "
-        "and `pair_count` their number."
+        "and `pair_count` the number of all the ratios."
     ),
     compare=parts(mean_ratio=Close(), kept_fraction=Close(), pair_count=exact()),
     examples=[
@@ -160,7 +160,7 @@ distance_preservation = Exercise(
         Mistake(
             "ratio-upside-down",
             _of_ratios(lambda ratios: _summary(1 / ratios)),
-            _("The ratio is upside down. A projection can only shorten a distance, so no ratio is above 1."),
+            _("The ratio is upside down. A projection cannot lengthen a distance, so no ratio is above 1."),
         ),
         *spellings(
             "not-the-mean-ratio",

@@ -167,7 +167,7 @@ sample_covariance = Exercise(
     reduction.sample_covariance,
     points=7,
     task=_(
-        "Return the d×d sample covariance of the columns of the n×d `x`, divided by n−1. "
+        "Return the d×d sample covariance of the columns of the n×d `x`, with n−1 as the divisor. "
         "`x` is not centered, and has at least two rows."
     ),
     builds_on=["center"],

@@ -29,7 +29,7 @@ def _with_duplicates(rng: Rng) -> tuple[Floats]:
 
 
 _SAMPLE_DEVIATION = _(
-    "The standard deviation divides by one less than the number of pairs. Divide by that number."
+    "The standard deviation divides by one less than the number of pairs. Divide by the number of pairs."
 )
 _MANHATTAN = _("The distances are sums of absolute differences. Use Euclidean distances.")
 _STANDARDIZES = _("The columns are standardized first. Take the distances between the rows as they are.")

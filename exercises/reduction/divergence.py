@@ -113,7 +113,7 @@ kl_divergence = Exercise(
         Mistake(
             "kernel-not-inverted",
             _with_q(lambda squared: normalized(1 + squared)),
-            _("The weights grow with distance. The kernel is 1 over 1+d²."),
+            _("The weights grow with distance. The kernel is 1/(1+d²)."),
         ),
         *(
             Mistake(

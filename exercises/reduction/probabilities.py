@@ -108,7 +108,7 @@ neighbor_probabilities = Exercise(
         "Return t-SNE's n×n joint probabilities for the n×d `x`. Row i gives each other row j the conditional "
         "probability p(j|i), proportional to exp(−βᵢ·d²) for their Euclidean distance d and adding up to 1 "
         "over j. Find each βᵢ so that the entropy of row i, in nats, is log(`perplexity`); a search that stops "
-        "within 1e-5 nats is right. Entry (i, j) of the result is (p(j|i) + p(i|j)) / 2n, and the diagonal is zero."
+        "within 1e-5 nats is right. Entry (i, j) of the result is (p(j|i) + p(i|j)) / (2n), and the diagonal is zero."
     ),
     compare=Close(rtol=PROBABILITY_TOLERANCE),
     examples=[

@@ -101,7 +101,7 @@ reconstruct = Exercise(
     reduction.reconstruct,
     points=5,
     task=_(
-        "Lift the n×k `scores` back to the original space, and return the n×d rows. They are coordinates on "
+        "Lift the n×k `scores` back to the original space, and return the n×d rows. The scores are coordinates on "
         "the k orthonormal columns of the d×k `axes`, measured from `mean` (d numbers)."
     ),
     examples=[

@@ -20,7 +20,7 @@ class Close(Numeric):
     kind: Literal["close"] = "close"
     rtol: float = Field(default=1e-7, ge=0)
     atol: float = Field(default=1e-9, ge=0)
-    at_zero: float = Field(default=0, ge=0)
+    at_zero: float = Field(default=0.0, ge=0)
     """Further room where the expected result is this close to zero: a square root magnifies rounding there."""
 
     def tolerance(self, expected: Array) -> float:

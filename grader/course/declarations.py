@@ -169,7 +169,5 @@ class Course:
 
     def __post_init__(self) -> None:
         names = [assignment.name.casefold() for assignment in self.assignments]
-        if not names or len(set(names)) < len(names):
-            raise CourseError(
-                f"{_declaring_file()}: a course needs assignments, each with a name of its own."
-            )
+        if len(set(names)) < len(names):
+            raise CourseError(f"{_declaring_file()}: each assignment needs a name of its own.")

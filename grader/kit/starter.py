@@ -3,15 +3,15 @@
 import ast
 import inspect
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 
-from grader.course.comparators import Parts
 from grader.course.declarations import Assignment, Exercise, Function
 from grader.course.suite import Suite, Task
 from grader.errors import CourseError
 from grader.marking.result import total
-from grader.marking.wording import show, show_call
+from grader.marking.wording import show_call, show_result
 from grader.messages import Translator, message
 
 WIDTH = 96
@@ -65,7 +65,9 @@ class Starter:
                 module=self.module_name,
                 notebook=self.notebook_name,
             ),
-            message("Run `python check.py` or `pytest` as often as you like, and then hand in that file."),
+            message(
+                "Run `python check.py` or `pytest` as often as you like, and then hand in the file that you wrote in."
+            ),
         ]
         remarks = [
             message("`python check.py -e NAME` checks one exercise, and `--watch` checks whenever you save."),
@@ -115,6 +117,8 @@ class Starter:
                         f"{assignment.file}: the supplied function {function.__name__} uses {name}, "
                         "which the starter would not hold."
                     )
+        # A quoted annotation names something that the starter does not import.
+        sources = [re.sub(r'\) -> "[^"]*":', "):", source) for source in sources]
         return "\n\n\n".join(["\n".join(sorted(imports)), *sources])
 
 
@@ -140,9 +144,7 @@ def _signature(exercise: Exercise, task: Task) -> str:
 def _examples(task: Task) -> Iterator[str]:
     for case in task.cases:
         if case.origin == "example" and not case.edge and task.compare.kind != "embedding":
-            parts = case.expected if isinstance(task.compare, Parts) else None
-            result = show(case.expected) if parts is None else f"({', '.join(map(show, parts))})"
-            text = f"{show_call(task, case)}\n→ {result}"
+            text = f"{show_call(task, case)}\n→ {show_result(task, case.expected)}"
             # Long values are shown by their size, as in <array 20×5>.
             if len(text) <= LONGEST_EXAMPLE and "<" not in text:
                 yield f"```\n{text}\n```"

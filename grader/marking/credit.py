@@ -88,7 +88,7 @@ def _describe(seen: Evidence, diagnosis: Diagnosis | None, setting: Setting) -> 
         return "wrong", [
             message(
                 "Right on every case that can be shown, but not on the hidden ones, which have other sizes, "
-                "values and options. Nothing may be fixed to the cases that you have seen."
+                "values and options. Do not hard-code anything from the cases that you have seen."
             )
         ]
     stops = [i for i in seen.failed if isinstance(seen.answers[i], Stopped)]

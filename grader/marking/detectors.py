@@ -215,25 +215,27 @@ def _as_printed(compare: Comparator, got: Plain, expected: Plain) -> bool:
     )
 
 
-def is_tied_to_lesson(evidence: Evidence) -> bool:
+def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
     """Whether a lesson's result comes out, but almost nothing else does."""
     task, seen = evidence.task, evidence.open_part()
 
-    def gives(index: int) -> bool:
-        return is_value(got := seen.answers[index]) and _as_printed(
-            task.compare, got, task.cases[index].expected
-        )
+    def gives(index: int, answer_to: int | None = None) -> bool:
+        got, case = seen.answers[index], task.cases[index if answer_to is None else answer_to]
+        return is_value(got) and _as_printed(task.compare, got, case.expected)
 
     lesson = [i for i in seen.answers if task.cases[i].origin == "lesson"]
     drawn = [i for i in seen.ordinary(seen.answers) if task.cases[i].origin == "practice"]
     # An unsteady descent can get one embedding right by luck.
     if task.compare.kind == "embedding" or not drawn or not any(map(gives, lesson)):
         return False
-    if is_constant(seen):
+    if is_constant(seen._replace(answers={i: seen.answers[i] for i in drawn})):
         # Many an honest slip always gives 0 or 1.
         constant = as_numbers(seen.answers[drawn[0]])
         return constant is None or not np.isin(constant, (0, 1)).all()
-    return all(map(gives, lesson)) and 4 * sum(map(gives, drawn)) < len(drawn)
+    if not all(map(gives, lesson)) or 4 * sum(map(gives, drawn)) >= len(drawn):
+        return False
+    # An honest caller of a hard-coded function fails alike, but does not echo the lesson's results.
+    return upstream_is_right or any(gives(i, j) for i in drawn if i in seen.failed for j in lesson)
 
 
 def is_constant(evidence: Evidence) -> bool:

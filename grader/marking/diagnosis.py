@@ -43,8 +43,7 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
             return Diagnosis(variant.name, Message(id=variant.advice), variant.credit)
         if finding := general_mistake(evidence):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
-    # A function that is tied to the lesson passes that on to its honest callers.
-    if upstream_is_right and is_tied_to_lesson(evidence):
+    if is_tied_to_lesson(evidence, upstream_is_right):
         advice = message(
             "This is right only on the lesson's own numbers or sizes. "
             "Compute the result from the arguments, whatever they are."

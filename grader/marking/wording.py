@@ -37,22 +37,22 @@ def show_call(task: Task, case: Case) -> str:
     return f"{task.name}({', '.join(show(argument, 12) for argument in case.arguments)})"
 
 
+def show_result(task: Task, value: Plain, digits: int = 6) -> str:
+    if isinstance(task.compare, Parts) and type(value) is list and 1 < len(value) < 10:
+        return f"({', '.join(show(_without_noise(part), digits) for part in value)})"
+    return show(_without_noise(value), digits)
+
+
 def example(task: Task, case: Case, got: Plain) -> Message:
     call = show_call(task, case)
     if isinstance(got, Raised) or task.compare.kind == "embedding":
         return message("Smallest example: {call}", call=call)
-
-    def result(value: Plain, digits: int) -> str:
-        if isinstance(task.compare, Parts) and type(value) is list and 1 < len(value) < 10:
-            return f"({', '.join(show(_without_noise(part), digits) for part in value)})"
-        return show(_without_noise(value), digits)
-
-    digits = 6 if result(got, 6) != result(case.expected, 6) else 12
+    digits = 6 if show_result(task, got) != show_result(task, case.expected) else 12
     return message(
         "Smallest example: {call} gave {got}, expected {expected}",
         call=call,
-        got=result(got, digits),
-        expected=result(case.expected, digits),
+        got=show_result(task, got, digits),
+        expected=show_result(task, case.expected, digits),
     )
 
 

@@ -120,7 +120,7 @@ def _facts(table: Standings, standing: Standing) -> Iterator[Message]:
     if standing.deadline and standing.late_by:
         hours, minutes = divmod(math.ceil(standing.late_by / timedelta(minutes=1)), 60)
         yield message(
-            "It came {hours} h {minutes} min after the deadline, {time}.",
+            "It came {hours} h {minutes} min after the deadline, which was {time}.",
             hours=hours,
             minutes=minutes,
             time=show_time(standing.deadline),

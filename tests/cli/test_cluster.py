@@ -12,7 +12,9 @@ import time
 import pytest
 from distributed import Client, Security
 
+from tests import small_course
 from tests.books import empty_postgres, postgres_server
+from tests.servers import RIGHT, WRONG, Server
 
 COURSE = """
 from grader.course import Assignment, Course, Exercise
@@ -126,6 +128,20 @@ def test_a_worker_refuses_another_version_or_no_confinement(tmp_path, course, ha
     assert "its course version is" in said
     assert "cannot confine" in said
     assert not (tmp_path / "book.db").exists()
+
+
+def test_the_service_grades_on_a_cluster_and_exports_wait_for_its_queue(tmp_path, run_grader):
+    course = write_course(tmp_path / "course", small_course.COURSE)
+    with Dask(tmp_path) as dask:
+        worker = dask.worker(course)
+        with Server(tmp_path, "--scheduler", dask.address_with(1)) as server:
+            student = server.student()
+            assert [student.hand_in(code)["feedback"]["score"] for code in (WRONG, RIGHT)] == [5, 10]
+            worker.kill()
+            assert student.send_in(WRONG).status_code == 202
+            assert "still to be graded" in run_grader("export", "sums", *server.places, expect=1).stderr
+            assert server.stop() == 0
+            assert ",10," in run_grader("export", "sums", "--incomplete", *server.places).stdout
 
 
 def test_over_tls(tmp_path, course, hand_ins, run_grader):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from grader.messages import Translator
 from tests.downloads import write, zipped
 from tests.servers import RIGHT, WRONG, Server, User
 from tests.small_course import COURSE, module
@@ -35,7 +36,7 @@ def chromium():
 def open_link(chromium):
     contexts, errors = [], []
 
-    def open_link(user, width=375, **options):
+    def open_link(user, width=375, button="Sign in", **options):
         contexts.append(chromium.new_context(viewport={"width": width, "height": 700}, **options))
         page, asked = contexts[-1].new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
@@ -45,7 +46,7 @@ def open_link(chromium):
         page.goto(user.link)
         assert user.token not in page.url + str(asked) and "POST" not in str(asked)
         assert not page.context.cookies()
-        press(page, "Sign in")
+        press(page, button)
         return page
 
     yield open_link
@@ -110,7 +111,11 @@ def test_an_instructor_runs_the_week_on_a_phone(tmp_path, open_link):
         rows = csv.DictReader(saved(page, "Download the links").decode("utf-8-sig").splitlines())
         kari, _ = (User(server, row["link"].partition("#")[2]) for row in rows)
         kari.hand_in(WRONG + f"# {MARKUP}")
-        expect(open_link(kari, locale="tr-TR").get_by_text("Toplamlar ı")).to_be_visible()
+        expect(
+            open_link(kari, button=Translator("tr").gettext("Sign in"), locale="tr-TR").get_by_text(
+                "Toplamlar ı"
+            )
+        ).to_be_visible()
 
         press(page, "Assignments", "link"), press(page, "Sums", "link"), press(page, "Policy", "link")
         page.fill("[name=deadline]", "03/04/2001"), page.fill("[name=percent]", "10,0")
