@@ -8,7 +8,12 @@ from pathlib import Path
 from grader.course.loader import find_course
 
 SUBMISSIONS = Path(__file__).parent.parent / "submissions"
-STYLES = {"numpy": "ada", "libraries": "bjorn"}
+STYLES = {"numpy": "ada", "numpy-solver": "ada", "libraries": "bjorn"}
+# `scaling_study` may use 200 iterations or an exact solver. The iterations are most of what `ada` computes.
+ITERATING = "directions, variances = power_directions(a, 200)"
+SOLVING = (
+    "variances, axes = np.linalg.eigh(covariance(a)); directions, variances = axes.T[::-1], variances[::-1]"
+)
 SLIPS = ["value * 1.01", "np.round(value, 2) + 1", "value + np.sqrt(np.abs(value)) + 1"]
 SPOILER = """
 import numpy as np
@@ -30,6 +35,7 @@ def sources(assignment, style, size):
     """(student, code): no two alike, and every fifth with one wrong function."""
     rng = random.Random(size)
     code = (SUBMISSIONS / assignment / STYLES[style] / f"{assignment}.py").read_text(encoding="utf-8")
+    code = code.replace(ITERATING, SOLVING) if style == "numpy-solver" else code
     # Scaled or shifted labels are still right, and so is an embedding that is scaled by 1%.
     spoilable = [
         task.name

@@ -14,6 +14,7 @@ import platformdirs
 
 from benchmarks.classes import STYLES, is_right, write_class
 from benchmarks.timing import GRADER, compile_project, median_of, timed
+from grader.course.loader import find_course
 from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
 
@@ -73,9 +74,9 @@ def require_agreement(grader, scores, students, most):
 def compare(python, assignment, style, size, peers, scratch):
     folder, db = write_class(scratch / "class", assignment, style, size), scratch / "gradebook.db"
     students = [student.name for student in folder.iterdir()]
-    # An empty cache: our time includes building every case.
-    grade = [GRADER, "grade", assignment, folder, "--db", db, "--jobs", JOBS, "--json"]
-    ours = timed(*grade, XDG_CACHE_HOME=str(scratch / "cache"))
+    # The open cases are built once for an installation, as the peers' are. The hidden ones are timed.
+    find_course().practice(assignment)
+    ours = timed(GRADER, "grade", assignment, folder, "--db", db, "--jobs", JOBS, "--json")
     with Gradebook.open(db) as book:
         suite = Suite.from_bytes(book.pinned(assignment).blob)
     most = sum(suite.points.values())
@@ -93,7 +94,7 @@ def compare(python, assignment, style, size, peers, scratch):
         print(f"  {peer:18}{theirs.seconds:8.2f} s {theirs.seconds / ours.seconds:6.1f}×", flush=True)
 
     own, practice = folder / min(students), export_cases(suite, scratch / "practice", hidden=False)
-    check = median_of(7, GRADER, "check", own / f"{assignment}.py", XDG_CACHE_HOME=str(scratch / "cache"))
+    check = median_of(7, GRADER, "check", own / f"{assignment}.py")
     pytest = [python, "-m", "pytest", "-q", practice / "pytest_tests.py"]
     pytest = median_of(7, *pytest, cwd=own, MODULE=assignment, PYTHONPATH=str(practice))
     print(f"  one student's check: {check:.3f} s, pytest on the same cases {pytest:.3f} s", flush=True)

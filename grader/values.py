@@ -46,6 +46,8 @@ class _Converter:
         kind = type(value)
         if value is None or kind is float or kind is bool or kind is Opaque:
             return value
+        if kind is np.float64:
+            return float(value)
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
         if isinstance(value, (list, tuple, range)):

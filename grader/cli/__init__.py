@@ -3,6 +3,8 @@
 Command modules import the engine inside their functions, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -47,6 +49,9 @@ def grader() -> None:
 def main(group: click.Group = grader, name: str = "grader", **settings: Any) -> None:
     # The judge's matrices are small, and idle BLAS threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Nearly all that start-up makes lives to the end, so collecting it early, or at the end, is wasted.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

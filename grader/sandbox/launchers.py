@@ -7,31 +7,16 @@ import secrets
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
-import platformdirs
-
-from grader.sandbox import libraries, scratch
+from grader.sandbox import interpreters, scratch
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain
 
 START_SECONDS = 300
-
-# The engine is importable only while the runner loads, so a project folder never becomes a library.
-BOOTSTRAP = """\
-import sys
-engine, *libraries = sys.argv[1:]
-sys.path += libraries
-sys.path.insert(0, engine)
-import grader
-del sys.path[0]
-from grader.sandbox.{module} import main
-main({arguments})
-"""
 
 
 class SandboxFault(Exception):
@@ -59,34 +44,6 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-def _command(module: str, arguments: object = "") -> list[str]:
-    engine = Path(__file__).parent.parent.parent
-    bootstrap = BOOTSTRAP.format(module=module, arguments=arguments)
-    # -S: path files would put editable projects, a course among them, within reach.
-    return [sys.executable, "-S", "-P", "-c", bootstrap, str(engine), *libraries.folders()]
-
-
-def _environment() -> dict[str, str]:
-    needed = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT", "USERPROFILE", "WINDIR")
-    return {
-        **{name: os.environ[name] for name in needed if name in os.environ},
-        **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
-        "VECLIB_MAXIMUM_THREADS": "1",
-        "JOBLIB_MULTIPROCESSING": "0",
-        "MPLBACKEND": "Agg",
-        "MPLCONFIGDIR": str(platformdirs.user_cache_path("lesson-grader") / "matplotlib"),
-        # Conda finds its DLLs on the path.
-        "PATH": os.environ.get("PATH", "") if sys.platform == "win32" else os.defpath,
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
-        "TMPDIR": tempfile.gettempdir(),
-        # Otherwise glibc gives each temporary array back to the kernel, and reserves 64 MiB for each thread.
-        "MALLOC_ARENA_MAX": "1",
-        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-        "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
-    }
-
-
 def _pid_from(greeting: Plain) -> int:
     if isinstance(greeting, str):
         raise MissingLibrary(greeting)
@@ -103,21 +60,8 @@ def _has_hung_up(channel: socket.socket) -> bool:
 class WarmParent:
     def __init__(self) -> None:
         """Returns at once; the parent loads NumPy while the judge does other work."""
-        self._control, theirs = socket.socketpair()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process, self._control, self._errors = interpreters.start_parent()
         self._folder = ""
-        with theirs:
-            self._process = subprocess.Popen(
-                _command("parent", theirs.fileno()),
-                env=_environment(),
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._errors,
-                pass_fds=[theirs.fileno()],
-                # Ctrl-C goes to the judge alone, and the parent lives to clean up.
-                start_new_session=True,
-            )
 
     def confine(
         self, levels: Sequence[str], secret_paths: Sequence[Path], memory: int
@@ -189,7 +133,11 @@ class Spawner:
             quiet = subprocess.DEVNULL
             process = stack.enter_context(
                 subprocess.Popen(
-                    _command("spawned"), env=_environment(), stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+                    interpreters.command("spawned"),
+                    env=interpreters.environment(),
+                    stdin=subprocess.PIPE,
+                    stdout=quiet,
+                    stderr=quiet,
                 )
             )
             self._pid = process.pid

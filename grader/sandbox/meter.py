@@ -19,6 +19,10 @@ Excess = Literal["timeout", "memory", "disk", "threads"]
 Events = TypeVar("Events")
 
 TICK = 0.05
+FIRST_TICK = 0.15
+"""Most hand-ins have finished by then, and so cost the judge no look at all."""
+TICKS_PER_MAP = 4
+"""With scikit-learn loaded, reading a child's memory map takes milliseconds."""
 LONGEST_TICK = 0.25
 """A longer gap means that the judge itself was kept waiting or was suspended."""
 WAITING_RATE = 1 / 20
@@ -32,9 +36,10 @@ class Meter:
     def __init__(self, child: Process, memory: int) -> None:
         self.charged = 0.0
         self._child, self._pid, self._memory = child, child.pid, memory
-        self._last = time.monotonic()
+        self._last = time.monotonic() + FIRST_TICK - TICK
         self._process: psutil.Process | None = None
         self._cpu = self._listened = 0.0
+        self._ticks = 0
         self._resident: int | None = None
 
     def wait(self, select: Callable[[float], Events]) -> Events:
@@ -75,7 +80,9 @@ class Meter:
         self._resident = self._resident or resident
         if resident > self._resident + self._memory:
             return "memory"
-        unlisted = scratch.held_by_mappings(self._child.memory_map, self._child.folder)
+        self._ticks += 1
+        memory_map = None if self._ticks % TICKS_PER_MAP else self._child.memory_map
+        unlisted = scratch.held_by_mappings(memory_map, self._child.folder)
         return "disk" if scratch.is_overfull(self._child.folder, unlisted) else None
 
     def _wants_to_run(self) -> bool:

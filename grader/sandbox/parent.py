@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.sandbox import child, libraries, scratch
+from grader.sandbox import child, libraries, scratch, seccomp
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.wire import frame, receive
 
@@ -51,6 +51,8 @@ def _warm_up() -> None:
     np.linalg.eigh(np.cov(table.T))
     np.linalg.svd(table)
     np.median(np.unique(table))
+    with contextlib.suppress(ImportError, RuntimeError):  # Confining reports it.
+        seccomp.build_filter()
 
 
 def _confine(control: socket.socket, folder: Path) -> Confinement | None:

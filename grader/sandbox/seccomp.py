@@ -7,6 +7,7 @@ import os
 import socket
 import tempfile
 import termios
+from functools import cache
 
 CLONE_VFORK, CLONE_THREAD = 0x4000, 0x10000
 
@@ -34,6 +35,7 @@ FORBIDDEN = """
 IGNORED = "fsync fdatasync"
 
 
+@cache
 def build_filter() -> bytes:
     """The compiled filter, which each child installs."""
     import pyseccomp

@@ -41,6 +41,9 @@ def command(
 
     Exits with 0 only on full marks. Nothing is stored.
     """
+    from grader.sandbox.interpreters import start_early
+
+    start_early()
     from grader.marking.practice import Practice
     from grader.reports.terminal import render_result
 
