@@ -1,12 +1,11 @@
 """What to run instead, where this machine cannot confine hand-ins."""
 
 import os
-import shlex
-import subprocess
 from pathlib import Path
 
 import click
 
+from grader.cli.shell import quoted
 from grader.course.loader import installed_courses
 
 IMAGE = "lesson-grader"
@@ -57,7 +56,6 @@ def container_advice() -> str:
             arguments += [] if one is True else [mounts.inside(one) if isinstance(one, Path) else str(one)]
     for folder, place in mounts.places.items():
         docker += ["-v", f"{folder}:{place}"]
-    quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
     run = quoted(["docker", "run", "--rm", *docker, "-w", mounts.here, IMAGE, *arguments])
     return (
         "Grade in a container instead. Build it once, in a clone of lesson-grader, and then run it:\n"

@@ -49,6 +49,9 @@ db_option = click.option(
     show_default=True,
     help="The gradebook: an SQLite file or a postgresql:// URL. Also $GRADER_DB.",
 )
+decimal_comma_option = click.option(
+    "--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;"
+)
 encoding_option = click.option("--encoding", help="Of a CSV sheet that is not Unicode, such as cp1254.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 junit_option = click.option(

@@ -1,8 +1,5 @@
 """What the commands that read and change the gradebook share."""
 
-import os
-import shlex
-import subprocess
 import tempfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -10,6 +7,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import current_course
+from grader.cli.shell import quoted
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.links import unmatched
@@ -55,7 +53,6 @@ def link_advice(book: Gradebook, db: str, only: Collection[int] | None = None) -
     strangers = [one for one in unmatched(book) if only is None or one.student.id in only]
     if not strangers:
         return []
-    quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
     where = [] if db == "gradebook.db" or "://" in db else ["--db", db]
     lines = ["These have handed in, and no id joins them to the roster. Say once who they are:"]
     for student, namesake in strangers:

@@ -1,6 +1,5 @@
 """Spreads hand-ins over a Dask cluster. Its workers grade as this machine does, and only send results back."""
 
-import ipaddress
 import os
 import threading
 import uuid
@@ -14,6 +13,7 @@ from grader.course.loader import all_secrets, find_course
 from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.intake.handin import HandIn
+from grader.marking.addresses import is_loopback
 from grader.marking.judge import Judge, not_graded
 from grader.marking.result import Result
 from grader.sandbox.launchers import SandboxFault
@@ -119,11 +119,7 @@ class Cluster:
 def _require_tls(address: str) -> None:
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        safe = (
-            parts.scheme == "tls"
-            or parts.hostname == "localhost"
-            or ipaddress.ip_address(parts.hostname or "").is_loopback
-        )
+        safe = parts.scheme == "tls" or is_loopback(parts.hostname or "")
     except ValueError:
         safe = False
     if not safe:

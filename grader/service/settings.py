@@ -1,9 +1,9 @@
 """How a service is set up. It needs no web library, so that `grader token` can use it."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from grader.errors import GraderError
+from grader.marking.addresses import is_loopback
 from grader.model import Model
 
 MB = 1_000_000
@@ -29,13 +29,6 @@ class Settings(Model):
     def cookie(self) -> str:
         """Browsers share cookies between ports, and let no other host set one that starts with __Host-."""
         return f"{'__Host-' if self.is_secure else ''}grader-{urlsplit(self.url).port or 'session'}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def public_url(text: str) -> str:

@@ -3,7 +3,7 @@ from typing import Literal
 
 import click
 
-from grader.cli.options import course_option, db_option, encoding_option
+from grader.cli.options import course_option, db_option, decimal_comma_option, encoding_option
 
 
 @click.command()
@@ -29,7 +29,7 @@ from grader.cli.options import course_option, db_option, encoding_option
     metavar="POINTS",
     help="The column's points, if the sheet does not give them.",
 )
-@click.option("--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;")
+@decimal_comma_option
 @click.option("--incomplete", is_flag=True, help="Export even while the web service has uploads to grade.")
 @encoding_option
 @db_option

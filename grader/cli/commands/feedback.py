@@ -2,7 +2,13 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, current_translator, db_option, language_option
+from grader.cli.options import (
+    course_option,
+    current_translator,
+    db_option,
+    decimal_comma_option,
+    language_option,
+)
 
 
 @click.command()
@@ -13,7 +19,7 @@ from grader.cli.options import course_option, current_translator, db_option, lan
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder. The default is ASSIGNMENT-feedback.",
 )
-@click.option("--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;")
+@decimal_comma_option
 @db_option
 @language_option
 @course_option

@@ -1,10 +1,9 @@
 import os
-import shlex
-import subprocess
 from pathlib import Path
 
 import click
 
+from grader.cli.shell import quoted
 from grader.errors import GraderError
 
 
@@ -21,7 +20,6 @@ def command(folder: Path) -> None:
     for file, copy in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.read_bytes())
-    quoted = subprocess.list2cmdline if os.name == "nt" else shlex.join
     click.echo(f"Wrote {folder / 'course.py'} and an example class. Try:")
     for arguments in (
         ["verify"],

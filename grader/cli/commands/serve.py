@@ -72,9 +72,10 @@ def command(
     from grader.cli.running import open_cluster, open_sandbox
     from grader.gradebook.book import Gradebook
     from grader.gradebook.grading import pinned_suite
+    from grader.marking.addresses import is_loopback
     from grader.marking.batch import cores
     from grader.service.graders import Graders, LocalGraders
-    from grader.service.settings import MB, Settings, is_loopback, public_url
+    from grader.service.settings import MB, Settings, public_url
 
     try:
         from grader.service.app import running

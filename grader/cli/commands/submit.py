@@ -23,6 +23,7 @@ class Server:
     def __init__(self, link: str) -> None:
         from urllib.parse import urlsplit
 
+        from grader.marking.addresses import is_loopback
         from grader.messages import message
 
         self.translate = current_translator()
@@ -36,7 +37,7 @@ class Server:
             said = message("That is not a personal link. It looks like https://example.edu/sign-in#...")
             raise GraderError(self.translate(said))
         self.link, self.address, self._token = found[0], found[1], found[2]
-        self._is_local = _is_loopback(address.hostname or "")
+        self._is_local = is_loopback(address.hostname or "")
         if address.scheme != "https" and not self._is_local:
             said = message(
                 "{address} does not use HTTPS, so your link was not sent. Ask your instructor.",
@@ -79,15 +80,6 @@ class Server:
             status=status,
         )
         raise GraderError(self.translate(said))
-
-
-def _is_loopback(host: str) -> bool:
-    from ipaddress import ip_address
-
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @click.command()

@@ -1,0 +1,9 @@
+"""Commands that are printed for the user to paste."""
+
+import os
+import shlex
+import subprocess
+
+
+def quoted(arguments: list[str]) -> str:
+    return subprocess.list2cmdline(arguments) if os.name == "nt" else shlex.join(arguments)
