@@ -13,7 +13,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.links import unmatched
 from grader.gradebook.sheets import Sheet
 from grader.gradebook.spreadsheet import MAX_BYTES
-from grader.reports.listings import printable
+from grader.reports.listings import escaped
 
 
 def echo_lines(lines: Iterable[str], err: bool = False) -> None:
@@ -62,4 +62,4 @@ def link_advice(book: Gradebook, db: str, only: Collection[int] | None = None) -
         lines.append(
             f"To accept all with the same name: {quoted(['grader', 'link', '--same-names', *where])}"
         )
-    return [printable(line) for line in lines]
+    return [escaped(line) for line in lines]

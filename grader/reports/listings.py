@@ -13,7 +13,7 @@ from grader.intake.handin import HandIn
 from grader.reports.filling import Filled
 
 
-def printable(text: str) -> str:
+def escaped(text: str) -> str:
     """Students choose their names and file names, which must not steer the terminal."""
     return re.sub(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
 
@@ -27,7 +27,7 @@ def _width(text: str) -> int:
 
 
 def columns(rows: Iterable[Sequence[str]], numeric: Sequence[int] = ()) -> Iterator[str]:
-    cells = [[printable(cell) for cell in row] for row in rows]
+    cells = [[escaped(cell) for cell in row] for row in rows]
     widths = [min(48, max(map(_width, column))) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = (" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
@@ -78,13 +78,13 @@ def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
 def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
     """What the feedback alone does not say: the final score, the attempts and the overrides."""
     student, show_time = standing.student, table.policy.show_time
-    yield printable(f"{student.name} ({student.key})")
+    yield escaped(f"{student.name} ({student.key})")
     score = "no score" if standing.score is None else f"{number(standing.score)} / {number(table.max_score)}"
-    yield printable(f"{table.assignment}: {score}  {remarks(standing)}".rstrip())
+    yield escaped(f"{table.assignment}: {score}  {remarks(standing)}".rstrip())
     if standing.deadline:
         yield f"Deadline: {show_time(standing.deadline)}"
     for exercise, one in standing.overrides.items():
-        yield printable(
+        yield escaped(
             f"Override of {exercise or 'the score'}: {number(one.score)} / {number(one.max_score)}, "
             f"when the raw mark was {number(one.automatic)}. {one.reason}"
         )
@@ -112,10 +112,10 @@ def filled_lines(report: Filled) -> Iterator[str]:
         f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
         for one in report.absent
     ]
-    return map(printable, lines + report.notes)
+    return map(escaped, lines + report.notes)
 
 
 def source_lines(hand_in: HandIn) -> Iterator[str]:
     for name, content in hand_in.source.files.items() if hand_in.source else ():
-        yield printable(f"──── {name}")
-        yield from map(printable, content.decode(errors="replace").expandtabs(4).splitlines())
+        yield escaped(f"──── {name}")
+        yield from map(escaped, content.decode(errors="replace").expandtabs(4).splitlines())

@@ -21,7 +21,7 @@ def command(
     from grader.cli.records import assignment_named
     from grader.gradebook.book import Gradebook
     from grader.gradebook.decisions import extend
-    from grader.reports.listings import printable
+    from grader.reports.listings import escaped
 
     if bool(until) == remove:
         raise click.UsageError("Give either UNTIL or --remove.")
@@ -29,4 +29,4 @@ def command(
         assignment, person = assignment_named(book, assignment), book.student(student)
         moment = extend(book, assignment, person, " ".join(until) or None, reason)
         deadline = f"until {book.policy(assignment).show_time(moment)}" if moment else "no extension"
-    click.echo(printable(f"{person.name} has {deadline} for {assignment}."))
+    click.echo(escaped(f"{person.name} has {deadline} for {assignment}."))

@@ -27,7 +27,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, db: str) 
     """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
     from grader.cli.records import echo_lines, write_output
     from grader.gradebook.book import Gradebook
-    from grader.reports.listings import printable
+    from grader.reports.listings import escaped
     from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
     from grader.reports.pages import Pages
 
@@ -53,4 +53,4 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, db: str) 
         said.append(f"Pages with a provisional score, since the policy's hold_hidden still applies: {held}.")
     if earlier:
         said.append(f"Left from an earlier run, and out of date: {', '.join(sorted(earlier))}")
-    echo_lines(map(printable, said))
+    echo_lines(map(escaped, said))

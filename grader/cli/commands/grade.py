@@ -62,7 +62,7 @@ def command(
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
         from grader.reports.junit import Entry, result_entries, write_junit
-        from grader.reports.listings import printable, score_lines
+        from grader.reports.listings import escaped, score_lines
 
         workers = await_workers()
         batch = collect(paths, wanted_for(course, assignment), student)
@@ -103,7 +103,7 @@ def command(
                     f"The course has changed. This gradebook marks by version {pinned.version} "
                     f"until you run: grader regrade {assignment}"
                 )
-            echo_lines(map(printable, remarks), err=True)
+            echo_lines(map(escaped, remarks), err=True)
             if not as_json:
                 table = book.standings(assignment)
                 echo_lines(score_lines(table, table.rows))

@@ -21,7 +21,7 @@ def command(
     from grader.cli.records import echo_lines, link_advice
     from grader.gradebook import links
     from grader.gradebook.book import Gradebook
-    from grader.reports.listings import printable
+    from grader.reports.listings import escaped
 
     if bool(names) + same_names + bool(undo) > 1 or (not names if group else len(names) not in (0, 2)):
         raise click.UsageError(
@@ -40,4 +40,4 @@ def command(
             linked = links.link_namesakes(book) if same_names else []
             said = [f"{key} is now {student.name} ({student.key})." for key, student in linked]
             said = said + link_advice(book, db) or ["Nobody needs a link."]
-    echo_lines(map(printable, said))
+    echo_lines(map(escaped, said))

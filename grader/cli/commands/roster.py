@@ -27,7 +27,7 @@ def command(
     from grader.gradebook.book import Gradebook
     from grader.gradebook.roster import enroll
     from grader.gradebook.students import folded
-    from grader.reports.listings import columns, printable
+    from grader.reports.listings import columns, escaped
 
     if not file and (assignment or replace or encoding):
         raise click.UsageError("--assignment, --replace and --encoding go with a FILE.")
@@ -38,7 +38,7 @@ def command(
             said = [
                 f"Students in {file.name}: {len(enrollment.students)}. New on the roster: {enrollment.new}."
             ]
-            echo_lines(map(printable, said + enrollment.notes), err=as_json)
+            echo_lines(map(escaped, said + enrollment.notes), err=as_json)
         students = sorted(book.students(), key=lambda student: (folded(student.name), student.key))
         if as_json:
             echo_lines(json.dumps(asdict(student), ensure_ascii=False) for student in students)

@@ -25,7 +25,7 @@ def command(
     from grader.errors import GraderError
     from grader.gradebook.book import Gradebook
     from grader.reports.exports import record
-    from grader.reports.listings import printable, source_lines, standing_lines
+    from grader.reports.listings import escaped, source_lines, standing_lines
     from grader.reports.terminal import render_result
 
     translate = current_translator()
@@ -53,7 +53,7 @@ def command(
             echo_lines([*([] if table is tables[0] else [""]), *standing_lines(table, standing)])
             if result:
                 echo_lines(
-                    ["", render_result(result, translate), *map(printable, (result.fault or "").splitlines())]
+                    ["", render_result(result, translate), *map(escaped, (result.fault or "").splitlines())]
                 )
             if attempt and with_source:
                 echo_lines(source_lines(next(book.hand_ins([attempt.hand_in_id]))))

@@ -32,7 +32,7 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
 
     from grader.cli.records import echo_lines, write_output
     from grader.gradebook.book import Gradebook
-    from grader.reports.listings import columns, printable
+    from grader.reports.listings import columns, escaped
     from grader.reports.pages import Pages
     from grader.similarity.course import CourseCode
     from grader.similarity.ranking import Comparison
@@ -56,7 +56,7 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
     else:
         click.echo(f"No pair shares {least}% of its code, or an unusual wrong answer.")
     said = [f"Hand-ins compared: {len(comparison.entries)}. Median closest match: {comparison.usual:.0%}."]
-    said += map(printable, comparison.notes)
+    said += map(escaped, comparison.notes)
     if more := len(comparison.pairs) - len(pairs):
         said.append(f"Further pairs, which --top shows: {more}.")
     echo_lines([*said, *([f"Wrote {output}."] if output else [])], err=as_json)
