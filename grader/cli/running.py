@@ -75,11 +75,3 @@ def _local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None)
 def with_progress(graded: Iterable["Graded"], length: int, label: str) -> Iterator["Graded"]:
     with click.progressbar(graded, length, label, show_pos=True, file=sys.stderr) as bar:
         yield from bar
-
-
-def problem_line(graded: "Graded") -> str | None:
-    """Why a hand-in has no score."""
-    if graded.result.status == "graded":
-        return None
-    names = ", ".join(student.name for student in graded.hand_in.students)
-    return f"Not graded: {names} ({graded.hand_in.origin}): {graded.result.fault or graded.result.notes[0]}"

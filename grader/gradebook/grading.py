@@ -4,6 +4,7 @@ import itertools
 import secrets
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from grader.course.loader import CourseHandle
@@ -33,6 +34,33 @@ class Graded(NamedTuple):
     hand_in: HandIn
     result: Result
     is_new: bool
+
+    @property
+    def problem(self) -> str | None:
+        """Why it has no score."""
+        result = self.result
+        return None if result.status == "graded" else result.fault or str(result.notes[0])
+
+
+@dataclass
+class Tally:
+    """What became of a batch."""
+
+    total: int = 0
+    new: int = 0
+    faults: int = 0
+
+    def add(self, one: Graded) -> None:
+        self.total += 1
+        self.new += one.is_new
+        self.faults += one.result.status == "grader_error"
+
+    def summary(self, book_name: str) -> str:
+        known = self.total - self.new
+        return f"Hand-ins: {self.total}. Graded now: {self.new}. Already in {book_name}: {known}."
+
+    def fault_line(self, advice: str) -> str:
+        return f"Not graded through a fault of the grader: {self.faults}. {advice}"
 
 
 def pinned_suite(book: Gradebook, course: CourseHandle, assignment: str) -> Pinned:

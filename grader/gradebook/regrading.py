@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from grader.course.loader import CourseHandle
+from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import Graded, Workers, grade_into, pinned_suite
 from grader.gradebook.standing import Standings
@@ -21,6 +22,14 @@ class Regrade(NamedTuple):
     moves: list[Move]
     faults: list[str]
     """If there are any, nothing has changed."""
+
+    def require_no_faults(self) -> None:
+        if self.faults:
+            problem = "No grade has changed, because of faults of the grader:"
+            raise GraderError("\n".join([problem, *self.faults]))
+
+    def summary(self, preview: bool) -> str:
+        return f"Scores that {'would move' if preview else 'moved'}: {len(self.moves)}."
 
 
 def regrade(

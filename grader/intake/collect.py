@@ -36,6 +36,9 @@ class Batch:
         for attempt in self._found.attempts:
             yield attempt.read(self._wanted, self.unused)
 
+    def unused_lines(self) -> list[str]:
+        return [f"Not used: {file.path}: {file.cause}" for file in self.unused]
+
 
 def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -> Batch:
     """Every attempt under these paths. With `student`, each path is one attempt of that student."""

@@ -55,6 +55,10 @@ class HandIn(Model):
     """Orders one student's attempts where the LMS numbers them; higher is later."""
     flagged_late: bool = False
 
+    @property
+    def names(self) -> str:
+        return ", ".join(student.name for student in self.students)
+
 
 class Unused(Model):
     """A file that went into no hand-in. A path that ends in `/` stands for a whole folder."""

@@ -19,7 +19,7 @@ from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import Graded, Place, grade_into, pinned_suite
+from grader.gradebook.grading import Graded, Place, Tally, grade_into, pinned_suite
 from grader.gradebook.regrading import regrade
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn
@@ -120,22 +120,19 @@ class Background:
         if len(batch) == 1 and next(iter(batch)).students[0].name in (file.stem, file.parent.name):
             raise GraderError(f"{file.name} is not an LMS download, nor has it a folder for each student.")
         pinned = pinned_suite(self._book, self._course, assignment)
-        new, faults, remarks = 0, 0, []
+        tally, remarks = Tally(), []
         for one in self._watched(
             job, grade_into(self._book, assignment, pinned, batch, self._workers), len(batch)
         ):
-            new, faults = new + one.is_new, faults + (one.result.status == "grader_error")
-            if one.result.status != "graded":
-                names = ", ".join(student.name for student in one.hand_in.students)
-                remarks.append(f"Not graded: {names}: {one.result.fault or one.result.notes[0]}")
-        remarks += [f"Not used: {unused.path}: {unused.cause}" for unused in batch.unused]
+            tally.add(one)
+            if one.problem:
+                remarks.append(f"Not graded: {one.hand_in.names}: {one.problem}")
+        remarks += batch.unused_lines()
         if not len(batch):
             raise GraderError("\n".join(["No hand-in was found.", *remarks]))
-        if faults:
-            problem = f"Not graded through a fault of the grader: {faults}. Upload it again to retry them."
-            raise GraderError("\n".join([problem, *remarks]))
-        known = len(batch) - new
-        return [f"Hand-ins: {len(batch)}. Graded now: {new}. Already in the gradebook: {known}.", *remarks]
+        if tally.faults:
+            raise GraderError("\n".join([tally.fault_line("Upload it again to retry them."), *remarks]))
+        return [tally.summary("the gradebook"), *remarks]
 
     def _regrade(self, job: int, assignment: str, preview: bool, who: str) -> list[str]:
         outcome = regrade(
@@ -148,8 +145,6 @@ class Background:
             who=who,
             watch=partial(self._watched, job),
         )
-        if outcome.faults:
-            problem = "No grade has changed, because of faults of the grader:"
-            raise GraderError("\n".join([problem, *outcome.faults]))
+        outcome.require_no_faults()
         moves = (f"{m.student}: {number(m.before)} → {number(m.after)} {m.remark}" for m in outcome.moves)
-        return [f"Scores that {'would move' if preview else 'moved'}: {len(outcome.moves)}.", *moves]
+        return [outcome.summary(preview), *moves]

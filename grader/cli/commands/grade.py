@@ -48,7 +48,7 @@ def command(
     A PATH is a module, a notebook, an LMS download, or a folder with a folder or file for each student.
     Hand-ins that the gradebook already has are not graded again.
     """
-    from grader.cli.running import open_workers, problem_line, with_progress
+    from grader.cli.running import open_workers, with_progress
     from grader.course.examples import are_examples
 
     course, translate = current_course(), current_translator()
@@ -58,7 +58,7 @@ def command(
         # These load while the sandbox starts.
         from grader.cli.records import echo_lines
         from grader.gradebook.book import Gradebook
-        from grader.gradebook.grading import grade_into, pinned_suite
+        from grader.gradebook.grading import Tally, grade_into, pinned_suite
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
         from grader.reports.junit import Entry, result_entries, write_junit
@@ -66,25 +66,22 @@ def command(
 
         workers = await_workers()
         batch = collect(paths, wanted_for(course, assignment), student)
-
-        def unused() -> list[str]:
-            return [f"Not used: {file.path}: {file.cause}" for file in batch.unused]
-
         if not len(batch):
             raise GraderError(
-                "\n".join([f"No hand-in was found in {', '.join(map(str, paths))}.", *unused()])
+                "\n".join([f"No hand-in was found in {', '.join(map(str, paths))}.", *batch.unused_lines()])
             )
         with Gradebook.open(db, create=True) as book:
             pinned = pinned_suite(book, course, assignment)
             remarks: list[str] = []
             tests: dict[int, list[Entry]] = {}
-            waiting, next_position, new, faults = {}, 0, 0, 0
+            waiting, next_position, tally = {}, 0, Tally()
             for one in with_progress(
                 grade_into(book, assignment, pinned, batch, workers), len(batch), assignment
             ):
-                new, faults = new + one.is_new, faults + (one.result.status == "grader_error")
-                remarks += filter(None, [problem_line(one)])
-                names = ", ".join(identity.name for identity in one.hand_in.students)
+                tally.add(one)
+                names = one.hand_in.names
+                if one.problem:
+                    remarks.append(f"Not graded: {names} ({one.hand_in.origin}): {one.problem}")
                 if junit:
                     tests[one.position] = result_entries(names, one.result, translate)
                 if as_json:
@@ -94,10 +91,7 @@ def command(
                         next_position += 1
             if junit:
                 write_junit(junit, (entry for position in sorted(tests) for entry in tests[position]))
-            remarks += [
-                *unused(),
-                f"Hand-ins: {len(batch)}. Graded now: {new}. Already in {book.label}: {len(batch) - new}.",
-            ]
+            remarks += [*batch.unused_lines(), tally.summary(book.label)]
             if pinned.version != course.outline.version:
                 remarks.append(
                     f"The course has changed. This gradebook marks by version {pinned.version} "
@@ -107,7 +101,5 @@ def command(
             if not as_json:
                 table = book.standings(assignment)
                 echo_lines(score_lines(table, table.rows))
-    if faults:
-        raise GraderError(
-            f"Not graded through a fault of the grader: {faults}. The same command tries them again."
-        )
+    if tally.faults:
+        raise GraderError(tally.fault_line("The same command tries them again."))

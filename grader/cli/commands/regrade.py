@@ -8,7 +8,6 @@ from grader.cli.options import (
     scheduler_option,
     time_limit_option,
 )
-from grader.errors import GraderError
 
 
 @click.command()
@@ -46,8 +45,5 @@ def command(
         )
     rows = [(move.student, number(move.before), number(move.after), move.remark) for move in outcome.moves]
     echo_lines(columns([("Student", "Before", "After", ""), *rows], numeric=(1, 2)) if rows else [])
-    if outcome.faults:
-        raise GraderError(
-            "No grade has changed, because of faults of the grader:\n" + "\n".join(outcome.faults)
-        )
-    click.echo(f"Scores that {'would move' if preview else 'moved'}: {len(rows)}.")
+    outcome.require_no_faults()
+    click.echo(outcome.summary(preview))
