@@ -69,6 +69,9 @@ class Translator:
 
         return digits.replace(".", get_decimal_symbol(self.language))
 
+    def out_of(self, score: float, most: float) -> str:
+        return f"{self.number(score)} / {self.number(most)}"
+
     def _show(self, value: str | int | float | Message) -> str:
         if isinstance(value, Message):
             return self(value)

@@ -124,6 +124,14 @@ def as_numbers(value: Plain) -> Array | None:
     return array.astype(float) if kind in "biu" else None
 
 
+def all_finite(value: Plain) -> bool:
+    """Whether it is finite real numbers throughout. Its parts may differ in shape."""
+    if isinstance(value, list):
+        return all(map(all_finite, value))
+    array = as_numbers(value)
+    return array is not None and bool(np.isfinite(array).all())
+
+
 def _extension(value: Array | Opaque) -> msgpack.ExtType:
     if isinstance(value, Opaque):
         return msgpack.ExtType(_OPAQUE, value.description.encode())

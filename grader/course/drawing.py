@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge, Exercise
 from grader.course.suite import Case
-from grader.values import Opaque, Plain, as_numbers, fresh, to_plain
+from grader.values import Opaque, Plain, all_finite, fresh, to_plain
 
 ATTEMPTS = 500
 NUDGE = 1e-13
@@ -64,7 +64,7 @@ def fair_cases(
                 case = make_case(exercise, draw(rng), origin, edge)
             except Unfair:
                 continue
-            if _finite(case.expected) and is_stable(exercise, case, rng):
+            if all_finite(case.expected) and is_stable(exercise, case, rng):
                 yield case
                 break
         else:
@@ -72,13 +72,6 @@ def fair_cases(
                 f"{ATTEMPTS} drawn cases in a row were rejected, or had an answer that is not finite "
                 "numbers, does not fit the comparator or moves under rounding"
             )
-
-
-def _finite(value: Plain) -> bool:
-    if isinstance(value, list):
-        return all(map(_finite, value))
-    array = as_numbers(value)
-    return array is not None and bool(np.isfinite(array).all())
 
 
 def is_stable(exercise: Exercise, case: Case, rng: np.random.Generator) -> bool:

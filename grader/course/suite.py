@@ -69,6 +69,10 @@ class Task(Model):
     def indexes(self, *, hidden: bool, edge: bool) -> list[int]:
         return self._groups[hidden, edge]
 
+    def scaled(self, factor: float) -> Self:
+        """With `factor` times the tolerance."""
+        return self.model_copy(update={"compare": self.compare.scaled(factor)})
+
     @cached_property
     def _groups(self) -> dict[tuple[bool, bool], list[int]]:
         groups: dict[tuple[bool, bool], list[int]] = {
@@ -106,11 +110,6 @@ class Suite(Model):
             return cls.model_validate(fields)
         except ValueError as error:
             raise GraderError("The stored cases are damaged.") from error
-
-    def scaled(self, factor: float) -> Self:
-        """With `factor` times every tolerance."""
-        tasks = [task.model_copy(update={"compare": task.compare.scaled(factor)}) for task in self.tasks]
-        return self.model_copy(update={"tasks": tasks})
 
     def only(self, names: set[str]) -> Self:
         """These exercises, and those that they build on."""

@@ -203,6 +203,16 @@ def standing_of(
     return standing
 
 
+def as_if_counted(table: Standings, attempt: Attempt) -> Standing:
+    """For any attempt in one student's `table`. Overrides belong to the attempt that does count."""
+    (real,) = table.rows
+    if attempt is real.attempt:
+        return real
+    standing = standing_of(table, real.student, [attempt], attempt, real.deadline, {})
+    standing.held_back = real.held_back
+    return standing
+
+
 def _apply_final_override(table: Standings, standing: Standing) -> None:
     if override := standing.overrides.get(""):
         standing.score, standing.penalty_percent = _rescaled(override, table.max_score), 0

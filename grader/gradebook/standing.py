@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from grader.gradebook.policy import Policy
 from grader.gradebook.students import Student
-from grader.marking.result import Credit, Result, Status, total
+from grader.marking.result import Credit, Result, ResultStatus, Status, total
 
 Flag = Literal[
     "late",
@@ -58,7 +58,7 @@ class Attempt:
     seen: int
     flagged_late: bool
     grade_id: int | None
-    status: Literal["graded", "unreadable", "grader_error"]
+    status: ResultStatus
     raw_score: float | None
     identity: str
     """The key that it was handed in under."""

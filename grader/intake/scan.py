@@ -33,9 +33,8 @@ def decode(name: str, content: bytes) -> str:
     except SyntaxError:
         encoding = None
     try:
-        if encoding and re.search(
-            "(?i)puny|idna", encoding
-        ):  # No editor saves these, and they are quadratic.
+        # No editor saves these, and they are quadratic.
+        if encoding and re.search("(?i)puny|idna", encoding):
             raise LookupError
         text = content.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:

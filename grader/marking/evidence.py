@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-import numpy as np
-
 from grader.course.suite import RAISED, Task, Variant
 from grader.sandbox.replies import Raised, Stopped
-from grader.values import Opaque, Plain, as_numbers
+from grader.values import Opaque, Plain, all_finite
 
 Answers = dict[int, Plain]
 """By the case's index: a plain value, a `Raised` or a `Stopped`. Cases that never ran are absent."""
@@ -18,10 +16,7 @@ def is_value(answer: Plain) -> bool:
 
 
 def is_finite(answer: Plain) -> bool:
-    if type(answer) is list:
-        return all(map(is_finite, answer))
-    array = as_numbers(answer) if is_value(answer) else None
-    return array is not None and bool(np.isfinite(array).all())
+    return is_value(answer) and all_finite(answer)
 
 
 class Evidence(NamedTuple):

@@ -11,7 +11,7 @@ from grader.intake.names import Wanted
 from grader.marking import wording
 from grader.marking.credit import Setting, make_mark, mark_task
 from grader.marking.evidence import Answers
-from grader.marking.result import Mark, Result, total
+from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.launchers import MissingLibrary, SandboxFault
@@ -124,7 +124,7 @@ class Judge:
         return notes
 
 
-def _result(suite: Suite, status: Any, *notes: Message, **fields: Any) -> Result:
+def _result(suite: Suite, status: ResultStatus, *notes: Message, **fields: Any) -> Result:
     most = total(suite.points.values())
     return Result(assignment=suite.assignment, status=status, max_score=most, notes=notes, **fields)
 

@@ -8,6 +8,7 @@ from grader.messages import Message, Translator
 from grader.model import Model
 
 Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing"]
+ResultStatus = Literal["graded", "unreadable", "grader_error"]
 Credit = Literal["full", "edge", "mistake", "none"]
 
 
@@ -52,7 +53,7 @@ class Mark(Model):
 
 class Result(Model):
     assignment: str
-    status: Literal["graded", "unreadable", "grader_error"]
+    status: ResultStatus
     max_score: float
     marks: tuple[Mark, ...] = ()
     notes: tuple[Message, ...] = ()

@@ -89,9 +89,8 @@ def as_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> bytes:
     def written(cell: Cell) -> Any:
         if not isinstance(cell, str) or not cell:
             return None if cell == "" else cell
-        text = WriteOnlyCell(
-            tab, re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", cell)
-        )  # XML has none of these.
+        # XML has none of these.
+        text = WriteOnlyCell(tab, re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", cell))
         text.data_type = "s"
         return text
 

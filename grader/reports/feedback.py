@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring import earned
 from grader.gradebook.standing import Standing, Standings
-from grader.gradebook.students import Student
 from grader.gradebook.tables import chunks
 from grader.marking.result import Mark, Result, total
 from grader.messages import Message, Translator, message
@@ -27,14 +26,6 @@ class Feedback:
     """When it was handed in, and why the score is not the sum of the marks."""
     notes: Sequence[Message] = ()
     output: str = ""
-
-
-def student_feedback(
-    book: Gradebook, assignment: str, student: Student, at: datetime | None = None
-) -> Feedback:
-    """Hidden cases are left out if the policy holds them back at that time, which is now unless given."""
-    table = book.standings(assignment, student=student, as_student_at=at or datetime.now(UTC))
-    return next(all_feedback(book, table, table.rows))
 
 
 def all_feedback(book: Gradebook, table: Standings, rows: Sequence[Standing]) -> Iterator[Feedback]:
@@ -143,7 +134,7 @@ def as_text(page: Feedback, translate: Translator) -> str:
     """For the body of an email."""
 
     def out_of(score: float, most: float) -> str:
-        return f"{translate.number(round(score, 2))} / {translate.number(round(most, 2))}"
+        return translate.out_of(round(score, 2), round(most, 2))
 
     score = translate(message("No score")) if page.score is None else out_of(page.score, page.max_score)
     lines = [f"{page.assignment}: {score}", *map(translate, [*page.facts, *page.notes]), ""]

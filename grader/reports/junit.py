@@ -30,7 +30,7 @@ def result_entries(student: str, result: Result, translate: Translator) -> list[
     entries = []
     for mark in result.marks:
         failed = mark.status != "passed"
-        points = f"{translate.number(mark.score)} / {translate.number(mark.max_score)}"
+        points = translate.out_of(mark.score, mark.max_score)
         lines = [*map(translate, mark.feedback), *(notes if failed else ()), points]
         entries.append(Entry(group, mark.name, "failure" if failed else None, "\n".join(lines)))
     return entries

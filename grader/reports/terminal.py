@@ -38,7 +38,7 @@ def _mark_lines(mark: Mark, translate: Translator) -> list[str]:
 
 
 def _with_points(label: str, score: float, most: float, translate: Translator) -> str:
-    points = f"{translate.number(score)} / {translate.number(most)}"
+    points = translate.out_of(score, most)
     return f"{label} {points:>{max(WIDTH - len(label) - 1, 0)}}"
 
 

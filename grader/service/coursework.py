@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
 from grader.gradebook import uploads
-from grader.gradebook.attempt_view import as_if_counted
 from grader.gradebook.policy import Policy
+from grader.gradebook.scoring import as_if_counted
 from grader.gradebook.standing import Attempt, Standing, Standings
 from grader.gradebook.students import Student
 from grader.gradebook.uploads import Upload

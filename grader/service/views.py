@@ -6,11 +6,10 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from grader.gradebook.policy import LatePenalty, Shares
-from grader.marking.result import Status
+from grader.marking.result import ResultStatus, Status
 from grader.model import Model
 
 Text = Annotated[str, Field(max_length=1000)]
-Outcome = Literal["graded", "unreadable", "grader_error"]
 
 
 class Problem(Model):
@@ -45,7 +44,7 @@ class Feedback(Model):
 
     student: str
     assignment: str
-    status: Outcome
+    status: ResultStatus
     score: float | None
     max_score: float
     notes: list[str]
@@ -57,7 +56,7 @@ class AttemptLine(Model):
     id: int
     file: str
     submitted_at: datetime | None
-    status: Outcome
+    status: ResultStatus
     score: Annotated[float | None, Field(description="After any late penalty.")]
     penalty_percent: float
     late: bool

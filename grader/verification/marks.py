@@ -58,15 +58,11 @@ def _answers(results: list[Plain]) -> Answers:
     return {i: error if isinstance(got, Opaque) and got == RAISED else got for i, got in enumerate(results)}
 
 
-def _with_tolerance(task: Task, factor: float) -> Task:
-    return task.model_copy(update={"compare": task.compare.scaled(factor)})
-
-
 def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
     for exercise, task in zip(assignment.exercises, suite.tasks, strict=True):
         with running(assignment, exercise):
             answers = _answers([result_of(exercise.reference, case) for case in task.cases])
-        mark = mark_task(_with_tolerance(task, 1 / MARGIN), answers, {}, _NO_RUN)
+        mark = mark_task(task.scaled(1 / MARGIN), answers, {}, _NO_RUN)
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
         yield _check("reference gets full marks", f"{suite.assignment}: {task.name}", problems)
 
@@ -74,7 +70,7 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
 def _mistake_check(label: str, task: Task, mistake: Variant) -> Check:
     answers, problems = _answers(mistake.results), []
     with np.errstate(all="ignore"):
-        caught_by = {task.cases[i].origin for i in Evidence.of(_with_tolerance(task, MARGIN), answers).failed}
+        caught_by = {task.cases[i].origin for i in Evidence.of(task.scaled(MARGIN), answers).failed}
     for origin in {"practice", "hidden"} - caught_by:
         problems.append(f"No {origin} case catches it at {MARGIN} times the tolerance.")
     mark = mark_task(task, answers, {}, _NO_RUN)
@@ -130,7 +126,7 @@ def _strict(task: Task, hidden_only: bool) -> Task:
         if c.origin == "hidden" or not hidden_only
     ]
     changes = {"cases": cases, "variants": [], "plot": None, "time_limit": task.time_limit / TIME_MARGIN}
-    return Task(**{**dict(_with_tolerance(task, 1 / MARGIN)), **changes})
+    return Task(**{**dict(task.scaled(1 / MARGIN)), **changes})
 
 
 def _differences(result: Result, outcome: Outcome) -> Iterator[str]:

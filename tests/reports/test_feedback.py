@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 from babel.messages.extract import extract_from_file
@@ -12,7 +13,7 @@ from grader.gradebook.decisions import extend, override
 from grader.gradebook.roster import enroll
 from grader.gradebook.sheets import Sheet
 from grader.messages import Translator, message
-from grader.reports.feedback import as_text, student_feedback
+from grader.reports.feedback import all_feedback, as_text
 from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
 from grader.reports.pages import TEMPLATES, Pages
 from tests.books import FAULT, grade, hand_in, mark, result, set_policy
@@ -26,8 +27,13 @@ def book(tmp_path):
         yield opened
 
 
+def feedback_of(book, name):
+    table = book.standings("pca", student=book.student(name), as_student_at=datetime.now(UTC))
+    return next(all_feedback(book, table, table.rows))
+
+
 def page_of(book, name="ada", pages=PAGES):
-    return pages.render("feedback.html", feedback=student_feedback(book, "pca", book.student(name)))
+    return pages.render("feedback.html", feedback=feedback_of(book, name))
 
 
 def with_marks(*marks, **more):
@@ -91,7 +97,7 @@ def test_a_page_is_in_the_students_language(book, tmp_path):
     translate = Translator("nb", tmp_path)
     page = page_of(book, pages=Pages(translate))
     assert '<html lang="nb">' in page and "Om pca" in page and "Hint" in page and "7,5 / 60" in page
-    assert "7,5 / 60\n    Hint" in as_text(student_feedback(book, "pca", book.student("ada")), translate)
+    assert "7,5 / 60\n    Hint" in as_text(feedback_of(book, "ada"), translate)
     found = extract_from_file("jinja2.ext:babel_extract", TEMPLATES / "result.html")
     assert {"Feedback on {assignment}", "Partly right", "Right"} <= {text for _, text, *_ in found}
 
