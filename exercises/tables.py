@@ -1,10 +1,13 @@
 """What the assignments share for drawing cases."""
 
+from typing import Any
+
 import numpy as np
 
 from grader.course import require
 from reference.arrays import Floats
 
+Arguments = tuple[Any, ...]
 Rng = np.random.Generator
 
 

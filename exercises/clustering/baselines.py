@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering.cases import ONE_CLUSTER
-from exercises.clustering.slips import FOUR_CLUSTERS, Function, altered, spellings
+from exercises.clustering.slips import FOUR_CLUSTERS, altered
+from exercises.mistakes import Function, spellings
 from exercises.tables import between, seed
 from grader.course import Edge, Exercise, LessonCase, Mistake, exact
 from grader.course import translatable as _

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from exercises.clustering.slips import Function
-from exercises.tables import Rng, between, floats, table
+from exercises.mistakes import Function
+from exercises.tables import Arguments, Rng, between, floats, table
 from grader.course import require
 from grader.course import translatable as _
 from reference import clustering, datasets
 from reference.arrays import Floats, Integers
 
-Arguments = tuple[Any, ...]
 Source = Callable[[Rng], Arguments]
 
 METRICS = ("squared", "absolute")

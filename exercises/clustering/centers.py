@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering import cases, slips
-from exercises.clustering.cases import Arguments, any_metric, any_table, for_each_metric, labels
-from exercises.clustering.slips import Function, altered, spellings
-from exercises.tables import Rng, between, floats, table, whole_table
+from exercises.clustering.cases import any_metric, any_table, for_each_metric, labels
+from exercises.clustering.slips import altered
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, table, whole_table
 from grader.course import Edge, Exercise, LessonCase, Mistake
 from grader.course import translatable as _
 from reference import clustering, datasets, golden

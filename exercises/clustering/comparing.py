@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering import cases, slips
-from exercises.clustering.cases import Arguments, any_metric, any_table, for_each_metric
+from exercises.clustering.cases import any_metric, any_table, for_each_metric
 from exercises.clustering.fairness import require_fair_rounds, require_fair_slices
 from exercises.clustering.partitioning import unsettled
-from exercises.clustering.slips import Function, altered, spellings
-from exercises.tables import Rng, between, floats, seeds, well_apart, whole_table
+from exercises.clustering.slips import altered
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, seeds, well_apart, whole_table
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, parts, require
 from grader.course import translatable as _
 from reference import clustering, datasets, golden

@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from exercises.clustering import cases, slips
-from exercises.clustering.cases import Arguments, any_metric, any_table, catching, for_each_metric
+from exercises.clustering.cases import any_metric, any_table, catching, for_each_metric
 from exercises.clustering.fairness import require_clear_minimum
-from exercises.clustering.slips import Function, altered, spellings
-from exercises.tables import Rng, between, floats, whole_table
+from exercises.clustering.slips import altered
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, whole_table
 from grader.course import Edge, Exercise, LessonCase, Mistake, exact
 from grader.course import translatable as _
 from reference import clustering, datasets, golden

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering import cases, seeding, slips
-from exercises.clustering.cases import Arguments, any_metric, catching, for_each_metric, skewed_table
+from exercises.clustering.cases import any_metric, catching, for_each_metric, skewed_table
 from exercises.clustering.fairness import require_fair_rounds
-from exercises.clustering.slips import Function, altered, spellings
-from exercises.tables import Rng, between, floats, whole_table
+from exercises.clustering.slips import altered
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, whole_table
 from grader.course import Edge, Exercise, LessonCase, Mistake, Plot, SamePartition, require
 from grader.course import translatable as _
 from reference import clustering, datasets

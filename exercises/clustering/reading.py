@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from exercises.clustering import cases
-from exercises.clustering.cases import Arguments, any_table, labels, lesson_partition, renamed, uneven_labels
-from exercises.clustering.slips import Function, spellings
-from exercises.tables import Rng, between, floats, table
+from exercises.clustering.cases import any_table, labels, lesson_partition, renamed, uneven_labels
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, table
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, exact, parts, require
 from grader.course import translatable as _
 from reference import clustering, datasets, golden

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from exercises.clustering.cases import DUPLICATES, ONE_COLUMN, Arguments, any_table, with_duplicates
-from exercises.clustering.slips import Function, spellings
-from exercises.tables import Rng, between, floats, table, whole_table
+from exercises.clustering.cases import DUPLICATES, ONE_COLUMN, any_table, with_duplicates
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, table, whole_table
 from grader.course import Edge, Exercise, LessonCase, Mistake, require
 from grader.course import translatable as _
 from reference import clustering, datasets

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from exercises.clustering.cases import ONE_CLUSTER, Arguments, any_table, catching
+from exercises.clustering.cases import ONE_CLUSTER, any_table, catching
 from exercises.clustering.fairness import require_fair_slices
-from exercises.clustering.slips import FOUR_CLUSTERS, Function, spellings
-from exercises.tables import Rng, between, floats, well_apart, whole_table
+from exercises.clustering.slips import FOUR_CLUSTERS
+from exercises.mistakes import Function, spellings
+from exercises.tables import Arguments, Rng, between, floats, well_apart, whole_table
 from grader.course import Edge, Exercise, LessonCase, Mistake, exact, require
 from grader.course import translatable as _
 from reference import clustering, datasets

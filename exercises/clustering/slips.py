@@ -1,23 +1,16 @@
 """Ways to write a mistake, and the mistakes that several exercises share."""
 
-from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from exercises.mistakes import Function, spellings
 from grader.course import Mistake
 from grader.course import translatable as _
 from reference import clustering
 from reference.arrays import Floats
 from reference.clustering import cluster_center, distances_to
-
-Function = Callable[..., Any]
-
-
-def spellings(name: str, advice: str, *functions: Function, credit: float = 0.5) -> list[Mistake]:
-    """One mistake, in each of the ways that it is written."""
-    return [Mistake(name, function, advice, credit) for function in functions]
 
 
 def altered(function: Function, **steps: Any) -> Function:

@@ -6,16 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from exercises.pca.common import (
-    ALL_DIRECTIONS,
-    SQUARED_DISTANCE,
-    Arguments,
-    lengths,
-    lesson_held_out,
-    spellings,
-)
+from exercises.mistakes import spellings
+from exercises.pca.common import ALL_DIRECTIONS, SQUARED_DISTANCE, lengths, lesson_held_out
 from exercises.pca.reconstruction import ERROR
-from exercises.tables import Rng, between, floats, seed, seeds, table
+from exercises.tables import Arguments, Rng, between, floats, seed, seeds, table
 from grader.course import Edge, Exercise, LessonCase, Mistake, UpToSign
 from grader.course import translatable as _
 from reference import datasets, golden, pca

@@ -1,17 +1,13 @@
 """What several of the exercises use: the lesson's inputs, drawn tables, and ways to write mistakes."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from exercises.tables import Rng, between, centered, orthonormal_rows, table
-from grader.course import Mistake
+from exercises.tables import Arguments, Rng, between, centered, orthonormal_rows, table
 from grader.course import translatable as _
 from reference import datasets, golden, pca
 from reference.arrays import Floats
-
-Arguments = tuple[Any, ...]
 
 ALL_DIRECTIONS = _("directions that leave nothing of the rows unexplained")
 ROUNDED = _("The result is rounded. Return it unrounded, and round only when you print.")
@@ -19,11 +15,6 @@ SQUARED_DISTANCE = _(
     "The differences are squared, but no root is taken. The error is a mean of plain distances."
 )
 NO_DIRECTIONS = _("no directions at all, an array of shape 0×d")
-
-
-def spellings(name: str, advice: str, *functions: Callable[..., Any], credit: float = 0.5) -> list[Mistake]:
-    """One mistake, in each of the ways that it is written."""
-    return [Mistake(name, function, advice, credit) for function in functions]
 
 
 def lesson_train() -> Floats:

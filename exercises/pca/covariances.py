@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from exercises.pca.common import Arguments, lesson_train, spellings
+from exercises.mistakes import spellings
+from exercises.pca.common import lesson_train
 from exercises.pca.preparation import deviation
-from exercises.tables import Rng, between, centered, floats, table
+from exercises.tables import Arguments, Rng, between, centered, floats, table
 from grader.course import Edge, Exercise, LessonCase, Mistake
 from grader.course import translatable as _
 from reference import pca

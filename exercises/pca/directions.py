@@ -2,15 +2,10 @@
 
 import numpy as np
 
+from exercises.mistakes import spellings
 from exercises.pca import power_mistakes
-from exercises.pca.common import (
-    ROUNDED,
-    Arguments,
-    lesson_train,
-    spellings,
-    with_variances,
-)
-from exercises.tables import Rng, between, floats, well_apart
+from exercises.pca.common import ROUNDED, lesson_train, with_variances
+from exercises.tables import Arguments, Rng, between, floats, well_apart
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, UpToSign, parts, require
 from grader.course import translatable as _
 from reference import datasets, golden, pca

@@ -6,17 +6,16 @@ from functools import partial
 
 import numpy as np
 
+from exercises.mistakes import spellings
 from exercises.pca.common import (
     ALL_DIRECTIONS,
-    Arguments,
     lengths,
     lesson_directions,
     lesson_held_out,
     projection,
     projection_sources,
-    spellings,
 )
-from exercises.tables import Rng, between, floats, orthonormal_rows, whole_table
+from exercises.tables import Arguments, Rng, between, floats, orthonormal_rows, whole_table
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, exact, parts, require
 from grader.course import translatable as _
 from reference import golden, pca

@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from exercises.pca.common import (
-    Arguments,
-    lesson_directions,
-    spellings,
-)
-from exercises.tables import Rng, between, floats, well_apart
+from exercises.mistakes import spellings
+from exercises.pca.common import lesson_directions
+from exercises.tables import Arguments, Rng, between, floats, well_apart
 from grader.course import Edge, Exercise, LessonCase, Mistake, exact, require
 from grader.course import translatable as _
 from reference import golden, pca

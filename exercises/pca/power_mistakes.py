@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from exercises.pca.common import spellings
+from exercises.mistakes import spellings
 from exercises.pca.preparation import deviation
 from grader.course import Mistake
 from grader.course import translatable as _

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from exercises.pca.common import spellings
+from exercises.mistakes import spellings
 from exercises.tables import Rng, between, floats, table, whole_table
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, parts, require
 from grader.course import translatable as _

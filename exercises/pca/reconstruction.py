@@ -4,20 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
+from exercises.mistakes import spellings
 from exercises.pca.common import (
     ALL_DIRECTIONS,
     NO_DIRECTIONS,
     ROUNDED,
     SQUARED_DISTANCE,
-    Arguments,
     lengths,
     lesson_directions,
     lesson_held_out,
     projection,
     projection_sources,
-    spellings,
 )
-from exercises.tables import Rng, between, floats
+from exercises.tables import Arguments, Rng, between, floats
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
 from reference import datasets, golden, pca

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exercises.pca.common import ALL_DIRECTIONS, Arguments
+from exercises.pca.common import ALL_DIRECTIONS
 from exercises.pca.study_mistakes import MISTAKES
-from exercises.tables import Rng, between, floats, table
+from exercises.tables import Arguments, Rng, between, floats, table
 from grader.course import Close, Edge, Exercise, LessonCase, Plot, parts, require
 from grader.course import translatable as _
 from reference import datasets, golden, pca

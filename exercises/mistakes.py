@@ -1,0 +1,13 @@
+"""What the assignments share for writing mistakes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.course import Mistake
+
+Function = Callable[..., Any]
+
+
+def spellings(name: str, advice: str, *functions: Function, credit: float = 0.5) -> list[Mistake]:
+    """One mistake, in each of the ways that it is written."""
+    return [Mistake(name, function, advice, credit) for function in functions]
