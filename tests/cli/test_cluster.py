@@ -14,6 +14,7 @@ from distributed import Client, Security
 
 from tests import small_course
 from tests.books import empty_postgres, postgres_server
+from tests.downloads import write
 from tests.servers import RIGHT, WRONG, Server
 
 COURSE = """
@@ -74,15 +75,9 @@ class Dask(contextlib.ExitStack):
             return client.scheduler.address
 
 
-def write_course(folder, text=COURSE):
-    folder.mkdir()
-    (folder / "course.py").write_text(text)
-    return folder
-
-
 @pytest.fixture
 def course(tmp_path):
-    return write_course(tmp_path / "course")
+    return write(tmp_path / "course", {"course.py": COURSE})
 
 
 @pytest.fixture
@@ -121,7 +116,7 @@ def test_marks_are_those_of_a_local_run_even_if_a_worker_is_killed(tmp_path, cou
 
 def test_a_worker_refuses_another_version_or_no_confinement(tmp_path, course, hand_ins, run_grader):
     with Dask(tmp_path) as dask:
-        dask.worker(write_course(tmp_path / "edited", COURSE.replace("10", "20")))
+        dask.worker(write(tmp_path / "edited", {"course.py": COURSE.replace("10", "20")}))
         dask.worker(course, GRADER_CONFINEMENT="none")
         where = ["--db", tmp_path / "book.db", "--scheduler", dask.address_with(2)]
         said = run_grader("grade", "sums", hand_ins, "--course", course, *where, expect=1).stderr
@@ -131,7 +126,7 @@ def test_a_worker_refuses_another_version_or_no_confinement(tmp_path, course, ha
 
 
 def test_the_service_grades_on_a_cluster_and_exports_wait_for_its_queue(tmp_path, run_grader):
-    course = write_course(tmp_path / "course", small_course.COURSE)
+    course = write(tmp_path / "course", {"course.py": small_course.COURSE})
     with Dask(tmp_path) as dask:
         worker = dask.worker(course)
         with Server(tmp_path, "--scheduler", dask.address_with(1)) as server:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.downloads import write
+
 PAGE = Path(__file__).parents[2] / "docs" / "authoring.md"
 
 SCALING = """
@@ -21,12 +23,6 @@ def scale(x):
 
 course = Course([Assignment("scaling", "", [Exercise(scale, 1, "", lambda rng: (rng.random(),))])])
 """
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
 
 
 def test_the_course_on_the_authoring_page(run_grader, tmp_path):

@@ -5,10 +5,8 @@ import io
 import zipfile
 from datetime import UTC, datetime
 
-import pytest
 from babel.messages.extract import extract_from_file
 
-from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import extend, override
 from grader.gradebook.roster import enroll
 from grader.gradebook.sheets import Sheet
@@ -19,12 +17,6 @@ from grader.reports.pages import TEMPLATES, Pages
 from tests.books import FAULT, grade, hand_in, mark, result, set_policy
 
 PAGES = Pages()
-
-
-@pytest.fixture
-def book(tmp_path):
-    with Gradebook.open(tmp_path / "book.db", create=True) as opened:
-        yield opened
 
 
 def feedback_of(book, name):

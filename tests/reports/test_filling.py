@@ -6,7 +6,6 @@ import openpyxl
 import pytest
 from openpyxl.styles import Font
 
-from grader.gradebook.book import Gradebook
 from grader.gradebook.sheets import Sheet
 from grader.reports.exports import export
 from grader.reports.filling import ColumnUnclear, fill_sheet
@@ -33,12 +32,6 @@ BLACKBOARD = """\
 BRIGHTSPACE = (
     "OrgDefinedId,Last Name,First Name,PCA Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n"
 )
-
-
-@pytest.fixture
-def book(tmp_path):
-    with Gradebook.open(tmp_path / "gradebook.db", create=True) as opened:
-        yield opened
 
 
 def grade_class(book, system):
