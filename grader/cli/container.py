@@ -36,7 +36,7 @@ def container_advice() -> str:
     """The running command, in a container that sees the current folder and the paths that were given."""
     context, mounts = click.get_current_context(), _Mounts()
     values, docker = dict(context.params), ["--network", "none"]
-    if "://" not in (db := values["db"].removeprefix("sqlite:///")):
+    if "://" not in (db := values["db"]):
         values["db"] = Path(db)
     elif db == os.environ.get("GRADER_DB"):
         docker, values["db"] = ["-e", "GRADER_DB"], None

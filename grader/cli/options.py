@@ -20,6 +20,11 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[str(option.name)] = value
 
 
+def plain_location(context: click.Context, option: click.Parameter, db: str) -> str:
+    """A file by its path alone, so that the guards which compare paths know it for the gradebook."""
+    return db.removeprefix("sqlite:///")
+
+
 def _xml_file(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:
     # `--junit pca.py` must not cost a student's work.
     if file and file.is_file() and file.stat().st_size and file.suffix.lower() != ".xml":
@@ -46,6 +51,7 @@ db_option = click.option(
     metavar="FILE_OR_URL",
     default="gradebook.db",
     envvar="GRADER_DB",
+    callback=plain_location,
     show_default=True,
     help="The gradebook: an SQLite file or a postgresql:// URL. Also $GRADER_DB.",
 )

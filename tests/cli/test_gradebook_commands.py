@@ -93,3 +93,9 @@ def test_a_roster_and_namesakes():
 def test_a_fault_is_named(line, cause):
     assert cause in run(line, 1).output
     assert [file.name for file in Path().iterdir()] == ["gradebook.db"]
+
+
+@pytest.mark.parametrize("db", ["gradebook.db", "sqlite:///gradebook.db"])
+def test_an_export_never_replaces_the_gradebook(db):
+    assert "is the gradebook itself" in run(f"export pca --db {db} -o gradebook.db", 1).output
+    assert karis_score() == 70

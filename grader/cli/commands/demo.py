@@ -1,11 +1,18 @@
 import click
 
-from grader.cli.options import course_option, current_course, jobs_option
+from grader.cli.options import course_option, current_course, jobs_option, plain_location
 from grader.errors import GraderError
 
 
 @click.command()
-@click.option("--db", metavar="FILE_OR_URL", default="demo.db", show_default=True, help="The gradebook.")
+@click.option(
+    "--db",
+    metavar="FILE_OR_URL",
+    default="demo.db",
+    show_default=True,
+    callback=plain_location,
+    help="The gradebook.",
+)
 @jobs_option
 @course_option
 @click.pass_context
