@@ -9,6 +9,7 @@ import numpy as np
 from grader.course.comparators import Parts
 from grader.course.suite import Case, Task
 from grader.intake.handin import CELL_MARKER, Source
+from grader.intake.names import is_notebook
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.replies import Raised, Stopped
@@ -75,7 +76,7 @@ class Places:
         )
 
     def name(self, file: str, line: int) -> Message:
-        if file.lower().endswith(".ipynb"):
+        if is_notebook(file):
             for number, text in reversed(list(enumerate(self._lines(file)[:line], 1))):
                 if text.startswith(CELL_MARKER):
                     cell = printable(text.removeprefix(CELL_MARKER), 10)
