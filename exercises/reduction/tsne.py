@@ -11,7 +11,7 @@ from exercises.reduction.cases import standardized
 from exercises.tables import Rng, between, floats, seed
 from grader.course import Embedding, Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
-from reference import datasets, reduction
+from reference import clustering, datasets, reduction
 from reference.arrays import Floats
 from reference.lesson_numbers.reduction import best_embedding, plane_projection
 
@@ -43,6 +43,11 @@ def _fixed() -> Arguments:
     """Its perplexity is far enough from 30, scikit-learn's default, to show when that is used instead."""
     x = _clusters(np.random.default_rng(datasets.REDUCTION_SEED), 3, 55, 8, gap=12)
     return x, 47.0, datasets.REDUCTION_SEED
+
+
+def _plot() -> Plot:
+    groups = clustering.partition(_fixed()[0], 3, "squared", 1)
+    return Plot(kind="points", title=_("An embedding of three clusters"), x=groups.tolist())
 
 
 def _start(x: Floats, seed: int) -> Floats:
@@ -122,5 +127,5 @@ tsne_embedding = Exercise(
             credit=0,
         ),
     ],
-    plot=lambda: Plot(kind="points", title=_("An embedding of three clusters")),
+    plot=_plot,
 )

@@ -5,13 +5,14 @@ import itertools
 import numpy as np
 import pytest
 from scipy.spatial.distance import squareform
+from sklearn.cluster import KMeans
 from sklearn.manifold._t_sne import _joint_probabilities
 
 from exercises.reduction import assignment
 from exercises.reduction.probabilities import PROBABILITY_TOLERANCE, search_slack, suits_plain_search
 from grader.course import Edge
 from grader.course.drawing import fair_cases
-from reference import reduction
+from reference import clustering, reduction
 from reference.arrays import squared_distances
 
 EXERCISES = {exercise.name: exercise for exercise in assignment.exercises}
@@ -29,6 +30,13 @@ def inputs(name, draws=8):
 
 def test_points_add_up_to_100():
     assert sum(exercise.points for exercise in assignment.exercises) == 100
+
+
+def test_the_embedding_is_colored_by_its_three_clusters():
+    exercise = EXERCISES["tsne_embedding"]
+    groups, x = np.array(exercise.plot().x, int), exercise.lesson()[0].arguments[0]
+    assert np.bincount(groups).tolist() == [55, 55, 55]
+    assert clustering.disagreement(groups, KMeans(3, random_state=0).fit_predict(x)) == 0
 
 
 def test_any_search_that_the_task_allows_uses_a_tenth_of_the_tolerance():
