@@ -15,7 +15,11 @@ class Scripts(Commands):
     """Its commands are named as files, so that usage lines show what the student typed."""
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return super().get_command(ctx, cmd_name.removesuffix(".py"))
+        command = super().get_command(ctx, cmd_name.removesuffix(".py"))
+        for parameter in command.params if command else []:
+            if isinstance(parameter, click.Argument):
+                parameter.required = False  # The kit's own work is the default.
+        return command
 
 
 def _work_in(kit: Path) -> list[str]:

@@ -61,6 +61,7 @@ def test_check_needs_only_the_requirements(kit, python, course):
     done = run(kit.parent, python, kit / "check.py")
     assert (done.returncode, done.stderr) == (0, "")
     assert "10 / 10" in done.stdout
+    assert "python check.py [OPTIONS] [FILE]" in run(kit, python, "check.py", "--help").stdout
 
 
 def test_pytest_gives_the_feedback_of_the_real_grading(kit, python, course, run_grader, tmp_path):
