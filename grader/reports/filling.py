@@ -45,7 +45,7 @@ class Filled:
     """Students whose cell was left as it was, and why."""
     absent: list[Standing] = field(default_factory=list)
     """Students who have handed in or have a score, and have no row."""
-    flagged: list[Standing] = field(default_factory=list)
+    flagged: list[tuple[str, Standing]] = field(default_factory=list)
     """Students whose grade was filled in, and deserves a look."""
     notes: list[str] = field(default_factory=list)
 
@@ -74,24 +74,24 @@ def fill_sheet(
             "--out-of scales them."
         )
     standings = {standing.student.id: standing for standing in table.rows}
-    comma, cells = _uses_decimal_comma(sheet, chosen), {}
+    names, comma, cells = table.names, _uses_decimal_comma(sheet, chosen), {}
     for row, student in enrollment.students.items():
         standing, old = standings[student.id], sheet.cell(row, chosen.position)
         if squeezed(old) in EXCUSED:
-            report.kept.append((student.name, "excused"))
+            report.kept.append((names[student.id], "excused"))
         elif standing.score is None:
-            report.kept.append((student.name, standing.status.replace("_", " ")))
+            report.kept.append((names[student.id], standing.status.replace("_", " ")))
         elif sheet.kind == "moodle" and squeezed(sheet.value(row, "changeable")) in LOCKED:
-            report.kept.append((student.name, "locked in Moodle"))
+            report.kept.append((names[student.id], "locked in Moodle"))
         else:
             score = _scaled(standing.score / table.max_score, report.out_of)
             report.filled += 1
             if {*standing.flags} - {"extension", "override"}:
-                report.flagged.append(standing)
+                report.flagged.append((names[student.id], standing))
             if parse_number(old) != score:
                 new = cells[row, chosen.position] = f"{score:.10g}".replace(".", "," if comma else ".")
                 if squeezed(old) not in NO_GRADE:
-                    report.replaced.append(Replaced(student.name, old, new))
+                    report.replaced.append(Replaced(names[student.id], old, new))
     listed = {student.id for student in enrollment.students.values()}
     report.absent = [
         one for one in table.rows if one.student.id not in listed and (one.attempt or one.score is not None)

@@ -107,7 +107,7 @@ def filled_lines(report: Filled) -> Iterator[str]:
     for name, why in report.kept:
         kept[why].append(name)
     lines += [f"Left as it was ({why}): {'; '.join(names)}" for why, names in kept.items()]
-    lines += [f"Check: {one.student.name}, {remarks(one)}" for one in report.flagged]
+    lines += [f"Check: {name}, {remarks(one)}" for name, one in report.flagged]
     lines += [
         f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
         for one in report.absent
