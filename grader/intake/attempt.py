@@ -16,6 +16,7 @@ from grader.messages import Message, message
 
 JUNK = message("It belongs to a tool or to the operating system.")
 NOT_NEEDED = message("It is not the graded module, nor a module or small data file which that one uses.")
+ANOTHER_ASSIGNMENT = message("This is the work for another assignment. Hand in the work for this one.")
 
 
 @dataclass
@@ -67,6 +68,8 @@ class Attempt:
         imported = (self.neighbors(entry) if self.neighbors else {}) | files.imported_by(entry)
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
+        if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
+            raise Refused(ANOTHER_ASSIGNMENT)
         data = files.data_named_by(entry, imported.values())
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}

@@ -4,17 +4,19 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
+from itertools import islice, takewhile
 from pathlib import Path
 
 from grader.errors import GraderError
 from grader.intake import layout, lms, names, tree
-from grader.intake.attempt import Attempt, list_files, skipped
+from grader.intake.attempt import ANOTHER_ASSIGNMENT, Attempt, list_files, skipped
 from grader.intake.handin import HandIn, Identity, Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Files
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
 from grader.intake.tree import Entry
+from grader.messages import Message
 
 __all__ = ["Batch", "Wanted", "collect", "guess_assignment", "read_one", "read_upload"]
 
@@ -26,6 +28,7 @@ class Batch:
         self._found, self._wanted = found, wanted
         self.unused: list[Unused] = list(found.unused)
         """Complete once the last hand-in has been read."""
+        self._problems: dict[str, Message | None] = {}
         weakref.finalize(self, archives.close)
 
     def __len__(self) -> int:
@@ -34,10 +37,22 @@ class Batch:
     def __iter__(self) -> Iterator[HandIn]:
         self.unused[:] = self._found.unused
         for attempt in self._found.attempts:
-            yield attempt.read(self._wanted, self.unused)
+            hand_in = attempt.read(self._wanted, self.unused)
+            self._problems[hand_in.origin] = hand_in.problem
+            yield hand_in
 
     def unused_lines(self) -> list[str]:
-        return [f"Not used: {file.path}: {file.cause}" for file in self.unused]
+        """Without whole hand-ins, whose own result says why they were not graded."""
+        listed = (file for file in self.unused if self._problems.get(file.path) != file.cause)
+        return [f"Not used: {file.path}: {file.cause}" for file in listed]
+
+    def require_own_assignment(self) -> None:
+        """Stored, the wrong download would become everybody's latest attempt."""
+        problems = takewhile(bool, (hand_in.problem for hand_in in islice(self, 10)))
+        if list(problems).count(ANOTHER_ASSIGNMENT) >= 3:
+            raise GraderError(
+                f"These hand-ins are for another assignment than {self._wanted.module}. Nothing was graded."
+            )
 
 
 def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -> Batch:

@@ -65,6 +65,13 @@ class Module:
         return scan.imports(self.text)
 
     @property
+    def is_for_another_assignment(self) -> bool:
+        """Two assignments may share an exercise's name, so that one says nothing."""
+        if self.is_named or self.defined.keys() - self.wanted.elsewhere:
+            return False
+        return len(scan.definitions(self.text, self.wanted.elsewhere)) > 2 * len(self.defined)
+
+    @property
     def is_tooling(self) -> bool:
         return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
 

@@ -24,6 +24,8 @@ class Wanted:
 
     module: str
     functions: frozenset[str]
+    elsewhere: frozenset[str] = frozenset()
+    """The exercises of the course's other assignments."""
 
 
 def is_junk(entry: Entry) -> bool:

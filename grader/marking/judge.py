@@ -23,7 +23,9 @@ from grader.values import printable
 
 def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     """What intake looks for."""
-    return Wanted(assignment, frozenset(course.outline.exercises[assignment]))
+    exercises = course.outline.exercises
+    elsewhere = frozenset(name for other in exercises if other != assignment for name in exercises[other])
+    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere)
 
 
 class Phase:

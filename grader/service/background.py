@@ -119,6 +119,7 @@ class Background:
         # What holds no class would pass for the work of a student who is named after the file.
         if len(batch) == 1 and next(iter(batch)).students[0].name in (file.stem, file.parent.name):
             raise GraderError(f"{file.name} is not an LMS download, nor has it a folder for each student.")
+        batch.require_own_assignment()
         pinned = pinned_suite(self._book, self._course, assignment)
         tally, remarks = Tally(), []
         for one in self._watched(

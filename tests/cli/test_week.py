@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import zipfile
 
 import pytest
@@ -46,13 +47,26 @@ def test_a_canvas_week(run, tmp_path):
 
     grades = {"48213": "20", "48214": "19.2", "48215": "20", "48216": "EX"}
     assert (tmp_path / "filled.csv").read_bytes() == gradebook(grades)
-    assert "Replaced: Nordmann, Kari, 3 → 20" in said and "Check: Hansen, Ola, late" in said
+    assert "Replaced: Nordmann, Kari, 3 → 20" in said and "Check: Hansen, Ola (canvas:48214), late" in said
     assert all(name in said for name in ("Öztürk, Işıl", "Berg, Per", "Li, Ida", "Absent, Ane"))
 
     run("report pca")
     report = (tmp_path / "pca-report.html").read_text("utf-8")
     mistake = report.partition("divides-by-n-minus-1")[2].partition("</li>")[0]
     assert "Hansen, Ola (canvas:48214)" in mistake and "48216" not in mistake
+
+
+def test_the_wrong_download_gives_nobody_a_zero(run_grader, tmp_path):
+    refused = run_grader("grade", "reduction", ROOT / "submissions/pca", cwd=tmp_path, expect=1)
+    assert "for another assignment than reduction" in refused.stderr
+    assert not (tmp_path / "gradebook.db").exists()
+
+    other = (ROOT / "submissions/reduction/ada/reduction.py").read_text("utf-8")
+    write(tmp_path / "class", {"ada/reduction.py": other, "ben/both.py": other + RIGHT})
+    for _ in range(2):
+        done = run_grader("grade", "pca", "class", "--json", cwd=tmp_path)
+        assert [json.loads(line)["score"] for line in done.stdout.splitlines()] == [None, 100]
+        assert done.stderr.count("the work for another assignment") == 1
 
 
 def test_a_moodle_week(run, tmp_path):

@@ -70,6 +70,7 @@ def command(
             raise GraderError(
                 "\n".join([f"No hand-in was found in {', '.join(map(str, paths))}.", *batch.unused_lines()])
             )
+        batch.require_own_assignment()
         with Gradebook.open(db, create=True) as book:
             pinned = pinned_suite(book, course, assignment)
             remarks: list[str] = []
