@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from grader.cli.shell import quoted
 from grader.errors import GraderError
 
 
@@ -11,6 +10,7 @@ from grader.errors import GraderError
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Start a course of your own, from a small one that works."""
+    from grader.cli.shell import quoted
     from grader.kit.parts import TEMPLATES
 
     source = TEMPLATES / "course"
