@@ -12,6 +12,8 @@ import platformdirs
 
 from grader.sandbox import libraries
 
+LEVEL_VARIABLE = "GRADER_CONFINEMENT"
+
 # The engine is importable only while the runner loads, so a project folder never becomes a library.
 BOOTSTRAP = """\
 import sys
@@ -86,5 +88,5 @@ def start_parent() -> Started:
 
 def start_early() -> None:
     """Gives the first warm parent a head start. If it is never used, it ends with this process."""
-    if sys.platform == "linux":
+    if sys.platform == "linux" and os.environ.get(LEVEL_VARIABLE, "").lower() != "none":
         _early.append(start_parent())

@@ -11,11 +11,11 @@ from typing import Self, TypeVar
 from grader.errors import GraderError
 from grader.intake.handin import Source
 from grader.sandbox import libraries, limits
+from grader.sandbox.interpreters import LEVEL_VARIABLE
 from grader.sandbox.launchers import Launcher, SandboxFault, Spawner, WarmParent
 from grader.sandbox.session import Session
 
 LEVELS = ("landlock", "uid", "none")
-LEVEL_VARIABLE = "GRADER_CONFINEMENT"
 
 AnyLauncher = TypeVar("AnyLauncher", bound=Launcher)
 
