@@ -188,5 +188,7 @@ def _postgres(location: str) -> tuple[Engine, str]:
             connect_args={"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 15)},
         )
     except ImportError as error:
-        raise GraderError("PostgreSQL needs its driver: pip install 'lesson-grader[postgres]'") from error
+        raise GraderError(
+            "PostgreSQL needs its driver: install lesson-grader with its `postgres` extra."
+        ) from error
     return engine, label
