@@ -37,7 +37,7 @@ def running(book: Gradebook, course: CourseHandle, settings: Settings, graders: 
     with ExitStack() as stack:
         background = Background(book, course, graders)
         stack.callback(background.close)
-        dispatcher = stack.enter_context(Dispatcher(book, graders))
+        dispatcher = stack.enter_context(Dispatcher(book, course, graders))
         stack.callback(background.stop)
         yield _application(Service(book, course, settings, dispatcher, background))
 

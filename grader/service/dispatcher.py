@@ -5,14 +5,16 @@ import secrets
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+from grader.course.loader import CourseHandle
 from grader.course.suite import Suite
 from grader.gradebook import suites, uploads
 from grader.gradebook.book import Gradebook
 from grader.gradebook.uploads import Upload
-from grader.intake.collect import Wanted, read_upload
+from grader.intake.collect import read_upload
 from grader.intake.handin import HandIn
-from grader.marking.judge import not_graded
+from grader.marking.judge import not_graded, wanted_for
 from grader.marking.result import Result
 from grader.messages import message
 from grader.service.graders import Graders
@@ -30,8 +32,8 @@ log = logging.getLogger(__name__)
 class Dispatcher:
     """Several may share a gradebook. Use it in a `with`."""
 
-    def __init__(self, book: Gradebook, graders: Graders) -> None:
-        self._book, self._graders = book, graders
+    def __init__(self, book: Gradebook, course: CourseHandle, graders: Graders) -> None:
+        self._book, self._course, self._graders = book, course, graders
         self._name = secrets.token_hex(8)
         self._under_way: dict[int, float] = {}
         """When each upload was taken."""
@@ -95,7 +97,7 @@ class Dispatcher:
             self.wake()
 
     def _read(self, upload: Upload, suite: Suite) -> HandIn:
-        wanted = Wanted(suite.assignment, frozenset(suite.points))
+        wanted = replace(wanted_for(self._course, suite.assignment), functions=frozenset(suite.points))
         with self._unpacking:
             hand_in = read_upload(
                 upload.name, uploads.content(self._book, upload.id), wanted, [upload.author]
