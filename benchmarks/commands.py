@@ -91,7 +91,7 @@ def class_page(db):
     with Gradebook.open(db) as book:
         [token] = tokens.issue(book, ["instructor"])
     with (
-        serving(str(db)) as port,
+        serving(str(db), []) as port,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as browser,
     ):
         browser.post("/sign-in", data={"link": token})
