@@ -54,21 +54,17 @@ def open_cluster(course: CourseHandle, scheduler: str, time_limit: float | None)
     return cluster
 
 
-def _announce_confinement(sandbox: Sandbox) -> None:
+def _local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
     """Refuses, saying how to go on, where the sandbox cannot keep its promises."""
+    from grader.marking.batch import grade_all
+    from grader.marking.judge import Judge
+
     try:
         click.echo(f"Confinement: {sandbox.level}", err=True)
     except Unconfined as refusal:
         from grader.cli.container import container_advice
 
         raise GraderError(f"{refusal}\n{container_advice()}") from refusal
-
-
-def _local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
-    from grader.marking.batch import grade_all
-    from grader.marking.judge import Judge
-
-    _announce_confinement(sandbox)
     return lambda suite, work: grade_all(Judge(suite, sandbox, time_limit), work, jobs)
 
 

@@ -66,21 +66,9 @@ class Task(Model):
     variants: list[Variant]
     plot: Plot | None = None
 
-    def indexes(self, *, hidden: bool, edge: bool) -> list[int]:
-        return self._groups[hidden, edge]
-
     def scaled(self, factor: float) -> Self:
         """With `factor` times the tolerance."""
         return self.model_copy(update={"compare": self.compare.scaled(factor)})
-
-    @cached_property
-    def _groups(self) -> dict[tuple[bool, bool], list[int]]:
-        groups: dict[tuple[bool, bool], list[int]] = {
-            (h, e): [] for h in (False, True) for e in (False, True)
-        }
-        for index, case in enumerate(self.cases):
-            groups[case.origin == "hidden", case.edge is not None].append(index)
-        return groups
 
 
 class Suite(Model):

@@ -12,20 +12,14 @@ from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
 from grader.gradebook.suites import Pinned
 from grader.intake.handin import HandIn, Identity
+from grader.marking.batch import Place
 from grader.marking.result import Result
 
 LOOKUP_BYTES = 20_000_000
 LOOKUP_HAND_INS = 200
 
 
-class Place(NamedTuple):
-    """A hand-in and its position in the batch."""
-
-    position: int
-    hand_in: HandIn
-
-
-Workers: TypeAlias = Callable[[Suite, Iterable[tuple[Place, HandIn]]], Iterable[tuple[Place, Result]]]
+Workers: TypeAlias = Callable[[Suite, Iterable[Place]], Iterable[tuple[Place, Result]]]
 """Grades hand-ins by a suite, here or on a cluster, and gives the results as they finish."""
 
 
@@ -85,7 +79,7 @@ def grade_into(
     stored: deque[Graded] = deque()
     repeaters: dict[tuple[Identity, ...], HandIn] = {}
 
-    def ungraded() -> Iterator[tuple[Place, HandIn]]:
+    def ungraded() -> Iterator[Place]:
         positions, previous = itertools.count(), None
         for some in _in_lookups(hand_ins):
             results = book.recognize(assignment, pinned.id, some) if reuse else [None] * len(some)
@@ -94,7 +88,7 @@ def grade_into(
                     repeaters[hand_in.students] = hand_in
                 previous = hand_in.students
                 if result is None:
-                    yield Place(position, hand_in), hand_in
+                    yield Place(position, hand_in)
                 else:
                     stored.append(
                         Graded(position, hand_in.model_copy(update={"source": None}), result, False)

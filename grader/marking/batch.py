@@ -5,13 +5,18 @@ import os
 import queue
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import NamedTuple
 
 from grader.intake.handin import HandIn
 from grader.marking.judge import Judge
 from grader.marking.result import Result
 
-Item = TypeVar("Item")
+
+class Place(NamedTuple):
+    """A hand-in and its position in the batch."""
+
+    position: int
+    hand_in: HandIn
 
 
 def cores() -> int:
@@ -19,26 +24,24 @@ def cores() -> int:
 
 
 def as_finished(
-    submit: Callable[[HandIn], "Future[Result]"], work: Iterable[tuple[Item, HandIn]], ahead: int
-) -> Iterator[tuple[Item, Result]]:
+    submit: Callable[[HandIn], "Future[Result]"], work: Iterable[Place], ahead: int
+) -> Iterator[tuple[Place, Result]]:
     """Keeps `ahead` hand-ins under way, so that memory does not grow with the class."""
-    finished: queue.SimpleQueue[tuple[Item, Future[Result]]] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[tuple[Place, Future[Result]]] = queue.SimpleQueue()
     remaining, under_way = iter(work), 0
     while True:
-        for item, hand_in in itertools.islice(remaining, ahead - under_way):
-            submit(hand_in).add_done_callback(lambda future, item=item: finished.put((item, future)))  # type: ignore[misc]
+        for place in itertools.islice(remaining, ahead - under_way):
+            submit(place.hand_in).add_done_callback(lambda future, at=place: finished.put((at, future)))  # type: ignore[misc]
             under_way += 1
         if not under_way:
             return
-        item, future = finished.get()
+        place, future = finished.get()
         under_way -= 1
-        yield item, future.result()
+        yield place, future.result()
 
 
-def grade_all(
-    judge: Judge, work: Iterable[tuple[Item, HandIn]], jobs: int | None = None
-) -> Iterator[tuple[Item, Result]]:
-    """Results in the order in which they finish, each with the item that came with its hand-in."""
+def grade_all(judge: Judge, work: Iterable[Place], jobs: int | None = None) -> Iterator[tuple[Place, Result]]:
+    """Results in the order in which they finish, each with its place in the batch."""
     jobs = jobs or cores()
     with ThreadPoolExecutor(jobs) as threads:
         try:

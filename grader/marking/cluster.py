@@ -9,7 +9,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from grader import __version__
-from grader.course.loader import all_secrets, find_course
+from grader.course.loader import CourseHandle, all_secrets, find_course
 from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.intake.handin import HandIn
@@ -33,7 +33,7 @@ class Cluster:
                 "A cluster needs Dask: install lesson-grader with its `cluster` extra."
             ) from error
         _require_tls(address)
-        self._version = f"{course_version} (lesson-grader {__version__})"
+        self._version = _with_engine(course_version)
         self._suites: dict[int, tuple[Suite, str, Any]] = {}
         self._lock = threading.Lock()
         self._awaited: dict[Future[Result], Suite] = {}
@@ -116,6 +116,10 @@ class Cluster:
             return self._suites[id(suite)][1:]
 
 
+def _with_engine(course_version: str) -> str:
+    return f"{course_version} (lesson-grader {__version__})"
+
+
 def _require_tls(address: str) -> None:
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
@@ -140,15 +144,19 @@ _worker_lock = threading.RLock()
 _judges: dict[tuple[str, float | None], Judge] = {}
 
 
+def _course() -> CourseHandle:
+    return find_course(os.environ.get("GRADER_COURSE"))
+
+
 @cache
 def _sandbox() -> Sandbox:
     """Lives as long as the worker: its warm parents end when their sockets close."""
-    return Sandbox(all_secrets(find_course(os.environ.get("GRADER_COURSE"))))
+    return Sandbox(all_secrets(_course()))
 
 
 def _confinement(version: str) -> str:
     with _worker_lock:
-        own = f"{find_course(os.environ.get('GRADER_COURSE')).outline.version} (lesson-grader {__version__})"
+        own = _with_engine(_course().outline.version)
         if own != version:
             raise GraderError(f"its course version is {own}, not {version}.")
         return _sandbox().level

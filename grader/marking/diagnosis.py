@@ -20,16 +20,14 @@ class Diagnosis(NamedTuple):
 
 def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | None:
     """The exercise upstream whose recognized mistake is all that is wrong with these results."""
-    for variant in evidence.task.variants:
-        upstream = earlier.get(variant.upstream or "")
-        if upstream is None or upstream.mistake != variant.name:
-            continue
-        ordinary = evidence.ordinary(evidence.answers)
-        # A crash or a constant would look the same whatever the function does.
-        telling = all(is_finite(evidence.answers[i]) for i in ordinary) and not is_constant(evidence)
-        if telling and all(evidence.resembles(variant, i) for i in {*ordinary, *evidence.failed}):
-            return variant.upstream
-    return None
+    made = {(name, mark.mistake) for name, mark in earlier.items()}
+    candidates = [variant for variant in evidence.task.variants if (variant.upstream, variant.name) in made]
+    ordinary = evidence.ordinary(evidence.answers)
+    # A crash or a constant would look the same whatever the function does.
+    if not candidates or not all(is_finite(evidence.answers[i]) for i in ordinary) or is_constant(evidence):
+        return None
+    deciding = {*ordinary, *evidence.failed}
+    return next((v.upstream for v in candidates if all(evidence.resembles(v, i) for i in deciding)), None)
 
 
 def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:

@@ -32,11 +32,17 @@ class Phase:
     """The open or the hidden cases. Ordinary ones go before edge cases, so that a hang there costs less."""
 
     def __init__(self, suite: Suite, hidden: bool) -> None:
-        groups = [
-            (task, task.indexes(hidden=hidden, edge=edge)) for task in suite.tasks for edge in (False, True)
-        ]
+        groups = [(task, _indexes(task, hidden, edge)) for task in suite.tasks for edge in (False, True)]
         self.groups = [(task, indexes) for task, indexes in groups if indexes]
         self.round = Round([_batch(task, indexes) for task, indexes in self.groups])
+
+
+def _indexes(task: Task, hidden: bool, edge: bool) -> list[int]:
+    return [
+        index
+        for index, case in enumerate(task.cases)
+        if (case.origin == "hidden", case.edge is not None) == (hidden, edge)
+    ]
 
 
 def _batch(task: Task, indexes: list[int]) -> Batch:

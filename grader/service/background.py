@@ -19,11 +19,10 @@ from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import Graded, Place, Tally, grade_into, pinned_suite
+from grader.gradebook.grading import Graded, Tally, grade_into, pinned_suite
 from grader.gradebook.regrading import regrade
 from grader.intake.collect import collect
-from grader.intake.handin import HandIn
-from grader.marking.batch import as_finished
+from grader.marking.batch import Place, as_finished
 from grader.marking.judge import wanted_for
 from grader.marking.result import Result
 from grader.reports.listings import number
@@ -99,7 +98,7 @@ class Background:
             except GraderError as error:
                 log.error("%s", error)
 
-    def _workers(self, suite: Suite, work: Iterable[tuple[Place, HandIn]]) -> Iterator[tuple[Place, Result]]:
+    def _workers(self, suite: Suite, work: Iterable[Place]) -> Iterator[tuple[Place, Result]]:
         """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
         for finished in as_finished(partial(self._graders.submit, suite), work, 2 * self._graders.width):
             if self._stopping.is_set():
