@@ -13,7 +13,8 @@ import pytest
 
 from grader.gradebook.decisions import set_policies
 from grader.gradebook.policy_file import read_policies
-from grader.intake.handin import HandIn, Identity, Source
+from grader.identity import Identity
+from grader.intake.handin import HandIn, Source
 from grader.marking.result import Mark, Result
 
 POINTS = {"covariance": 60.0, "reconstruct": 40.0}

@@ -11,7 +11,8 @@ from grader.course.loader import CourseHandle
 from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
 from grader.gradebook.suites import Pinned
-from grader.intake.handin import HandIn, Identity
+from grader.identity import Identity
+from grader.intake.handin import HandIn
 from grader.marking.batch import Place
 from grader.marking.result import Result
 

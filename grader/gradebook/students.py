@@ -14,7 +14,7 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from grader.errors import GraderError
 from grader.gradebook.tables import chunks, identities, storable, students
-from grader.intake.handin import Identity
+from grader.identity import Identity
 
 PERSONAL_KINDS = ("email", "login", "number")
 """These hold across systems. A folder that is named by one of them belongs to its owner."""

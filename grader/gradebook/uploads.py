@@ -19,7 +19,8 @@ from grader.gradebook import attempts, suites
 from grader.gradebook.database import Database
 from grader.gradebook.students import Student
 from grader.gradebook.tables import identities, students, upload_files, uploads
-from grader.intake.handin import HandIn, Identity
+from grader.identity import Identity
+from grader.intake.handin import HandIn
 from grader.marking.result import Result
 
 LEASE_SECONDS = 8.0

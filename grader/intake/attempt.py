@@ -5,9 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from grader.identity import Identity
 from grader.intake import limits, names
 from grader.intake.choice import choose
-from grader.intake.handin import HandIn, Identity, Source, Unused
+from grader.intake.handin import HandIn, Source, Unused
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted

@@ -8,9 +8,10 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.identity import Identity
 from grader.intake import layout, lms, names, tree
 from grader.intake.attempt import ANOTHER_ASSIGNMENT, Attempt, list_files, skipped
-from grader.intake.handin import HandIn, Identity, Unused
+from grader.intake.handin import HandIn, Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Files
 from grader.intake.names import Wanted

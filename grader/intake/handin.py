@@ -3,26 +3,13 @@
 import hashlib
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
 
+from grader.identity import Identity
 from grader.messages import Message
 from grader.model import Model
 
-System = Literal["folder", "canvas", "moodle", "blackboard", "brightspace", "gradescope", "service"]
-
 CELL_MARKER = "# %% cell "
 """Starts the line before each cell of a notebook's code, followed by the cell's number."""
-
-
-class Identity(Model):
-    """A student, or a group, as one system names them. All text is in NFC."""
-
-    system: System
-    key: str
-    """The system's own id. For a folder it is the name. Moodle's holds for one assignment only."""
-    name: str
-    email: str | None = None
-    student_number: str | None = None
 
 
 class Source(Model):
@@ -54,6 +41,10 @@ class HandIn(Model):
     sequence: int = 0
     """Orders one student's attempts where the LMS numbers them; higher is later."""
     flagged_late: bool = False
+    originals: dict[str, bytes] = {}  # noqa: RUF012
+    """Its files as they came, by relative path, for the gradebook to keep. Grading never reads them."""
+    fetched_at: datetime | None = None
+    """When its download was made, by the zip's own dates. It orders downloads, and is no hand-in's time."""
 
     @property
     def names(self) -> str:

@@ -3,9 +3,10 @@
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
+from grader.identity import Identity
 from grader.intake import lms, names
 from grader.intake.attempt import JUNK, Attempt, skipped
-from grader.intake.handin import Identity, Unused
+from grader.intake.handin import Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Module
 from grader.intake.names import Wanted

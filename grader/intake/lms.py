@@ -11,9 +11,9 @@ from itertools import pairwise
 from typing import Any
 
 from grader.errors import GraderError
+from grader.identity import Identity
 from grader.intake import names
 from grader.intake.attempt import Attempt
-from grader.intake.handin import Identity
 from grader.intake.limits import MB, Refused
 from grader.intake.tree import Entry, clean
 

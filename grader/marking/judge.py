@@ -1,7 +1,8 @@
 """The one way to grade a hand-in, for the command line, the kit, Gradescope, the service and the cluster."""
 
+import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from grader.course.loader import CourseHandle
@@ -9,6 +10,7 @@ from grader.course.suite import Suite, Task
 from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.marking import wording
+from grader.marking.conditions import present_conditions
 from grader.marking.credit import Setting, make_mark, mark_task
 from grader.marking.evidence import Answers
 from grader.marking.result import Mark, Result, ResultStatus, total
@@ -16,7 +18,7 @@ from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.launchers import MissingLibrary, SandboxFault
 from grader.sandbox.pool import Sandbox
-from grader.sandbox.replies import Stopped
+from grader.sandbox.replies import Raised, Stopped
 from grader.sandbox.session import Batch, Round, Session
 from grader.values import printable
 
@@ -55,6 +57,7 @@ class Judge:
         """`time_limit` replaces every exercise's own."""
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
         self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
+        self._conditions = present_conditions(suite.libraries, time_limit)
         self.seconds: Mapping[str, float] = {task.name: time_limit or task.time_limit for task in suite.tasks}
 
     def grade(self, hand_in: HandIn) -> Result:
@@ -63,14 +66,11 @@ class Judge:
             return _result(self.suite, "unreadable", *filter(None, [hand_in.problem]), *hand_in.notes)
         level = self.sandbox.level
         try:
-            marks, notes, printed = self._mark(hand_in.source)
+            return self._mark(hand_in.source, hand_in.notes, level)
         except Exception as error:
             return not_graded(self.suite, error)
-        return _result(
-            self.suite, "graded", *hand_in.notes, *notes, marks=marks, output=printed, confinement=level
-        )
 
-    def _mark(self, source: Source) -> tuple[tuple[Mark, ...], list[Message], str]:
+    def _mark(self, source: Source, notes: Iterable[Message], level: str) -> Result:
         suite = self.suite
         with self.sandbox.session(source, suite.assignment, list(suite.points), suite.libraries) as session:
             loaded = session.loaded
@@ -81,6 +81,10 @@ class Judge:
             }
             self._run(session, self._open, answers)
             session.seal()
+            seen = [
+                *(loaded.faults if loaded else ()),
+                *(g for own in answers.values() for g in own.values()),
+            ]
             self._run(session, self._hidden, answers)
 
         setting = Setting(wording.Places(source), self.time_limit, self.sandbox.memory)
@@ -92,7 +96,17 @@ class Judge:
                 marks[task.name] = self._unanswered(task, session)
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
-        return tuple(marks.values()), self._notes(session, setting), printed
+        return _result(
+            suite,
+            "graded",
+            *notes,
+            *self._notes(session, setting),
+            marks=tuple(marks.values()),
+            output=printed,
+            confinement=level,
+            conditions=self._conditions,
+            missing_imports=_missing_imports(seen),
+        )
 
     def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
         wanted = []
@@ -130,6 +144,12 @@ class Judge:
             seconds = limits.IMPORT_SECONDS if at.is_import else limits.STATEMENT_SECONDS
             notes.append(places.skipped(at.file, at.line, wording.stopped(stop, seconds, setting.memory)))
         return notes
+
+
+def _missing_imports(outcomes: Iterable[object]) -> tuple[str, ...]:
+    texts = {one.text for one in outcomes if isinstance(one, Raised) and one.kind == "ModuleNotFoundError"}
+    named = (re.fullmatch(r"No module named '(\w+)'", text, re.ASCII) for text in texts)
+    return tuple(sorted(found[1] for found in named if found)[: limits.NOTES])
 
 
 def _result(suite: Suite, status: ResultStatus, *notes: Message, **fields: Any) -> Result:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from grader.marking.conditions import Conditions
 from grader.messages import Message, Translator
 from grader.model import Model
 
@@ -62,6 +63,9 @@ class Result(Model):
     confinement: str = "none"
     fault: str | None = None
     """The cause of a `grader_error`. Instructors only."""
+    conditions: Conditions | None = None
+    missing_imports: tuple[str, ...] = ()
+    """The modules that it tried to import, and that are not installed where it was graded."""
 
     @property
     def score(self) -> float | None:

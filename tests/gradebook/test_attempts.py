@@ -1,7 +1,8 @@
 import pytest
 
 from grader.gradebook.suites import SuiteChanged
-from grader.intake.handin import HandIn, Identity, Source
+from grader.identity import Identity
+from grader.intake.handin import HandIn, Source
 from grader.marking.result import Figure
 from grader.messages import message
 from tests.books import FAULT, POINTS, UNREADABLE, grade, hand_in, mark, only, pin, result, scores

@@ -5,7 +5,7 @@ from grader.gradebook import links
 from grader.gradebook.decisions import override
 from grader.gradebook.roster import enroll
 from grader.gradebook.sheets import Sheet
-from grader.intake.handin import Identity
+from grader.identity import Identity
 from tests.books import grade, hand_in, only, result, scores, set_policy
 
 WORKSHEET = "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (submission)"

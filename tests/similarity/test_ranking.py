@@ -10,7 +10,7 @@ from grader.course.loader import find_course
 from grader.gradebook.book import Gradebook
 from grader.gradebook.roster import enroll
 from grader.gradebook.sheets import Sheet
-from grader.intake.handin import Identity
+from grader.identity import Identity
 from grader.messages import message
 from grader.similarity.course import CourseCode
 from grader.similarity.ranking import REFERENCE, Comparison
