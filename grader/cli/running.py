@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.course.loader import CourseHandle, all_secrets
+from grader.course.loader import CourseHandle, all_closed_paths
 from grader.errors import GraderError
-from grader.sandbox.pool import Sandbox, Unconfined
+from grader.sandbox.judge.pool import Sandbox, Unconfined
 
 if TYPE_CHECKING:
     from grader.gradebook.grading import Graded, Workers
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 def open_sandbox(
     course: CourseHandle, db: str, paths: Sequence[Path] = (), own_code: bool = False
 ) -> Sandbox:
-    return Sandbox([*all_secrets(course), *([] if "://" in db else [Path(db)]), *paths], own_code=own_code)
+    return Sandbox(
+        [*all_closed_paths(course), *([] if "://" in db else [Path(db)]), *paths], own_code=own_code
+    )
 
 
 @contextmanager

@@ -49,7 +49,7 @@ class CourseHandle:
         return Outline.model_validate_json((self.folder / OUTLINE_FILE).read_bytes())
 
     @property
-    def secrets(self) -> list[Path]:
+    def closed_paths(self) -> list[Path]:
         """What no hand-in may read."""
         return [self.folder]
 
@@ -110,7 +110,7 @@ class SourceCourse(CourseHandle):
         return outline
 
     @property
-    def secrets(self) -> list[Path]:
+    def closed_paths(self) -> list[Path]:
         examples = [self.outline.submissions] if self.outline.submissions else []
         own = [self._file.parent] if not self._installed else []
         modules = [source for source in self.outline.sources if source.suffix == ".py"]
@@ -206,13 +206,13 @@ def installed_courses() -> list[importlib.metadata.EntryPoint]:
     return list(importlib.metadata.entry_points(group=ENTRY_POINTS))
 
 
-def all_secrets(course: CourseHandle) -> list[Path]:
+def all_closed_paths(course: CourseHandle) -> list[Path]:
     """The answers of this course and of every installed one, which may lie among the libraries."""
     if course.folder.parent == ENGINE.parent and not isinstance(course, SourceCourse):
         # A kit's own copy of the engine, which an installed course may not fit.
-        return course.secrets
+        return course.closed_paths
     others = [_installed(point.module) for point in installed_courses()]
-    return sorted({path for handle in (course, *others) for path in handle.secrets})
+    return sorted({path for handle in (course, *others) for path in handle.closed_paths})
 
 
 @cache

@@ -15,8 +15,8 @@ from grader.marking.judge import Judge
 from grader.marking.result import Mark, Result, total
 from grader.messages import Translator, message
 from grader.model import Model
+from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.limits import MIB
-from grader.sandbox.pool import Sandbox
 
 SETTINGS_FILE, SUITE_FILE = "settings.json", "cases.suite"
 OWN_MEGABYTES = 400
@@ -63,9 +63,9 @@ def grade(root: Path, settings: Settings, end: float) -> Result:
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
     hand_in = read_one(root / "submission", Wanted(whole.assignment, frozenset(whole.points)), ())
     # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
-    secrets = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
-    secrets += Path("/tmp").glob("autograder.zip")
-    with Sandbox(secrets, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
+    closed_paths = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
+    closed_paths += Path("/tmp").glob("autograder.zip")
+    with Sandbox(closed_paths, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
         judge = Judge(whole.only(set(settings.points)), sandbox)
         judge.seconds = allowance = _Allowance(judge.seconds, end)
         result = judge.grade(hand_in)

@@ -20,7 +20,7 @@ Files: TypeAlias = dict[str, bytes]
 
 TEMPLATES = Path(__file__).parent / "templates"
 # The sandbox starts these by name, so no import leads to them.
-STARTED_MODULES = ("grader.sandbox.parent", "grader.sandbox.spawned")
+STARTED_MODULES = ("grader.sandbox.child.parent", "grader.sandbox.child.spawned")
 MARKING_NEEDS = (
     "babel", "click", "ipython", "msgpack", "nbformat", "numpy", "platformdirs", "psutil", "pydantic", "pyseccomp",
 )  # fmt: skip

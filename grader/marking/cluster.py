@@ -9,15 +9,15 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from grader import __version__
-from grader.course.loader import CourseHandle, all_secrets, find_course
+from grader.course.loader import CourseHandle, all_closed_paths, find_course
 from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.intake.handin import HandIn
 from grader.marking.addresses import is_loopback
 from grader.marking.judge import Judge, not_graded
 from grader.marking.result import Result
-from grader.sandbox.launchers import SandboxFault
-from grader.sandbox.pool import Sandbox
+from grader.sandbox.judge.launchers import SandboxFault
+from grader.sandbox.judge.pool import Sandbox
 
 CONNECT_SECONDS = 15
 SUITES_KEPT = 8
@@ -151,7 +151,7 @@ def _course() -> CourseHandle:
 @cache
 def _sandbox() -> Sandbox:
     """Lives as long as the worker: its warm parents end when their sockets close."""
-    return Sandbox(all_secrets(_course()))
+    return Sandbox(all_closed_paths(_course()))
 
 
 def _confinement(version: str) -> str:

@@ -13,7 +13,7 @@ from grader.marking.evidence import Answers, Evidence, is_finite
 from grader.marking.figures import figure_of
 from grader.marking.result import Credit, Mark, Status
 from grader.messages import Message, message
-from grader.sandbox.replies import Raised, Stopped
+from grader.sandbox.judge.replies import Raised, Stopped
 from grader.values import Plain, as_numbers, count
 
 EDGE_CREDIT = 0.75

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from grader.course.suite import RAISED, Task, Variant
-from grader.sandbox.replies import Raised, Stopped
+from grader.sandbox.judge.replies import Raised, Stopped
 from grader.values import Opaque, Plain, all_finite
 
 Answers = dict[int, Plain]

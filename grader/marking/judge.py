@@ -16,10 +16,10 @@ from grader.marking.evidence import Answers
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 from grader.sandbox import limits
-from grader.sandbox.launchers import MissingLibrary, SandboxFault
-from grader.sandbox.pool import Sandbox
-from grader.sandbox.replies import Raised, Stopped
-from grader.sandbox.session import Batch, Round, Session
+from grader.sandbox.judge.launchers import MissingLibrary, SandboxFault
+from grader.sandbox.judge.pool import Sandbox
+from grader.sandbox.judge.replies import Raised, Stopped
+from grader.sandbox.judge.session import Batch, Round, Session
 from grader.values import printable
 
 

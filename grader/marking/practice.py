@@ -4,12 +4,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Self
 
-from grader.course.loader import CourseHandle, all_secrets
+from grader.course.loader import CourseHandle, all_closed_paths
 from grader.errors import GraderError
 from grader.intake.collect import guess_assignment, read_one
 from grader.marking.judge import Judge, wanted_for
 from grader.marking.result import Result, total
-from grader.sandbox.pool import Sandbox
+from grader.sandbox.judge.pool import Sandbox
 
 
 class Practice:
@@ -31,7 +31,7 @@ class Practice:
                 f"There is no exercise {min(unknown)!r} in {self._wanted.module}. It has: {known}."
             )
         suite = course.practice(self._wanted.module).only(set(self._shown))
-        self._judge = Judge(suite, Sandbox(all_secrets(course), own_code=True), time_limit)
+        self._judge = Judge(suite, Sandbox(all_closed_paths(course), own_code=True), time_limit)
 
     def __enter__(self) -> Self:
         return self

@@ -12,7 +12,7 @@ from grader.intake.handin import CELL_MARKER, Source
 from grader.intake.names import is_notebook
 from grader.messages import Message, message
 from grader.sandbox import limits
-from grader.sandbox.replies import Raised, Stopped
+from grader.sandbox.judge.replies import Raised, Stopped
 from grader.values import Opaque, Plain, count, printable
 
 MOST_SHOWN = 64

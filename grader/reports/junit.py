@@ -13,7 +13,7 @@ from grader.messages import Translator
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Entry(NamedTuple):
+class JunitCase(NamedTuple):
     """One test case. `text` explains a problem, and is otherwise shown as the test's output."""
 
     group: str
@@ -22,33 +22,33 @@ class Entry(NamedTuple):
     text: str
 
 
-def result_entries(student: str, result: Result, translate: Translator) -> list[Entry]:
+def junit_cases(student: str, result: Result, translate: Translator) -> list[JunitCase]:
     """One for each exercise. A hand-in with no score is a single error."""
     group, notes = f"{result.assignment}.{student}", list(map(translate, result.notes))
     if result.status != "graded":
-        return [Entry(group, result.status, "error", "\n".join(notes))]
-    entries = []
+        return [JunitCase(group, result.status, "error", "\n".join(notes))]
+    cases = []
     for mark in result.marks:
         failed = mark.status != "passed"
         points = translate.out_of(mark.score, mark.max_score)
         lines = [*map(translate, mark.feedback), *(notes if failed else ()), points]
-        entries.append(Entry(group, mark.name, "failure" if failed else None, "\n".join(lines)))
-    return entries
+        cases.append(JunitCase(group, mark.name, "failure" if failed else None, "\n".join(lines)))
+    return cases
 
 
-def write_junit(file: Path, entries: Iterable[Entry]) -> None:
+def write_junit(file: Path, cases: Iterable[JunitCase]) -> None:
     """Each group is a test suite."""
     root = Element("testsuites")
     suites: dict[str, Element] = {}
-    for entry in entries:
-        group, name, text = (_FORBIDDEN.sub("\ufffd", part) for part in (entry.group, entry.name, entry.text))
+    for case in cases:
+        group, name, text = (_FORBIDDEN.sub("\ufffd", part) for part in (case.group, case.name, case.text))
         if group not in suites:
             suites[group] = SubElement(root, "testsuite", name=group)
-        case = SubElement(suites[group], "testcase", classname=group, name=name)
-        if entry.problem:
-            SubElement(case, entry.problem, message=text.partition("\n")[0]).text = text
+        element = SubElement(suites[group], "testcase", classname=group, name=name)
+        if case.problem:
+            SubElement(element, case.problem, message=text.partition("\n")[0]).text = text
         elif text:
-            SubElement(case, "system-out").text = text
+            SubElement(element, "system-out").text = text
     for element in (root, *suites.values()):
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))

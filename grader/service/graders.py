@@ -10,7 +10,7 @@ from grader.course.suite import Suite
 from grader.intake.handin import HandIn
 from grader.marking.judge import Judge
 from grader.marking.result import Result
-from grader.sandbox.pool import Sandbox
+from grader.sandbox.judge.pool import Sandbox
 from grader.service.turns import Turns
 
 MEMORY_FOR_EACH = 320 << 20

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from grader.sandbox.meter import on_charge
+from grader.sandbox.judge.meter import on_charge
 
 FIRST_SECONDS = 0.25
 GROWTH = 4

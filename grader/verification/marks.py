@@ -8,7 +8,7 @@ import numpy as np
 from grader.course.building import MARGIN, result_of, running
 from grader.course.declarations import Assignment
 from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
-from grader.course.loader import CourseHandle, all_secrets
+from grader.course.loader import CourseHandle, all_closed_paths
 from grader.course.suite import RAISED, Suite, Task, Variant
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn, Source
@@ -18,8 +18,8 @@ from grader.marking.evidence import Answers, Evidence
 from grader.marking.judge import Judge, wanted_for
 from grader.marking.result import Result
 from grader.marking.wording import Places
-from grader.sandbox.pool import Sandbox
-from grader.sandbox.replies import Raised
+from grader.sandbox.judge.pool import Sandbox
+from grader.sandbox.judge.replies import Raised
 from grader.values import Opaque, Plain
 from grader.verification.check import Check
 
@@ -30,7 +30,7 @@ _NO_RUN = Setting(Places(Source(entry="", files={})), None, 0)
 
 def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Sequence[int]) -> Iterator[Check]:
     """Everything on the first seed. On the others, all that depends on the seed."""
-    with Sandbox(all_secrets(course), own_code=True) as sandbox:
+    with Sandbox(all_closed_paths(course), own_code=True) as sandbox:
         for name in assignments:
             examples = _examples(course, name)
             for seed in seeds:

@@ -8,7 +8,7 @@ from grader.course.building import add_hidden, build_practice
 from grader.course.suite import Suite
 from grader.intake.handin import HandIn, Source
 from grader.marking.judge import Judge
-from grader.sandbox.pool import Sandbox
+from grader.sandbox.judge.pool import Sandbox
 
 LESSON = np.arange(21.0).reshape(7, 3) ** 1.5
 

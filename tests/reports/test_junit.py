@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.reports.junit import Entry, write_junit
+from grader.reports.junit import JunitCase, write_junit
 
 
 @pytest.fixture
@@ -42,6 +42,6 @@ def test_verify_writes_its_failures(run_grader, folder):
 
 
 def test_any_text_stays_text(tmp_path):
-    write_junit(tmp_path / "j.xml", [Entry('"Işıl" <&>', "f", "failure", "]]></failure>\x1b\ud800")])
+    write_junit(tmp_path / "j.xml", [JunitCase('"Işıl" <&>', "f", "failure", "]]></failure>\x1b\ud800")])
     case = ElementTree.parse(tmp_path / "j.xml").find(".//testcase")
     assert (case.get("classname"), case[0].text) == ('"Işıl" <&>', "]]></failure>\ufffd\ufffd")

@@ -43,7 +43,7 @@ class Way(NamedTuple):
 def way(request):
     if sys.platform != "linux":
         pytest.skip("confinement needs Linux")
-    from grader.sandbox.landlock import abi
+    from grader.sandbox.kernel.landlock import abi
 
     who, source = request.param.split("-")
     if who != "user" and os.geteuid():

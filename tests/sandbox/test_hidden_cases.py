@@ -8,7 +8,7 @@ import pytest
 from grader.course.suite import Suite
 from grader.intake.handin import HandIn, Source
 from grader.marking.judge import Judge
-from grader.sandbox.pool import Sandbox
+from grader.sandbox.judge.pool import Sandbox
 from tests.downloads import write
 from tests.small_course import COURSE, FORGING, module
 

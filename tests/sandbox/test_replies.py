@@ -17,7 +17,7 @@ from grader.marking.credit import Setting, mark_task
 from grader.marking.result import Mark
 from grader.marking.wording import Places
 from grader.messages import Translator
-from grader.sandbox.replies import CRASH, Answered, Reply, Stopped, parse
+from grader.sandbox.judge.replies import CRASH, Answered, Reply, Stopped, parse
 from grader.values import Opaque, count, encode, to_plain
 from tests.small_course import FORGING, feedback, lay_out, losses, module, records
 

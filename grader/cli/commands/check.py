@@ -41,7 +41,7 @@ def command(
 
     Exits with 0 only on full marks. Nothing is stored.
     """
-    from grader.sandbox.interpreters import start_early
+    from grader.sandbox.judge.interpreters import start_early
 
     start_early()
     from grader.marking.practice import Practice
@@ -53,9 +53,9 @@ def command(
             result = practice.check()
             student = file.resolve().name if file.is_dir() else file.resolve().parent.name
             if junit:
-                from grader.reports.junit import result_entries, write_junit
+                from grader.reports.junit import junit_cases, write_junit
 
-                write_junit(junit, result_entries(student, result, translate))
+                write_junit(junit, junit_cases(student, result, translate))
             if as_json:
                 click.echo(json.dumps({**result.as_json(student, translate), "practice": True}))
             else:

@@ -40,11 +40,11 @@ def _examine() -> dict[str, Any]:
     from pathlib import Path
 
     from grader.sandbox import limits
-    from grader.sandbox.pool import Sandbox, Unconfined
+    from grader.sandbox.judge.pool import Sandbox, Unconfined
 
     problems = []
     # A stand-in for the answers: probing the uid level changes the modes of what it protects.
-    with tempfile.NamedTemporaryFile() as secret, Sandbox([Path(secret.name)]) as sandbox:
+    with tempfile.NamedTemporaryFile() as closed, Sandbox([Path(closed.name)]) as sandbox:
         try:
             level = sandbox.level
         except Unconfined:

@@ -61,7 +61,7 @@ def command(
         from grader.gradebook.grading import Tally, grade_into, pinned_suite
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
-        from grader.reports.junit import Entry, result_entries, write_junit
+        from grader.reports.junit import JunitCase, junit_cases, write_junit
         from grader.reports.listings import escaped, score_lines
 
         workers = await_workers()
@@ -74,7 +74,7 @@ def command(
         with Gradebook.open(db, create=True) as book:
             pinned = pinned_suite(book, course, assignment)
             remarks: list[str] = []
-            tests: dict[int, list[Entry]] = {}
+            tests: dict[int, list[JunitCase]] = {}
             waiting, next_position, tally = {}, 0, Tally()
             for one in with_progress(
                 grade_into(book, assignment, pinned, batch, workers), len(batch), assignment
@@ -84,7 +84,7 @@ def command(
                 if one.problem:
                     remarks.append(f"Not graded: {names} ({one.hand_in.origin}): {one.problem}")
                 if junit:
-                    tests[one.position] = result_entries(names, one.result, translate)
+                    tests[one.position] = junit_cases(names, one.result, translate)
                 if as_json:
                     waiting[one.position] = json.dumps(one.result.as_json(names, translate))
                     while next_position in waiting:

@@ -40,7 +40,7 @@ def command(
     """
     import secrets
 
-    from grader.reports.junit import Entry, write_junit
+    from grader.reports.junit import JunitCase, write_junit
     from grader.verification import report
     from grader.verification.lessons import lesson_checks
     from grader.verification.marks import course_checks
@@ -57,7 +57,7 @@ def command(
         write_junit(
             junit,
             (
-                Entry(c.section, c.name, "failure" if c.outcome == "failure" else None, c.detail)
+                JunitCase(c.section, c.name, "failure" if c.outcome == "failure" else None, c.detail)
                 for c in checks
             ),
         )

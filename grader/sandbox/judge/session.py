@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from grader.intake.handin import Source
 from grader.sandbox import limits
-from grader.sandbox.channel import Channel
-from grader.sandbox.launchers import START_SECONDS, Launcher, SandboxFault
-from grader.sandbox.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
+from grader.sandbox.judge.channel import Channel
+from grader.sandbox.judge.launchers import START_SECONDS, Launcher, SandboxFault
+from grader.sandbox.judge.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
 from grader.values import Plain, encode_shared
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from grader.sandbox import limits, scratch
-from grader.sandbox.launchers import Process
+from grader.sandbox.judge.launchers import Process
 
 if TYPE_CHECKING:
     import psutil

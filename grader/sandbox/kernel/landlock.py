@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from grader.sandbox.kernel import syscall
+from grader.sandbox.kernel.calls import syscall
 
 # From linux/landlock.h. The numbers of these calls are the same on every architecture.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -45,7 +45,7 @@ class Rules:
     to its own memory map: scikit-learn reads it to find the BLAS library.
     """
 
-    def __init__(self, scratch: Path, secrets: Collection[Path]) -> None:
+    def __init__(self, scratch: Path, closed_paths: Collection[Path]) -> None:
         if not (version := abi()):
             raise OSError("this kernel has no Landlock (Linux 5.13 or newer, with Landlock enabled)")
         self._known = (1 << RIGHTS_BY_ABI.get(version, KNOWN_RIGHTS)) - 1
@@ -57,7 +57,7 @@ class Rules:
         # Another Python's packages may hold another copy of the course.
         others = [found for folder in system for found in folder.glob("python*")]
         others += [found for folder in imports for found in folder.glob("*-packages")]
-        parts = _parts_outside(roots, {*secrets, *others})
+        parts = _parts_outside(roots, {*closed_paths, *others})
 
         self._shared = self._ruleset(
             self._known,

@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
-from grader.sandbox import interpreters, scratch
+from grader.sandbox import scratch
+from grader.sandbox.judge import interpreters
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain
 
@@ -64,10 +65,10 @@ class WarmParent:
         self._folder = ""
 
     def confine(
-        self, levels: Sequence[str], secret_paths: Sequence[Path], memory: int
+        self, levels: Sequence[str], closed_paths: Sequence[Path], memory: int
     ) -> tuple[str | None, dict[str, str]]:
         """The first of `levels` that holds when probed, and why those before it do not."""
-        level, reasons, folder = self._ask([list(levels), list(map(os.fsencode, secret_paths)), memory])
+        level, reasons, folder = self._ask([list(levels), list(map(os.fsencode, closed_paths)), memory])
         self._folder = os.fsdecode(folder)
         return level, reasons
 

@@ -16,8 +16,8 @@ import numpy as np
 import numpy.random
 
 from grader.sandbox import limits, scratch
-from grader.sandbox.console import Console
-from grader.sandbox.script import Script
+from grader.sandbox.child.console import Console
+from grader.sandbox.child.script import Script
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain, decode_shared, fresh, to_plain
 

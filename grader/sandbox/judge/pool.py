@@ -11,9 +11,9 @@ from typing import Self, TypeVar
 from grader.errors import GraderError
 from grader.intake.handin import Source
 from grader.sandbox import libraries, limits
-from grader.sandbox.interpreters import LEVEL_VARIABLE
-from grader.sandbox.launchers import Launcher, SandboxFault, Spawner, WarmParent
-from grader.sandbox.session import Session
+from grader.sandbox.judge.interpreters import LEVEL_VARIABLE
+from grader.sandbox.judge.launchers import Launcher, SandboxFault, Spawner, WarmParent
+from grader.sandbox.judge.session import Session
 
 LEVELS = ("landlock", "uid", "none")
 
@@ -26,9 +26,9 @@ class Unconfined(GraderError):
 
 class Sandbox:
     def __init__(
-        self, secrets: Iterable[Path], *, own_code: bool = False, memory: int = limits.MEMORY
+        self, closed_paths: Iterable[Path], *, own_code: bool = False, memory: int = limits.MEMORY
     ) -> None:
-        """No hand-in can read `secrets`. With `own_code`, running unconfined is better than not running."""
+        """No hand-in can read `closed_paths`. With `own_code`, running unconfined is better than not running."""
         strongest = os.environ.get(LEVEL_VARIABLE, "").lower() or LEVELS[0]
         if strongest not in LEVELS:
             raise GraderError(f"${LEVEL_VARIABLE} must be one of {', '.join(LEVELS)}, not {strongest!r}.")
@@ -36,7 +36,7 @@ class Sandbox:
         if own_code:
             # The uid level changes file modes, which one's own code does not call for.
             del self._levels[1:]
-        self._secrets = [path.resolve() for path in secrets]
+        self._closed_paths = [path.resolve() for path in closed_paths]
         self._own_code, self.memory = own_code, memory
         self._level: str | None = None
         self.reasons: dict[str, str] = {}
@@ -83,7 +83,7 @@ class Sandbox:
             self.reasons = {"all": f"${LEVEL_VARIABLE} is none" if on_linux else "confinement needs Linux"}
             return "none"
         try:
-            level, self.reasons = self._spare.confine(self._levels, self._secrets, self.memory)
+            level, self.reasons = self._spare.confine(self._levels, self._closed_paths, self.memory)
         except SandboxFault as fault:
             raise GraderError(f"The sandbox could not start: {fault}") from fault
         return level or "none"
@@ -125,7 +125,7 @@ class Sandbox:
             parent = self._adopt(WarmParent())
         if self._closed:  # `abort` came too early to see it.
             parent.abort()
-        held, reasons = parent.confine([level], self._secrets, self.memory)
+        held, reasons = parent.confine([level], self._closed_paths, self.memory)
         if held is None:
             raise SandboxFault(f"confinement no longer holds: {reasons[level]}")
         return parent

@@ -17,8 +17,10 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.sandbox import child, libraries, scratch, seccomp
-from grader.sandbox.confinement import Confinement
+from grader.sandbox import libraries, scratch
+from grader.sandbox.child import runner
+from grader.sandbox.kernel import seccomp
+from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.wire import frame, receive
 
 EXIT_MILLISECONDS = 300
@@ -56,11 +58,13 @@ def _warm_up() -> None:
 
 
 def _confine(control: socket.socket, folder: Path) -> Confinement | None:
-    levels, secrets, memory = receive(control)
+    levels, closed_paths, memory = receive(control)
     reasons = {}
     for level in levels:
         try:
-            confinement = Confinement(level, folder, [Path(os.fsdecode(path)) for path in secrets], memory)
+            confinement = Confinement(
+                level, folder, [Path(os.fsdecode(path)) for path in closed_paths], memory
+            )
         except OSError as error:
             reasons[level] = str(error)
         else:
@@ -89,7 +93,7 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
                 with Path("/proc/self/maps").open("rb") as memory_map:
                     socket.send_fds(channel, [b"."], [memory_map.fileno()])
                 confinement.enter()
-                child.serve(channel, str(confinement.folder))
+                runner.serve(channel, str(confinement.folder))
             finally:
                 os._exit(1)
     try:

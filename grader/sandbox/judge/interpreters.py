@@ -22,7 +22,7 @@ sys.path += libraries
 sys.path.insert(0, engine)
 import grader
 del sys.path[0]
-from grader.sandbox.{module} import main
+from grader.sandbox.child.{module} import main
 main({arguments})
 """
 
@@ -37,7 +37,7 @@ _early: list[Started] = []
 
 
 def command(module: str, arguments: object = "") -> list[str]:
-    engine = Path(__file__).parent.parent.parent
+    engine = Path(__file__).parents[3]
     bootstrap = BOOTSTRAP.format(module=module, arguments=arguments)
     # -S: path files would put editable projects, a course among them, within reach.
     return [sys.executable, "-S", "-P", "-c", bootstrap, str(engine), *libraries.folders()]

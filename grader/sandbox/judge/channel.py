@@ -3,9 +3,9 @@
 import selectors
 from collections.abc import Sequence
 
-from grader.sandbox.launchers import Process
-from grader.sandbox.meter import Meter
-from grader.sandbox.replies import CRASH, Reply, Stopped, parse
+from grader.sandbox.judge.launchers import Process
+from grader.sandbox.judge.meter import Meter
+from grader.sandbox.judge.replies import CRASH, Reply, Stopped, parse
 from grader.sandbox.wire import HEADER, frame
 from grader.values import Plain
 

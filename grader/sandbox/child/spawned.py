@@ -9,7 +9,8 @@ import threading
 
 import psutil
 
-from grader.sandbox import child, libraries
+from grader.sandbox import libraries
+from grader.sandbox.child import runner
 from grader.sandbox.wire import frame
 
 
@@ -22,7 +23,7 @@ def main() -> None:
     missing = libraries.preload(modules)
     channel.sendall(frame(missing or os.getpid()))
     if not missing:
-        child.serve(channel, folder)
+        runner.serve(channel, folder)
 
 
 def _end_with(judge: psutil.Process, folder: str) -> None:

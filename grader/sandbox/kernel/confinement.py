@@ -11,7 +11,8 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from grader.sandbox import kernel, landlock, limits, scratch, seccomp
+from grader.sandbox import limits, scratch
+from grader.sandbox.kernel import calls, landlock, seccomp
 
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
 # Within the 65,536 ids that a container maps, and above those of people.
@@ -19,16 +20,16 @@ FIRST_UID, UIDS = 40_000, 20_000
 
 
 class Confinement:
-    def __init__(self, level: str, folder: Path, secrets: Collection[Path], memory: int) -> None:
+    def __init__(self, level: str, folder: Path, closed_paths: Collection[Path], memory: int) -> None:
         """Raises OSError, with the reason, if this machine cannot give `level`."""
-        self.folder, self.secrets, self.memory = folder, secrets, memory
+        self.folder, self.closed_paths, self.memory = folder, closed_paths, memory
         self.uid = _unused_uid() if os.geteuid() == 0 else None
         self.rules, self.capabilities = None, 0
         if level == "landlock":
-            self.rules = landlock.Rules(folder, secrets)
+            self.rules = landlock.Rules(folder, closed_paths)
             # Root's Python may lie in root's home. Landlock, not the file modes, decides what is read.
-            held = kernel.permitted_capabilities() if self.uid else 0
-            self.capabilities = held & kernel.CAP_DAC_READ_SEARCH or held & kernel.CAP_DAC_OVERRIDE
+            held = calls.permitted_capabilities() if self.uid else 0
+            self.capabilities = held & calls.CAP_DAC_READ_SEARCH or held & calls.CAP_DAC_OVERRIDE
         elif self.uid is None:
             raise OSError("only root can run hand-ins under another uid")
         try:
@@ -40,9 +41,9 @@ class Confinement:
         if self.rules is None:
             # Touch no modes where the level is out of reach anyway.
             self._probe([])
-            for secret in secrets:
-                _close_to_others(secret)
-        self._probe(list(filter(None, map(_sample_file, list(secrets)[:50]))))
+            for closed in closed_paths:
+                _close_to_others(closed)
+        self._probe(list(filter(None, map(_sample_file, list(closed_paths)[:50]))))
 
     def enter(self) -> None:
         parent = os.getppid()
@@ -57,20 +58,20 @@ class Confinement:
         os.umask(0o077)
         if self.uid is not None:
             _lower_limit(resource.RLIMIT_NPROC, 4 * limits.THREADS)
-            kernel.prctl(kernel.PR_SET_KEEPCAPS, 1)
+            calls.prctl(calls.PR_SET_KEEPCAPS, 1)
             os.setgroups([])
             os.setresgid(self.uid, self.uid, self.uid)
             os.setresuid(self.uid, self.uid, self.uid)
-        kernel.keep_capabilities(self.capabilities)
-        kernel.prctl(kernel.PR_SET_DUMPABLE, 0)
+        calls.keep_capabilities(self.capabilities)
+        calls.prctl(calls.PR_SET_DUMPABLE, 0)
         # A change of uid clears this, so it comes after.
-        kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+        calls.prctl(calls.PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != parent:
             raise OSError("the warm parent has gone")
-        kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+        calls.prctl(calls.PR_SET_NO_NEW_PRIVS, 1)
         if self.rules is not None:
             self.rules.restrict()
-        kernel.install_filter(self.filter)
+        calls.install_filter(self.filter)
 
     def clean_up(self) -> None:
         """Leaves nothing of one child for the next."""
@@ -148,16 +149,16 @@ def _holds_python(folder: Path) -> list[Path]:
     return [path for path in (Path(entry).resolve() for entry in sys.path) if path.is_relative_to(folder)]
 
 
-def _sample_file(secret: Path) -> Path | None:
-    libraries = _holds_python(secret)
-    files = (path for path in ([secret] if secret.is_file() else secret.rglob("*")) if path.is_file())
+def _sample_file(closed: Path) -> Path | None:
+    libraries = _holds_python(closed)
+    files = (path for path in ([closed] if closed.is_file() else closed.rglob("*")) if path.is_file())
     return next((f for f in files if not f.is_symlink() and not any(map(f.is_relative_to, libraries))), None)
 
 
-def _close_to_others(secret: Path) -> None:
-    if not secret.exists() or any(not folder.stat().st_mode & stat.S_IXOTH for folder in secret.parents):
+def _close_to_others(closed: Path) -> None:
+    if not closed.exists() or any(not folder.stat().st_mode & stat.S_IXOTH for folder in closed.parents):
         return
-    mode = secret.stat().st_mode
+    mode = closed.stat().st_mode
     # Closing /tmp, or a folder with Python in it, would break more than this grader. The probe then refuses.
-    if mode & stat.S_IRWXO and not mode & stat.S_ISVTX and not _holds_python(secret):
-        secret.chmod(stat.S_IMODE(mode) & ~stat.S_IRWXO)
+    if mode & stat.S_IRWXO and not mode & stat.S_ISVTX and not _holds_python(closed):
+        closed.chmod(stat.S_IMODE(mode) & ~stat.S_IRWXO)

@@ -14,7 +14,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox import limits
-from grader.sandbox.statements import Unparsed, definitions_only, is_stub, split
+from grader.sandbox.child.statements import Unparsed, definitions_only, is_stub, split
 from grader.values import printable
 
 Fault = tuple[str, str, str, int, str]

@@ -1,0 +1,1 @@
+"""The judge's side: it starts children, meters them, and trusts nothing that they send."""

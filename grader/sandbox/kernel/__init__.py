@@ -1,0 +1,1 @@
+"""The kernel's side: what Linux is told to refuse a child."""
