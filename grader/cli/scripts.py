@@ -25,10 +25,10 @@ class Scripts(Commands):
 def _work_in(kit: Path) -> list[str]:
     """The module or notebook that `check.py` marks, and then the modules and data that it uses."""
     from grader.intake import tree
-    from grader.intake.attempt import list_files
     from grader.intake.choice import choose
     from grader.intake.limits import Refused
     from grader.intake.modules import Files
+    from grader.intake.parcel import list_files
     from grader.marking.judge import wanted_for
     from grader.messages import message
 

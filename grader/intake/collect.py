@@ -10,13 +10,13 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.identity import Identity
 from grader.intake import layout, lms, names, tree
-from grader.intake.attempt import ANOTHER_ASSIGNMENT, Attempt, list_files, skipped
 from grader.intake.handin import HandIn, Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Files
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
-from grader.intake.tree import Entry
+from grader.intake.parcel import ANOTHER_ASSIGNMENT, Parcel, list_files, skipped
+from grader.intake.tree import Node
 from grader.messages import Message
 
 __all__ = ["Batch", "Wanted", "collect", "guess_assignment", "read_one", "read_upload"]
@@ -66,7 +66,7 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
         strays = {entry.name for entry in download.strays if entry.is_folder or names.is_work(entry.name)}
         found.unused += [skipped(e, layout.NO_STUDENT) for e in download.strays if e.name not in strays]
         given = {path: entry for path, entry in given.items() if entry.name in strays}
-    alone: list[tuple[Attempt, Path]] = []
+    alone: list[tuple[Parcel, Path]] = []
     neighbors: dict[Path, Neighbors] = {}
     with ExitStack() as archives:
         for path, entry in given.items():
@@ -100,7 +100,7 @@ def read_one(path: Path, wanted: Wanted, students: Sequence[Identity]) -> HandIn
 def read_upload(name: str, content: bytes, wanted: Wanted, students: Sequence[Identity]) -> HandIn:
     """A module, a notebook or a zip as one hand-in."""
     entry = tree.from_bytes(name, content)
-    return Attempt(tuple(students), entry.origin, [entry]).read(wanted, [])
+    return Parcel(tuple(students), entry.origin, [entry]).read(wanted, [])
 
 
 def guess_assignment(path: Path, candidates: Sequence[Wanted]) -> Wanted:
@@ -120,7 +120,7 @@ def guess_assignment(path: Path, candidates: Sequence[Wanted]) -> Wanted:
     )
 
 
-def _best_fits(entry: Entry, candidates: Sequence[Wanted]) -> list[Wanted]:
+def _best_fits(entry: Node, candidates: Sequence[Wanted]) -> list[Wanted]:
     with ExitStack() as stack:
         any_exercise = Wanted("", frozenset(name for wanted in candidates for name in wanted.functions))
         files = Files(list_files([entry], stack, []), any_exercise)
@@ -134,13 +134,13 @@ def _best_fits(entry: Entry, candidates: Sequence[Wanted]) -> list[Wanted]:
     return [wanted for wanted in candidates if most and len(wanted.functions & defined) == most]
 
 
-def _as_child(entry: Entry) -> Entry:
+def _as_child(entry: Node) -> Node:
     child = entry.renamed(entry.name)
     child.origin = entry.name
     return child
 
 
-def _class_in(entry: Entry, wanted: Wanted, archives: ExitStack) -> layout.Class | None:
+def _class_in(entry: Node, wanted: Wanted, archives: ExitStack) -> layout.Class | None:
     """What cannot be opened is one hand-in, which will say why."""
     with suppress(Refused), ExitStack() as trial:
         folder = entry.unzip(trial, whole_class=True) if entry.is_zip else entry
@@ -148,20 +148,20 @@ def _class_in(entry: Entry, wanted: Wanted, archives: ExitStack) -> layout.Class
         if found:
             if entry.is_zip and len(found.attempts) == 1 and found.attempts[0].students[0].system == "folder":
                 # Opened again when its turn comes, so that a thousand such zips are not all held open.
-                return layout.Class([Attempt(found.attempts[0].students, entry.origin, [entry])])
+                return layout.Class([Parcel(found.attempts[0].students, entry.origin, [entry])])
             archives.push(trial.pop_all())
             return found
     return None
 
 
-def _holds_more_than_a_file(attempt: Attempt) -> bool:
+def _holds_more_than_a_file(attempt: Parcel) -> bool:
     return attempt.students[0].system != "folder" or attempt.neighbors is None
 
 
 def _single(
-    path: Path, entry: Entry, students: tuple[Identity, ...], wanted: Wanted, neighbors: dict[Path, Neighbors]
-) -> Attempt:
-    attempt = Attempt(students, entry.name, [entry])
+    path: Path, entry: Node, students: tuple[Identity, ...], wanted: Wanted, neighbors: dict[Path, Neighbors]
+) -> Parcel:
+    attempt = Parcel(students, entry.name, [entry])
     if not entry.is_folder and not entry.is_zip:
         folder = path.absolute().parent
         attempt.neighbors = neighbors.setdefault(
@@ -170,7 +170,7 @@ def _single(
     return attempt
 
 
-def _owner(path: Path, entry: Entry, wanted: Wanted) -> str:
+def _owner(path: Path, entry: Node, wanted: Wanted) -> str:
     if entry.is_folder:
         return entry.name
     folder = tree.clean(path.parent.resolve().name)
@@ -185,11 +185,11 @@ def _says_nothing(file: str, wanted: Wanted) -> bool:
     )
 
 
-def _keep_apart(alone: list[tuple[Attempt, Path]], wanted: Wanted) -> None:
+def _keep_apart(alone: list[tuple[Parcel, Path]], wanted: Wanted) -> None:
     """Paths that would pass for one student's attempts, so that one grade would replace another, get more of
     their path as their name: `ada/src/pca.py` and `bob/src/pca.py`, or `ada/answers.py` and `bob/answers.py`.
     """
-    namesakes: dict[str, list[tuple[Attempt, Path]]] = {}
+    namesakes: dict[str, list[tuple[Parcel, Path]]] = {}
     for attempt, path in alone:
         name, entry = attempt.students[0].name, attempt.entries[0]
         if entry.is_folder or (_says_nothing(entry.name, wanted) and name == tree.clean(path.parent.name)):
@@ -207,10 +207,10 @@ def _keep_apart(alone: list[tuple[Attempt, Path]], wanted: Wanted) -> None:
                 attempt.students = layout.named(tree.clean("/".join(place.parts[shared:])))
 
 
-def _key(attempt: Attempt) -> tuple[str, str]:
+def _key(attempt: Parcel) -> tuple[str, str]:
     return attempt.students[0].system, attempt.students[0].key
 
 
-def _when(attempt: Attempt) -> datetime:
+def _when(attempt: Parcel) -> datetime:
     time = attempt.submitted_at or datetime.min
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from grader.identity import Identity
 from grader.intake import lms, names
-from grader.intake.attempt import JUNK, Attempt, skipped
 from grader.intake.handin import Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Module
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
-from grader.intake.tree import Entry
+from grader.intake.parcel import JUNK, Parcel, skipped
+from grader.intake.tree import Node
 from grader.messages import Message, message
 
 NO_STUDENT = message("It is not any student's hand-in.")
@@ -23,7 +23,7 @@ _SUPPORT = frozenset(
 
 @dataclass
 class Class:
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[Parcel] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
 
 
@@ -31,7 +31,7 @@ def named(name: str) -> tuple[Identity, ...]:
     return (Identity(system="folder", key=name, name=name),)
 
 
-def split(folder: Entry, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Class | None:
+def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Class | None:
     """The class in this folder, or None if it is one hand-in."""
     everything = folder.children()
     entries = [entry for entry in everything if not names.is_junk(entry)]
@@ -66,7 +66,7 @@ def split(folder: Entry, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cl
     )
 
 
-def _wrapped(entry: Entry, archived: bool, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:
+def _wrapped(entry: Node, archived: bool, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:
     """The class one level down: a folder that was zipped whole, or a download that was put in a folder."""
     with suppress(Refused), ExitStack() as trial:
         inside = entry.unzip(trial, whole_class=not entry.archived) if entry.is_zip else entry
@@ -79,18 +79,18 @@ def _wrapped(entry: Entry, archived: bool, wanted: Wanted, stack: ExitStack, dep
     return None
 
 
-def _by_name(entries: list[Entry], wanted: Wanted) -> Class:
+def _by_name(entries: list[Node], wanted: Wanted) -> Class:
     found = Class()
     shared = _shared_modules(entries, wanted)
     neighbors = Neighbors(lambda: entries, wanted)
-    attempts: dict[str, Attempt] = {}
+    attempts: dict[str, Parcel] = {}
     for entry in entries:
         if entry in shared:
             found.unused.append(skipped(entry, shared[entry]))
         elif entry.is_folder or (names.is_work(entry.name) and "/" not in entry.name):
             name = entry.name if entry.is_folder else names.stem(entry.name)
             if name not in attempts:
-                attempts[name] = Attempt(named(name), entry.origin, [])
+                attempts[name] = Parcel(named(name), entry.origin, [])
             attempts[name].entries.append(entry)
         else:
             found.unused.append(skipped(entry, NO_STUDENT))
@@ -101,11 +101,11 @@ def _by_name(entries: list[Entry], wanted: Wanted) -> Class:
     return found
 
 
-def _shared_modules(entries: list[Entry], wanted: Wanted) -> dict[Entry, Message]:
+def _shared_modules(entries: list[Node], wanted: Wanted) -> dict[Node, Message]:
     """The loose modules that are no student: tests, and helpers that define no exercise."""
     loose = [entry for entry in entries if entry.opener and names.is_code(entry.name)]
-    found: dict[Entry, Message] = {}
-    idle: list[Entry] = []
+    found: dict[Node, Message] = {}
+    idle: list[Node] = []
     for entry in loose:
         if not names.is_notebook(entry.name):
             module = Module.read(entry.name, entry, wanted)

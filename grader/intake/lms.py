@@ -13,11 +13,11 @@ from typing import Any
 from grader.errors import GraderError
 from grader.identity import Identity
 from grader.intake import names
-from grader.intake.attempt import Attempt
 from grader.intake.limits import MB, Refused
-from grader.intake.tree import Entry, clean
+from grader.intake.parcel import Parcel
+from grader.intake.tree import Node, clean
 
-Matches = list[tuple[re.Match[str], Entry]]
+Matches = list[tuple[re.Match[str], Node]]
 
 _CANVAS = re.compile(
     r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_[A-Za-z0-9]{5})|(?P<name>.*?)(?P<late>_LATE)?_(?P<id>[1-9]\d*))"
@@ -35,11 +35,11 @@ _GRADESCOPE_METADATA = "submission_metadata.yml"
 
 @dataclass
 class Download:
-    attempts: list[Attempt]
-    strays: list[Entry] = field(default_factory=list)
+    attempts: list[Parcel]
+    strays: list[Node] = field(default_factory=list)
 
 
-def recognize(entries: list[Entry]) -> Download | None:
+def recognize(entries: list[Node]) -> Download | None:
     """The attempts, if these are the files of a download."""
     if gradescope := _gradescope(entries):
         return gradescope
@@ -62,7 +62,7 @@ def _is_canvas(matches: Matches, are_most: bool) -> bool:
     return are_most and 2 * len({key for key, _ in people}) > len(people)
 
 
-def _count_work(entries: list[Entry]) -> int:
+def _count_work(entries: list[Node]) -> int:
     return sum(entry.is_folder or names.is_work(entry.name) for entry in entries)
 
 
@@ -73,13 +73,13 @@ def _grouped(matches: Matches, *groups: str) -> list[Matches]:
     return list(found.values())
 
 
-def _attempt(student: Identity, files: Matches, **facts: Any) -> Attempt:
+def _attempt(student: Identity, files: Matches, **facts: Any) -> Parcel:
     entries = [entry.renamed(match["file"] or entry.name) for match, entry in files]
     first = next((entry for entry in entries if entry.is_folder or names.is_work(entry.name)), entries[0])
-    return Attempt((student,), first.origin, entries, **facts)
+    return Parcel((student,), first.origin, entries, **facts)
 
 
-def _canvas(matches: Matches) -> list[Attempt]:
+def _canvas(matches: Matches) -> list[Parcel]:
     attempts = []
     for files in _grouped(matches, "id", "anon"):
         files.sort(key=_attachment_id)
@@ -96,7 +96,7 @@ def _canvas(matches: Matches) -> list[Attempt]:
     return attempts
 
 
-def _attachment_id(file: tuple[re.Match[str], Entry]) -> int:
+def _attachment_id(file: tuple[re.Match[str], Node]) -> int:
     return int(file[0]["attachment"] or 0)
 
 
@@ -107,7 +107,7 @@ def _canvas_uploads(files: Matches) -> list[Matches]:
     attempt's number. But ids rise with time, and one attempt never holds a name twice.
     """
 
-    def role(file: tuple[re.Match[str], Entry]) -> str:
+    def role(file: tuple[re.Match[str], Node]) -> str:
         return names.before_canvas(file[0]["file"] or file[0]["page"])
 
     uploads: list[Matches] = [[]]
@@ -130,7 +130,7 @@ def _canvas_uploads(files: Matches) -> list[Matches]:
     return uploads
 
 
-def _moodle(matches: Matches) -> list[Attempt]:
+def _moodle(matches: Matches) -> list[Parcel]:
     attempts = []
     for files in _grouped(matches, "id"):
         match = files[0][0]
@@ -138,7 +138,7 @@ def _moodle(matches: Matches) -> list[Attempt]:
     return attempts
 
 
-def _blackboard(matches: Matches) -> list[Attempt]:
+def _blackboard(matches: Matches) -> list[Parcel]:
     # Both the title and a username may hold underscores. The title is what all names start with.
     title = os.path.commonprefix([match["who"] for match, _ in matches]).rpartition("_")[0]  # noqa: RUF071
     attempts = []
@@ -165,7 +165,7 @@ def _blackboard(matches: Matches) -> list[Attempt]:
     return attempts
 
 
-def _brightspace(matches: Matches) -> list[Attempt]:
+def _brightspace(matches: Matches) -> list[Parcel]:
     attempts = []
     for files in _grouped(matches, "id", "time"):
         match = files[0][0]
@@ -197,7 +197,7 @@ def _brightspace_time(text: str) -> datetime | None:
     return None
 
 
-def _gradescope(entries: list[Entry]) -> Download | None:
+def _gradescope(entries: list[Node]) -> Download | None:
     metadata = next((entry for entry in entries if entry.name == _GRADESCOPE_METADATA), None)
     folders = [entry for entry in entries if re.fullmatch(r"submission_\d{1,18}", entry.name)]
     if not (metadata and folders):
@@ -217,7 +217,7 @@ def _gradescope(entries: list[Entry]) -> Download | None:
     return Download(attempts, [entry for entry in entries if entry not in used])
 
 
-def _gradescope_attempt(folder: Entry, record: dict[str, Any]) -> Attempt:
+def _gradescope_attempt(folder: Node, record: dict[str, Any]) -> Parcel:
     students = []
     for person in record.get(":submitters") or [{}]:
         name, email, number = (clean(person.get(key, "")).strip() for key in (":name", ":email", ":sid"))
@@ -235,10 +235,10 @@ def _gradescope_attempt(folder: Entry, record: dict[str, Any]) -> Attempt:
     with suppress(ValueError):
         time = datetime.fromisoformat(re.sub(r" (?=Z|[+-])", "", record.get(":created_at", "")))
         time = time if time.tzinfo else time.replace(tzinfo=UTC)  # As YAML defines it.
-    return Attempt(tuple(students), folder.origin, [folder], time, int(folder.name.partition("_")[2]))
+    return Parcel(tuple(students), folder.origin, [folder], time, int(folder.name.partition("_")[2]))
 
 
-_FORMATS: list[tuple[re.Pattern[str], Callable[[Matches], list[Attempt]]]] = [
+_FORMATS: list[tuple[re.Pattern[str], Callable[[Matches], list[Parcel]]]] = [
     (_MOODLE, _moodle),
     (_BLACKBOARD, _blackboard),
     (_BRIGHTSPACE, _brightspace),

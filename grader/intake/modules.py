@@ -9,7 +9,7 @@ from functools import cached_property
 from grader.intake import limits, names, notebook, scan
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
-from grader.intake.tree import Entry
+from grader.intake.tree import Node
 from grader.messages import Message, message
 
 _TOO_MUCH_CODE = message("There is too much code here. Hand in only your own work.")
@@ -27,7 +27,7 @@ class Module:
     written: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: str, entry: Entry, wanted: Wanted) -> "Module":
+    def read(cls, path: str, entry: Node, wanted: Wanted) -> "Module":
         name = entry.name
         try:
             content = entry.read(limits.NOTEBOOK_BYTES if names.is_notebook(name) else limits.MODULE_BYTES)
@@ -79,7 +79,7 @@ class Module:
 class Files:
     """By path within the attempt."""
 
-    def __init__(self, entries: dict[str, Entry], wanted: Wanted) -> None:
+    def __init__(self, entries: dict[str, Node], wanted: Wanted) -> None:
         self.entries, self.wanted = entries, wanted
         self._modules: dict[str, Module] = {}
         self._bytes_read = self._code_read = self._paths_tried = 0

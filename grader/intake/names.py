@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from grader.intake.tree import Entry
+from grader.intake.tree import Node
 
 _CODE = re.compile(r"\.(?:py|ipynb)(?:\.(?:txt|py|ipynb|json))?$", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"\.(?:zip|pdf|docx?|odt|rtf|pages|rar|7z|tgz|tar(?:\.\w{2,3})?|pyc|r|m)$", re.I)
@@ -28,7 +28,7 @@ class Wanted:
     """The exercises of the course's other assignments."""
 
 
-def is_junk(entry: Entry) -> bool:
+def is_junk(entry: Node) -> bool:
     """Left by a tool: `.git`, `.venv`, a kit's `.engine`, `._pca.py` and the like."""
     name = entry.name.lower()
     return (name.startswith(".") and not name.startswith("../") and name != "..") or name in _JUNK

@@ -8,18 +8,18 @@ from grader.intake import limits, names
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
-from grader.intake.tree import Entry
+from grader.intake.tree import Node
 
 
 class Neighbors:
     """Only modules that are imported, never data: a class's folder may hold the grade sheet."""
 
-    def __init__(self, listing: Callable[[], list[Entry]], wanted: Wanted) -> None:
+    def __init__(self, listing: Callable[[], list[Node]], wanted: Wanted) -> None:
         self._listing, self._wanted = listing, wanted
 
     @cached_property
-    def _by_import_name(self) -> dict[str, list[Entry]]:
-        found: dict[str, list[Entry]] = {}
+    def _by_import_name(self) -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
         with suppress(Refused):
             for entry in self._listing():
                 if entry.is_folder or (names.is_code(entry.name) and entry.opener):
@@ -46,11 +46,11 @@ class Neighbors:
                     waiting += modules
         if not files.entries:
             return {}
-        files.entries[entry.path] = Entry(entry.name, entry.path)
+        files.entries[entry.path] = Node(entry.name, entry.path)
         return files.imported_by(entry)
 
 
-def _modules_in(entries: list[Entry]) -> dict[str, Entry]:
+def _modules_in(entries: list[Node]) -> dict[str, Node]:
     found = {}
     waiting = [(entry.name, entry) for entry in entries]
     for path, entry in waiting:

@@ -31,14 +31,14 @@ _CAUTIOUS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class Node:
     """A file (`opener`), a folder (`lister`), or something that is neither (`fault`)."""
 
     name: str
     origin: str
     size: int = 0
     opener: Callable[[], IO[bytes]] | None = None
-    lister: "Callable[[], list[Entry]] | None" = None
+    lister: "Callable[[], list[Node]] | None" = None
     fault: Message | None = None
     archived: bool = False
 
@@ -50,10 +50,10 @@ class Entry:
     def is_zip(self) -> bool:
         return self.opener is not None and self.name.lower().endswith(".zip")
 
-    def renamed(self, name: str) -> "Entry":
+    def renamed(self, name: str) -> "Node":
         return replace(self, name=name)
 
-    def children(self) -> "list[Entry]":
+    def children(self) -> "list[Node]":
         with self._reading():
             return sorted(self.lister(), key=lambda child: child.name) if self.lister else []
 
@@ -71,7 +71,7 @@ class Entry:
             # Asking for a byte more makes a zip check its checksum, and never inflates more than it declared.
             return stream.read(self.size + 1)
 
-    def unzip(self, stack: ExitStack, *, whole_class: bool = False) -> "Entry":
+    def unzip(self, stack: ExitStack, *, whole_class: bool = False) -> "Node":
         """The archive as a folder, readable until `stack` is closed. Its size is its number of names."""
         with self._reading():
             stream = stack.enter_context(self.open(self.size if whole_class else limits.ARCHIVE_BYTES))
@@ -85,7 +85,7 @@ class Entry:
         members = [(_member_path(info), info) for info in archive.infolist()]
         origin = "" if whole_class else self.origin
         lister = partial(_list_zip, archive, members, origin)
-        return Entry(self.name, origin, len(members), lister=lister, archived=True)
+        return Node(self.name, origin, len(members), lister=lister, archived=True)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -122,7 +122,7 @@ def clean(name: str) -> str:
     return re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", unicodedata.normalize("NFC", name))
 
 
-def from_path(path: Path) -> Entry:
+def from_path(path: Path) -> Node:
     """The path that a user gave. It alone may be a link."""
     try:
         real = path.resolve(strict=True)
@@ -133,25 +133,25 @@ def from_path(path: Path) -> Entry:
     return _on_disk(str(real), name, "" if stat.S_ISDIR(status.st_mode) else name, status)
 
 
-def from_bytes(name: str, content: bytes) -> Entry:
+def from_bytes(name: str, content: bytes) -> Node:
     name = clean(re.split(r"[/\\]", name)[-1])
-    return Entry(name, name, len(content), partial(io.BytesIO, content))
+    return Node(name, name, len(content), partial(io.BytesIO, content))
 
 
-def _on_disk(path: str, name: str, origin: str, status: os.stat_result) -> Entry:
+def _on_disk(path: str, name: str, origin: str, status: os.stat_result) -> Node:
     if stat.S_ISREG(status.st_mode):
-        return Entry(name, origin, status.st_size, partial(_open_file, path))
+        return Node(name, origin, status.st_size, partial(_open_file, path))
     junction = getattr(status, "st_reparse_tag", 0) == 0xA0000003  # Windows' link to a folder
     if stat.S_ISDIR(status.st_mode) and not junction:
-        return Entry(name, origin, lister=partial(_list_disk, path, origin))
-    return Entry(name, origin, fault=_not_a_file(name))
+        return Node(name, origin, lister=partial(_list_disk, path, origin))
+    return Node(name, origin, fault=_not_a_file(name))
 
 
 def _open_file(path: str) -> IO[bytes]:
     return open(path, "rb", opener=lambda file, flags: os.open(file, flags | _CAUTIOUS))
 
 
-def _list_disk(path: str, origin: str) -> list[Entry]:
+def _list_disk(path: str, origin: str) -> list[Node]:
     with os.scandir(path) as listing:
         named = [(clean(found.name), found) for found in listing]
     return [
@@ -170,25 +170,23 @@ def _member_path(info: zipfile.ZipInfo) -> str:
 
 def _list_zip(
     archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]], origin: str
-) -> list[Entry]:
-    entries: list[Entry] = []
+) -> list[Node]:
+    entries: list[Node] = []
     folders: dict[str, list[tuple[str, zipfile.ZipInfo]]] = {}
     for path, info in members:
         name, slash, rest = re.sub(r"^(?:\./+)+", "", path).partition("/")
         if name == ".." or (not name and rest) or re.fullmatch("[A-Za-z]:", name):
             fault = message("The zip file holds {file}, which points outside its folder.", file=path[:200])
-            entries.append(Entry(path[:200], _join(origin, path[:200]), fault=fault, archived=True))
+            entries.append(Node(path[:200], _join(origin, path[:200]), fault=fault, archived=True))
         elif name and slash:
             folders.setdefault(name, []).append((rest.lstrip("/"), info))
         elif name:
             fault_in_file = _member_fault(name, info)
             opener = None if fault_in_file else partial(archive.open, info)
-            entries.append(
-                Entry(name, _join(origin, name), info.file_size, opener, None, fault_in_file, True)
-            )
+            entries.append(Node(name, _join(origin, name), info.file_size, opener, None, fault_in_file, True))
     for name, inside in folders.items():
         place = _join(origin, name)
-        entries.append(Entry(name, place, lister=partial(_list_zip, archive, inside, place), archived=True))
+        entries.append(Node(name, place, lister=partial(_list_zip, archive, inside, place), archived=True))
     return entries
 
 

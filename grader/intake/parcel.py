@@ -12,7 +12,7 @@ from grader.intake.handin import HandIn, Source, Unused
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
-from grader.intake.tree import TOO_MANY_NAMES, Entry
+from grader.intake.tree import TOO_MANY_NAMES, Node
 from grader.messages import Message, message
 
 JUNK = message("It belongs to a tool or to the operating system.")
@@ -21,12 +21,12 @@ ANOTHER_ASSIGNMENT = message("This is the work for another assignment. Hand in t
 
 
 @dataclass
-class Attempt:
+class Parcel:
     """Where a hand-in is, before anything of it is read. A sole folder's content counts as its top level."""
 
     students: tuple[Identity, ...]
     origin: str
-    entries: list[Entry]
+    entries: list[Node]
     submitted_at: datetime | None = None
     sequence: int = 0
     flagged_late: bool = False
@@ -93,7 +93,7 @@ def _check_paths(paths: Collection[str]) -> None:
             raise Refused(message("The name {file} cannot be used. Rename the file.", file=path[:100]))
 
 
-def list_files(entries: list[Entry], stack: ExitStack, unused: list[Unused]) -> dict[str, Entry]:
+def list_files(entries: list[Node], stack: ExitStack, unused: list[Unused]) -> dict[str, Node]:
     """An attempt's files by path, through its folders and archives and within the limits."""
     walk = _Walk(stack, unused)
     for entry in entries:
@@ -105,12 +105,12 @@ def list_files(entries: list[Entry], stack: ExitStack, unused: list[Unused]) -> 
 class _Walk:
     stack: ExitStack
     unused: list[Unused]
-    files: dict[str, Entry] = field(default_factory=dict)
+    files: dict[str, Node] = field(default_factory=dict)
     seen: int = 0
     unpacked: int = 0
     archived_names: int = 0
 
-    def add(self, entry: Entry, path: str, depth: int = 0, archives: int = 0) -> None:
+    def add(self, entry: Node, path: str, depth: int = 0, archives: int = 0) -> None:
         self._count(entry, depth)
         if entry.is_zip:
             if archives == limits.ARCHIVE_DEPTH:
@@ -132,7 +132,7 @@ class _Walk:
                 path = f"({self.seen}).zip/{path}"
             self.files[path] = entry
 
-    def _add_all(self, children: Iterable[Entry], folder: str, depth: int, archives: int) -> None:
+    def _add_all(self, children: Iterable[Node], folder: str, depth: int, archives: int) -> None:
         for child in children:
             if names.is_junk(child):
                 self._count(None, depth)
@@ -140,7 +140,7 @@ class _Walk:
             else:
                 self.add(child, f"{folder}/{child.name}" if folder else child.name, depth, archives)
 
-    def _count(self, entry: Entry | None, depth: int) -> None:
+    def _count(self, entry: Node | None, depth: int) -> None:
         self.seen += 1
         if entry and entry.archived:
             if entry.fault:
@@ -155,5 +155,5 @@ class _Walk:
             raise Refused(message("The hand-in unpacks to more than {limit} MB.", limit=limit))
 
 
-def skipped(entry: Entry, cause: Message) -> Unused:
+def skipped(entry: Node, cause: Message) -> Unused:
     return Unused(path=entry.origin + "/" * entry.is_folder, cause=entry.fault or cause)
