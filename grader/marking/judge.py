@@ -13,6 +13,7 @@ from grader.marking import wording
 from grader.marking.conditions import present_conditions
 from grader.marking.credit import Setting, make_mark, mark_task
 from grader.marking.evidence import Answers
+from grader.marking.notes import script_notes
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 from grader.sandbox import limits
@@ -100,7 +101,7 @@ class Judge:
             suite,
             "graded",
             *notes,
-            *self._notes(session, setting),
+            *script_notes(session, setting, marks),
             marks=tuple(marks.values()),
             output=printed,
             confinement=level,
@@ -131,19 +132,6 @@ class Judge:
             )
         others = [name for name in loaded.defined if name not in self.suite.points]
         return make_mark(task, "missing", "none", 0, wording.absent(task.name, others))
-
-    def _notes(self, session: Session, setting: Setting) -> list[Message]:
-        places = setting.places
-        faults = dict.fromkeys(session.loaded.faults if session.loaded else ())
-        notes = [
-            message("A statement failed and was skipped: {problem}", problem=places.raised(fault))
-            for fault in faults
-            if fault.function not in self.suite.points
-        ]
-        for at, stop in list(session.skipped.items())[: limits.NOTES]:
-            seconds = limits.IMPORT_SECONDS if at.is_import else limits.STATEMENT_SECONDS
-            notes.append(places.skipped(at.file, at.line, wording.stopped(stop, seconds, setting.memory)))
-        return notes
 
 
 def _missing_imports(outcomes: Iterable[object]) -> tuple[str, ...]:
