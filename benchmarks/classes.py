@@ -38,9 +38,9 @@ def sources(assignment, style, size):
     code = code.replace(ITERATING, SOLVING) if style == "numpy-solver" else code
     # Scaled or shifted labels are still right, and so is an embedding that is scaled by 1%.
     spoilable = [
-        task.name
-        for task in find_course().practice(assignment).tasks
-        if task.compare.kind not in ("partition", "embedding")
+        exercise.name
+        for exercise in find_course().practice(assignment).exercises
+        if exercise.compare.kind not in ("partition", "embedding")
     ]
     for number in range(size):
         own = _renamed(code, f"{number:x}")

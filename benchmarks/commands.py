@@ -13,9 +13,9 @@ from benchmarks.classes import SUBMISSIONS, sources, write_class
 from benchmarks.rush import serving
 from benchmarks.timing import GRADER, compile_project, median_of, timed
 from grader.course.loader import find_course
-from grader.course.suite import Suite
 from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
+from grader.suite import Suite
 from grader.values import fresh
 
 
@@ -53,11 +53,11 @@ def own_cost(scratch):
     start = time.perf_counter()
     for _, code in sources("pca", "numpy", 50):
         exec(code, names := {})
-        for task in suite.tasks:
-            for case in task.cases:
+        for exercise in suite.exercises:
+            for case in exercise.cases:
                 try:
                     with np.errstate(all="ignore"):
-                        names[task.name](*fresh(case.arguments))
+                        names[exercise.name](*fresh(case.arguments))
                 except Exception:
                     continue
     direct = (time.perf_counter() - start) / 50

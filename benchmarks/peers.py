@@ -15,8 +15,8 @@ import platformdirs
 from benchmarks.classes import STYLES, is_right, write_class
 from benchmarks.timing import GRADER, compile_project, median_of, timed
 from grader.course.loader import find_course
-from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
+from grader.suite import Suite
 
 PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
 SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
@@ -49,14 +49,16 @@ def peers_python():
 def export_cases(suite, folder, hidden=True):
     shutil.copytree(Path(__file__).with_name("peer_graders"), folder)
     exercises = {
-        task.name: {
-            "points": task.points,
-            "compare": task.compare.model_dump(),
+        exercise.name: {
+            "points": exercise.points,
+            "compare": exercise.compare.model_dump(),
             "cases": [
-                (case.arguments, case.expected) for case in task.cases if hidden or case.origin != "hidden"
+                (case.arguments, case.expected)
+                for case in exercise.cases
+                if hidden or case.origin != "hidden"
             ],
         }
-        for task in suite.tasks
+        for exercise in suite.exercises
     }
     (folder / "cases.pickle").write_bytes(pickle.dumps(exercises))
     (folder / "points.json").write_text(json.dumps(suite.points))
@@ -84,7 +86,7 @@ def compare(python, assignment, style, size, peers, scratch):
     require_agreement("lesson-grader", scores, students, most)
 
     print(
-        f"\n{assignment}, {style}: {size} hand-ins, {sum(len(task.cases) for task in suite.tasks)} cases each"
+        f"\n{assignment}, {style}: {size} hand-ins, {sum(len(e.cases) for e in suite.exercises)} cases each"
     )
     print(f"  {'lesson-grader':18}{ours.seconds:8.2f} s", flush=True)
     tests = export_cases(suite, scratch / "tests")

@@ -10,9 +10,9 @@ from functools import cached_property
 
 import httpx
 
-from grader.course.suite import Suite
 from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
+from grader.suite import Suite
 from tests.downloads import write
 from tests.small_course import COURSE, module
 
@@ -118,6 +118,6 @@ class Server(ExitStack):
 
     def right_only_in_the_open(self):
         """A hand-in whose `first` knows the open cases by heart."""
-        task = Suite.from_bytes(self.book.pinned("sums").blob).tasks[0]
-        known = [float(case.arguments[0][0]) for case in task.cases if case.origin != "hidden"]
+        exercise = Suite.from_bytes(self.book.pinned("sums").blob).exercises[0]
+        known = [float(case.arguments[0][0]) for case in exercise.cases if case.origin != "hidden"]
         return module(f"if x[0] not in {known}: return x")

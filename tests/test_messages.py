@@ -34,9 +34,13 @@ def test_all_that_the_course_says_is_marked_for_translation():
     course, said = find_course(), set()
     for assignment in course.load().assignments:
         said |= {assignment.title, assignment.introduction, *(one.task for one in assignment.exercises)}
-        for task in course.practice(assignment.name).tasks:
-            said |= {variant.advice for variant in task.variants} | {case.edge for case in task.cases}
-            said |= {task.plot.title, task.plot.x_label, task.plot.y_label} if task.plot else set()
+        for exercise in course.practice(assignment.name).exercises:
+            said |= {mistake.advice for mistake in exercise.mistakes} | {case.edge for case in exercise.cases}
+            said |= (
+                {exercise.plot.title, exercise.plot.x_label, exercise.plot.y_label}
+                if exercise.plot
+                else set()
+            )
     assert said - {None, "", "k"} - {entry.id for entry in used("exercises")} == set()
 
 

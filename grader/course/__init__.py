@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grader.course.comparators import Close, SamePartition, UpToSign, eigenpairs, exact, parts
     from grader.course.declarations import Assignment, Course, Edge, Exercise, LessonCase, Mistake, Table
     from grader.course.drawing import require
-    from grader.course.embedding import Embedding
-    from grader.course.suite import Plot
     from grader.messages import translatable
+    from grader.suite import Plot
+    from grader.suite.comparators import Close, SamePartition, UpToSign, eigenpairs, exact, parts
+    from grader.suite.embedding import Embedding
 
 __all__ = [
     "Assignment",
@@ -31,7 +31,7 @@ __all__ = [
     "translatable",
 ]
 
-_MODULES = ("messages", "course.comparators", "course.declarations", "course.drawing")
+_MODULES = ("messages", "suite", "suite.comparators", "course.declarations", "course.drawing")
 
 
 def __getattr__(name: str) -> Any:

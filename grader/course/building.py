@@ -15,8 +15,8 @@ import numpy as np
 from grader.course.declarations import Assignment, Edge, Exercise, Function, Mistake
 from grader.course.drawing import fair_cases, make_case
 from grader.course.sources import place_of
-from grader.course.suite import RAISED, Case, Suite, Task, Variant
 from grader.course.upstream import Upstream
+from grader.suite import RAISED, Case, StoredExercise, StoredMistake, Suite
 from grader.values import Plain, count, fresh, to_plain
 
 PRACTICE_SEED = 1
@@ -30,7 +30,7 @@ _course_code = threading.RLock()
 
 def build_practice(assignment: Assignment, version: str, libraries: Sequence[str]) -> Suite:
     """The open cases: examples, the lesson's computations, and practice cases from a public seed."""
-    tasks = []
+    exercises = []
     for exercise in assignment.exercises:
         with running(assignment, exercise):
             cases = _examples(exercise) + [
@@ -38,27 +38,27 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
                 for case in (exercise.lesson() if exercise.lesson else ())
             ]
             _check_declared(exercise, cases)
-            variants = _variants(assignment, exercise, cases, _own_results(exercise, cases))
-            task = Task(
+            mistakes = _mistakes(assignment, exercise, cases, _own_results(exercise, cases))
+            stored = StoredExercise(
                 name=exercise.name,
                 points=exercise.points,
                 time_limit=exercise.time_limit,
                 compare=exercise.compare,
                 builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
                 cases=cases,
-                variants=variants,
+                mistakes=mistakes,
                 plot=exercise.plot() if exercise.plot else None,
             )
-            tasks.append(_with_draws(assignment, exercise, task, "practice", PRACTICE_SEED))
-    return Suite(assignment=assignment.name, version=version, libraries=list(libraries), tasks=tasks)
+            exercises.append(_with_draws(assignment, exercise, stored, "practice", PRACTICE_SEED))
+    return Suite(assignment=assignment.name, version=version, libraries=list(libraries), exercises=exercises)
 
 
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
-    tasks = []
-    for exercise, task in zip(assignment.exercises, practice.tasks, strict=True):
+    exercises = []
+    for exercise, stored in zip(assignment.exercises, practice.exercises, strict=True):
         with running(assignment, exercise):
-            tasks.append(_with_draws(assignment, exercise, task, "hidden", seed))
-    return practice.model_copy(update={"tasks": tasks})
+            exercises.append(_with_draws(assignment, exercise, stored, "hidden", seed))
+    return practice.model_copy(update={"exercises": exercises})
 
 
 @contextmanager
@@ -119,8 +119,12 @@ def _own_results(exercise: Exercise, cases: list[Case]) -> list[list[Plain]]:
 
 
 def _with_draws(
-    assignment: Assignment, exercise: Exercise, task: Task, origin: Literal["practice", "hidden"], seed: int
-) -> Task:
+    assignment: Assignment,
+    exercise: Exercise,
+    stored: StoredExercise,
+    origin: Literal["practice", "hidden"],
+    seed: int,
+) -> StoredExercise:
     """Adds drawn cases, and more of them until each known mistake fails one by a wide margin."""
     rng = _rng(exercise, seed, origin == "hidden")
     streams = [(source, fair_cases(exercise, source, origin, rng)) for source in exercise.sources]
@@ -143,19 +147,19 @@ def _with_draws(
         for other, other_outputs in zip(exercise.mistakes, results, strict=True):
             other_outputs.append(result_of(other.function, case))
 
-    added = _variants(assignment, exercise, cases, results)
-    variants = [
+    added = _mistakes(assignment, exercise, cases, results)
+    mistakes = [
         known.model_copy(update={"results": known.results + new.results})
-        for known, new in zip(task.variants, added, strict=True)
+        for known, new in zip(stored.mistakes, added, strict=True)
     ]
-    return Task(**{**dict(task), "cases": task.cases + cases, "variants": variants})
+    return StoredExercise(**{**dict(stored), "cases": stored.cases + cases, "mistakes": mistakes})
 
 
-def _variants(
+def _mistakes(
     assignment: Assignment, exercise: Exercise, cases: list[Case], own: list[list[Plain]]
-) -> list[Variant]:
-    def variant(mistake: Mistake, results: list[Plain], upstream: str | None = None) -> Variant:
-        return Variant(
+) -> list[StoredMistake]:
+    def as_stored(mistake: Mistake, results: list[Plain], upstream: str | None = None) -> StoredMistake:
+        return StoredMistake(
             name=mistake.name,
             advice=mistake.advice,
             credit=mistake.credit,
@@ -163,12 +167,12 @@ def _variants(
             results=results,
         )
 
-    variants = list(map(variant, exercise.mistakes, own))
+    mistakes = list(map(as_stored, exercise.mistakes, own))
     upstream = Upstream(assignment, exercise)
     # A result that is marked by its quality cannot be traced to a mistake upstream.
     for earlier in () if exercise.target else assignment.upstream(exercise):
         for mistake in earlier.mistakes:
             with upstream.mistaken(earlier, mistake):
                 results = [result_of(exercise.reference, case) for case in cases]
-            variants.append(variant(mistake, results, earlier.name))
-    return variants
+            mistakes.append(as_stored(mistake, results, earlier.name))
+    return mistakes

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from grader.course.comparators import AnyComparator, Close
-from grader.course.ladder import Comparator
-from grader.course.suite import Plot
 from grader.errors import CourseError
+from grader.suite import Plot
+from grader.suite.comparators import AnyComparator, Close
+from grader.suite.ladder import Comparator
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge, Exercise
-from grader.course.suite import Case
+from grader.suite import Case
 from grader.values import Opaque, Plain, all_finite, fresh, to_plain
 
 ATTEMPTS = 500

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, read_only_from, watching
-from grader.course.suite import Suite
 from grader.errors import CourseError, GraderError
 from grader.model import Model
+from grader.suite import Suite
 
 if TYPE_CHECKING:
     from grader.course.declarations import Assignment, Course
@@ -89,7 +89,7 @@ class SourceCourse(CourseHandle):
 
     @cached_property
     def _cache(self) -> Path:
-        builder = digest([ENGINE / "course", ENGINE / "values.py"])
+        builder = digest([ENGINE / "course", ENGINE / "suite", ENGINE / "values"])
         key = hashlib.sha256(f"{self._file}{builder}{sys.prefix}".encode(errors="replace")).hexdigest()
         return platformdirs.user_cache_path("lesson-grader") / key[:16]
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from grader.course.loader import CourseHandle
-from grader.course.suite import Suite
 from grader.gradebook.book import Gradebook
 from grader.gradebook.suites import Pinned
 from grader.identity import Identity
 from grader.intake.handin import HandIn
 from grader.marking.batch import Place
 from grader.marking.result import Result
+from grader.suite import Suite
 
 LOOKUP_BYTES = 20_000_000
 LOOKUP_HAND_INS = 200

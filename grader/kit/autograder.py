@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.intake.collect import read_one
 from grader.intake.names import Wanted
@@ -17,6 +16,7 @@ from grader.messages import Translator, message
 from grader.model import Model
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.limits import MIB
+from grader.suite import Suite
 
 SETTINGS_FILE, SUITE_FILE = "settings.json", "cases.suite"
 OWN_MEGABYTES = 400

@@ -1,11 +1,11 @@
 """The zip that Gradescope builds an autograder from: the engine and one pinned suite, with no course code."""
 
 from grader.course.loader import CourseHandle
-from grader.course.suite import Suite
 from grader.gradebook.policy import Policy
 from grader.gradebook.suites import Pinned
 from grader.kit import autograder
 from grader.kit.parts import Files, catalog_files, engine_files, requirements, template
+from grader.suite import Suite
 
 
 def autograder_files(

@@ -8,11 +8,11 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.course.declarations import Assignment, Exercise, Function
-from grader.course.suite import Suite, Task
 from grader.errors import CourseError
 from grader.marking.result import total
 from grader.marking.wording import show_call, show_result
 from grader.messages import Translator, message
+from grader.suite import StoredExercise, Suite
 
 WIDTH = 96
 LONGEST_EXAMPLE = 240
@@ -21,7 +21,7 @@ LONGEST_EXAMPLE = 240
 class Starter:
     def __init__(self, assignment: Assignment, suite: Suite, translate: Translator) -> None:
         self._assignment, self._translate = assignment, translate
-        self._exercises = list(zip(assignment.exercises, suite.tasks, strict=True))
+        self._exercises = list(zip(assignment.exercises, suite.exercises, strict=True))
         self._title = translate.gettext(assignment.title)
         self._introduction = self._text(assignment.introduction)
         self._points = total(suite.points.values())
@@ -30,13 +30,13 @@ class Starter:
     def module(self) -> str:
         advice = self._translate(message("Check your work with: {command}", command="python check.py"))
         docstring = _docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
-        stubs = [self._stub(exercise, task) for exercise, task in self._exercises]
+        stubs = [self._stub(exercise, stored) for exercise, stored in self._exercises]
         return "\n\n\n".join([f"{docstring}\n\n{self._preamble()}", *stubs]) + "\n"
 
     def notebook(self) -> str:
         cells = [("markdown", f"# {self._title}\n\n{self._introduction}"), ("code", self._preamble())]
-        for exercise, task in self._exercises:
-            cells += [("markdown", self._section(exercise, task)), ("code", self._stub(exercise, task))]
+        for exercise, stored in self._exercises:
+            cells += [("markdown", self._section(exercise, stored)), ("code", self._stub(exercise, stored))]
         advice = message("Save the notebook, and then run the next cell to check your work.")
         # The kernel's own Python has the requirements; the first one on the PATH may not.
         check = """import sys\n\nget_ipython().system(f'"{sys.executable}" check.py')"""
@@ -82,23 +82,23 @@ class Starter:
             self._introduction,
             "\n".join(f"{number}. {self._translate(step)}" for number, step in enumerate(steps, 1)),
             "\n".join(map(self._translate, remarks)),
-            *(self._section(exercise, task) for exercise, task in self._exercises),
+            *(self._section(exercise, stored) for exercise, stored in self._exercises),
         ]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def _text(self, declared: str) -> str:
         return inspect.cleandoc(self._translate.gettext(declared))
 
-    def _section(self, exercise: Exercise, task: Task) -> str:
-        points = self._translate(message("Points: {points}", points=float(task.points)))
-        blocks = [f"## `{_signature(exercise, task)}`", self._text(exercise.task), points]
-        if example := next(_examples(task), None):
+    def _section(self, exercise: Exercise, stored: StoredExercise) -> str:
+        points = self._translate(message("Points: {points}", points=float(stored.points)))
+        blocks = [f"## `{_signature(exercise, stored)}`", self._text(exercise.task), points]
+        if example := next(_examples(stored), None):
             blocks += [self._translate(message("An example, with arrays written as lists:")), example]
         return "\n\n".join(filter(None, blocks))
 
-    def _stub(self, exercise: Exercise, task: Task) -> str:
+    def _stub(self, exercise: Exercise, stored: StoredExercise) -> str:
         docstring = _docstring(self._text(exercise.task) or exercise.name, "    ")
-        return f"def {_signature(exercise, task)}:\n{docstring}\n    raise NotImplementedError"
+        return f"def {_signature(exercise, stored)}:\n{docstring}\n    raise NotImplementedError"
 
     def _preamble(self) -> str:
         """The imports and the supplied functions."""
@@ -130,9 +130,9 @@ def _globals_read(function: Function, source: str) -> set[str]:
     return ({node.id for node in names} - local) & function.__globals__.keys()
 
 
-def _signature(exercise: Exercise, task: Task) -> str:
+def _signature(exercise: Exercise, stored: StoredExercise) -> str:
     """Only the parameters that cases fill, and only the defaults that they rely on."""
-    counts = [len(case.arguments) for case in task.cases]
+    counts = [len(case.arguments) for case in stored.cases]
     parameters = list(inspect.signature(exercise.reference).parameters.values())[: max(counts)]
     shown = (
         str(one.replace(annotation=one.empty, default=one.empty if place < min(counts) else one.default))
@@ -141,10 +141,10 @@ def _signature(exercise: Exercise, task: Task) -> str:
     return f"{exercise.name}({', '.join(shown)})"
 
 
-def _examples(task: Task) -> Iterator[str]:
-    for case in task.cases:
-        if case.origin == "example" and not case.edge and task.compare.kind != "embedding":
-            text = f"{show_call(task, case)}\n→ {show_result(task, case.expected)}"
+def _examples(stored: StoredExercise) -> Iterator[str]:
+    for case in stored.cases:
+        if case.origin == "example" and not case.edge and stored.compare.kind != "embedding":
+            text = f"{show_call(stored, case)}\n→ {show_result(stored, case.expected)}"
             # Long values are shown by their size, as in <array 20×5>.
             if len(text) <= LONGEST_EXAMPLE and "<" not in text:
                 yield f"```\n{text}\n```"

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from grader import __version__
 from grader.course.loader import CourseHandle, all_closed_paths, find_course
-from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.intake.handin import HandIn
 from grader.marking.addresses import is_loopback
@@ -18,6 +17,7 @@ from grader.marking.judge import Judge, not_graded
 from grader.marking.result import Result
 from grader.sandbox.judge.launchers import SandboxFault
 from grader.sandbox.judge.pool import Sandbox
+from grader.suite import Suite
 
 CONNECT_SECONDS = 15
 SUITES_KEPT = 8

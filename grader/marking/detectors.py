@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.course.comparators import Close, Parts
-from grader.course.ladder import Comparator, shaped_like
 from grader.marking.evidence import Evidence, is_finite, is_value
 from grader.messages import Message, message
+from grader.suite.comparators import Close, Parts
+from grader.suite.ladder import Comparator, shaped_like
 from grader.values import Array, Plain, as_numbers, encode
 
 
@@ -32,7 +32,7 @@ def general_mistake(evidence: Evidence) -> Finding | None:
         is_finite(evidence.answers[i]) for i in indexes
     ):
         return None
-    compare, cases = evidence.task.compare, [evidence.task.cases[i] for i in indexes]
+    compare, cases = evidence.exercise.compare, [evidence.exercise.cases[i] for i in indexes]
     answers = [evidence.answers[i] for i in indexes]
 
     def samples(theirs: list[Plain], ours: list[Plain]) -> list[Sample]:
@@ -217,16 +217,16 @@ def _as_printed(compare: Comparator, got: Plain, expected: Plain) -> bool:
 
 def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
     """Whether a lesson's result comes out, but almost nothing else does."""
-    task, seen = evidence.task, evidence.open_part()
+    exercise, seen = evidence.exercise, evidence.open_part()
 
     def gives(index: int, answer_to: int | None = None) -> bool:
-        got, case = seen.answers[index], task.cases[index if answer_to is None else answer_to]
-        return is_value(got) and _as_printed(task.compare, got, case.expected)
+        got, case = seen.answers[index], exercise.cases[index if answer_to is None else answer_to]
+        return is_value(got) and _as_printed(exercise.compare, got, case.expected)
 
-    lesson = [i for i in seen.answers if task.cases[i].origin == "lesson"]
-    drawn = [i for i in seen.ordinary(seen.answers) if task.cases[i].origin == "practice"]
+    lesson = [i for i in seen.answers if exercise.cases[i].origin == "lesson"]
+    drawn = [i for i in seen.ordinary(seen.answers) if exercise.cases[i].origin == "practice"]
     # An unsteady descent can get one embedding right by luck.
-    if task.compare.kind == "embedding" or not drawn or not any(map(gives, lesson)):
+    if exercise.compare.kind == "embedding" or not drawn or not any(map(gives, lesson)):
         return False
     if is_constant(seen._replace(answers={i: seen.answers[i] for i in drawn})):
         # Many an honest slip always gives 0 or 1.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.course.suite import Variant
 from grader.marking.detectors import general_mistake, is_constant, is_tied_to_lesson
 from grader.marking.evidence import Evidence, is_finite
 from grader.marking.result import Mark
 from grader.messages import Message, message
+from grader.suite import StoredMistake
 
 GENERAL_CREDIT = 0.5
 
@@ -21,7 +21,9 @@ class Diagnosis(NamedTuple):
 def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | None:
     """The exercise upstream whose recognized mistake is all that is wrong with these results."""
     made = {(name, mark.mistake) for name, mark in earlier.items()}
-    candidates = [variant for variant in evidence.task.variants if (variant.upstream, variant.name) in made]
+    candidates = [
+        mistake for mistake in evidence.exercise.mistakes if (mistake.upstream, mistake.name) in made
+    ]
     ordinary = evidence.ordinary(evidence.answers)
     # A crash or a constant would look the same whatever the function does.
     if not candidates or not all(is_finite(evidence.answers[i]) for i in ordinary) or is_constant(evidence):
@@ -37,8 +39,8 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
         return None
     constant = is_constant(seen)
     if not constant:
-        if variant := _best_variant(evidence):
-            return Diagnosis(variant.name, Message(id=variant.advice), variant.credit)
+        if mistake := _best_mistake(evidence):
+            return Diagnosis(mistake.name, Message(id=mistake.advice), mistake.credit)
         if finding := general_mistake(evidence):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
     if is_tied_to_lesson(evidence, upstream_is_right):
@@ -54,7 +56,7 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
     )
 
 
-def _best_variant(evidence: Evidence) -> Variant | None:
+def _best_mistake(evidence: Evidence) -> StoredMistake | None:
     deciding = list(evidence.answers)
     if failed := evidence.ordinary(evidence.failed):
         # Two ways of writing one mistake may part on edge cases, so there those only break ties.
@@ -63,7 +65,7 @@ def _best_variant(evidence: Evidence) -> Variant | None:
         if not any(is_finite(evidence.answers[i]) for i in failed):
             return None
     deciding.sort(key=lambda i: i not in evidence.failed)
-    own = (variant for variant in evidence.task.variants if variant.upstream is None)
-    fitting = [variant for variant in own if all(evidence.resembles(variant, i) for i in deciding)]
+    own = (mistake for mistake in evidence.exercise.mistakes if mistake.upstream is None)
+    fitting = [mistake for mistake in own if all(evidence.resembles(mistake, i) for i in deciding)]
     edges = set(evidence.answers).difference(deciding)
-    return max(fitting, key=lambda variant: sum(evidence.resembles(variant, i) for i in edges), default=None)
+    return max(fitting, key=lambda mistake: sum(evidence.resembles(mistake, i) for i in edges), default=None)

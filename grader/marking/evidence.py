@@ -1,10 +1,10 @@
-"""A function's results on a task's cases, sorted into right and wrong."""
+"""A function's results on an exercise's cases, sorted into right and wrong."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from grader.course.suite import RAISED, Task, Variant
 from grader.sandbox.judge.replies import Raised, Stopped
+from grader.suite import RAISED, StoredExercise, StoredMistake
 from grader.values import Opaque, Plain, all_finite
 
 Answers = dict[int, Plain]
@@ -20,31 +20,31 @@ def is_finite(answer: Plain) -> bool:
 
 
 class Evidence(NamedTuple):
-    task: Task
+    exercise: StoredExercise
     answers: Answers
     failed: list[int]
 
     @classmethod
-    def of(cls, task: Task, answers: Answers) -> Self:
-        matches, cases = task.compare.matches, task.cases
+    def of(cls, exercise: StoredExercise, answers: Answers) -> Self:
+        matches, cases = exercise.compare.matches, exercise.cases
         failed = [
             i for i, got in sorted(answers.items()) if not (is_value(got) and matches(got, cases[i].expected))
         ]
-        return cls(task, answers, failed)
+        return cls(exercise, answers, failed)
 
     def open_part(self) -> "Evidence":
         """Only the cases that feedback may quote."""
-        answers = {i: got for i, got in self.answers.items() if self.task.cases[i].origin != "hidden"}
-        return Evidence(self.task, answers, [i for i in self.failed if i in answers])
+        answers = {i: got for i, got in self.answers.items() if self.exercise.cases[i].origin != "hidden"}
+        return Evidence(self.exercise, answers, [i for i in self.failed if i in answers])
 
     def ordinary(self, indexes: Iterable[int]) -> list[int]:
-        return [i for i in indexes if self.task.cases[i].edge is None]
+        return [i for i in indexes if self.exercise.cases[i].edge is None]
 
-    def resembles(self, variant: Variant, index: int) -> bool:
-        got, mistaken = self.answers[index], variant.results[index]
+    def resembles(self, mistake: StoredMistake, index: int) -> bool:
+        got, mistaken = self.answers[index], mistake.results[index]
         if isinstance(mistaken, Opaque) and mistaken == RAISED:
             return isinstance(got, Raised)
-        compare, expected = self.task.compare, self.task.cases[index].expected
+        compare, expected = self.exercise.compare, self.exercise.cases[index].expected
         if not is_value(got):
             return False
         if compare.matches(mistaken, expected) and index not in self.failed:

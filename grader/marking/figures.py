@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from grader.course.comparators import Close, Parts
-from grader.course.ladder import Comparator, shaped_like
 from grader.marking.evidence import Evidence, is_value
 from grader.marking.result import Figure
+from grader.suite.comparators import Close, Parts
+from grader.suite.ladder import Comparator, shaped_like
 from grader.values import Array
 
 
 def figure_of(evidence: Evidence) -> Figure | None:
-    if (plot := evidence.task.plot) is None:
+    if (plot := evidence.exercise.plot) is None:
         return None
-    lesson = [index for index, case in enumerate(evidence.task.cases) if case.origin == "lesson"]
+    lesson = [index for index, case in enumerate(evidence.exercise.cases) if case.origin == "lesson"]
     shown = lesson[: len(plot.x) if plot.kind == "curve" else 1]
     pairs = [pair for index in shown if (pair := _picked(evidence, index, plot.pick))]
     if len(pairs) < len(shown) or not set(shown) & set(evidence.failed):
@@ -22,11 +22,11 @@ def figure_of(evidence: Evidence) -> Figure | None:
 
 
 def _picked(evidence: Evidence, index: int, pick: tuple[int, ...]) -> tuple[Array, Array] | None:
-    compare: Comparator = evidence.task.compare
-    got, expected = evidence.answers.get(index), evidence.task.cases[index].expected
+    compare: Comparator = evidence.exercise.compare
+    got, expected = evidence.answers.get(index), evidence.exercise.cases[index].expected
     if not is_value(got):
         return None
-    if evidence.task.compare.kind == "embedding":
+    if evidence.exercise.compare.kind == "embedding":
         expected = expected[0]
     while isinstance(compare, Parts):
         if (parts := compare.split(got)) is None:

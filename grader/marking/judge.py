@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from grader.course.loader import CourseHandle
-from grader.course.suite import Suite, Task
 from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.marking import wording
 from grader.marking.conditions import present_conditions
-from grader.marking.credit import Setting, make_mark, mark_task
 from grader.marking.evidence import Answers
+from grader.marking.explaining import Setting
+from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
@@ -21,6 +21,7 @@ from grader.sandbox.judge.launchers import MissingLibrary, SandboxFault
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised, Stopped
 from grader.sandbox.judge.session import Batch, Round, Session
+from grader.suite import StoredExercise, Suite
 from grader.values import printable
 
 
@@ -35,22 +36,26 @@ class Phase:
     """The open or the hidden cases. Ordinary ones go before edge cases, so that a hang there costs less."""
 
     def __init__(self, suite: Suite, hidden: bool) -> None:
-        groups = [(task, _indexes(task, hidden, edge)) for task in suite.tasks for edge in (False, True)]
-        self.groups = [(task, indexes) for task, indexes in groups if indexes]
-        self.round = Round([_batch(task, indexes) for task, indexes in self.groups])
+        groups = [
+            (exercise, _indexes(exercise, hidden, edge))
+            for exercise in suite.exercises
+            for edge in (False, True)
+        ]
+        self.groups = [(exercise, indexes) for exercise, indexes in groups if indexes]
+        self.round = Round([_batch(exercise, indexes) for exercise, indexes in self.groups])
 
 
-def _indexes(task: Task, hidden: bool, edge: bool) -> list[int]:
+def _indexes(exercise: StoredExercise, hidden: bool, edge: bool) -> list[int]:
     return [
         index
-        for index, case in enumerate(task.cases)
+        for index, case in enumerate(exercise.cases)
         if (case.origin == "hidden", case.edge is not None) == (hidden, edge)
     ]
 
 
-def _batch(task: Task, indexes: list[int]) -> Batch:
-    cases = [task.cases[index] for index in indexes]
-    return Batch(task.name, [(case.arguments, case.room) for case in cases])
+def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
+    cases = [exercise.cases[index] for index in indexes]
+    return Batch(exercise.name, [(case.arguments, case.room) for case in cases])
 
 
 class Judge:
@@ -59,7 +64,9 @@ class Judge:
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
         self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
         self._conditions = present_conditions(suite.libraries, time_limit)
-        self.seconds: Mapping[str, float] = {task.name: time_limit or task.time_limit for task in suite.tasks}
+        self.seconds: Mapping[str, float] = {
+            exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises
+        }
 
     def grade(self, hand_in: HandIn) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
@@ -90,11 +97,11 @@ class Judge:
 
         setting = Setting(wording.Places(source), self.time_limit, self.sandbox.memory)
         marks: dict[str, Mark] = {}
-        for task in suite.tasks:
-            if task.name in answers:
-                marks[task.name] = mark_task(task, answers[task.name], marks, setting)
+        for exercise in suite.exercises:
+            if exercise.name in answers:
+                marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
             else:
-                marks[task.name] = self._unanswered(task, session)
+                marks[exercise.name] = self._unanswered(exercise, session)
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(
@@ -111,27 +118,29 @@ class Judge:
 
     def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
         wanted = []
-        for number, (task, indexes) in enumerate(phase.groups):
-            if task.name in answers:
-                stops = [task.cases[i] for i, got in answers[task.name].items() if type(got) is Stopped]
+        for number, (exercise, indexes) in enumerate(phase.groups):
+            if exercise.name in answers:
+                stops = [
+                    exercise.cases[i] for i, got in answers[exercise.name].items() if type(got) is Stopped
+                ]
                 # What hung on an edge case may still earn the ordinary hidden ones, but is not tried again.
-                if not stops or (stops[0].edge and not task.cases[indexes[0]].edge):
+                if not stops or (stops[0].edge and not exercise.cases[indexes[0]].edge):
                     wanted.append(number)
         for number, outcome in session.run(phase.round, wanted, self.seconds).items():
-            task, indexes = phase.groups[number]
+            exercise, indexes = phase.groups[number]
             results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
-            answers[task.name].update(zip(indexes, results, strict=True))
+            answers[exercise.name].update(zip(indexes, results, strict=True))
 
-    def _unanswered(self, task: Task, session: Session) -> Mark:
+    def _unanswered(self, exercise: StoredExercise, session: Session) -> Mark:
         if (loaded := session.loaded) is None:
             why = message("The file could not be imported: it crashes or hangs again and again.")
-            return make_mark(task, "error", "none", 0, why)
-        if task.name in loaded.stubs:
+            return make_mark(exercise, "error", "none", 0, why)
+        if exercise.name in loaded.stubs:
             return make_mark(
-                task, "missing", "none", 0, message("`{name}` is not written yet.", name=task.name)
+                exercise, "missing", "none", 0, message("`{name}` is not written yet.", name=exercise.name)
             )
         others = [name for name in loaded.defined if name not in self.suite.points]
-        return make_mark(task, "missing", "none", 0, wording.absent(task.name, others))
+        return make_mark(exercise, "missing", "none", 0, wording.absent(exercise.name, others))
 
 
 def _missing_imports(outcomes: Iterable[object]) -> tuple[str, ...]:

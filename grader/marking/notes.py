@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from grader.marking import wording
-from grader.marking.credit import Setting
+from grader.marking.explaining import Setting
 from grader.marking.result import Mark
 from grader.messages import Message, message
 from grader.sandbox import limits

@@ -6,54 +6,36 @@ from collections.abc import Collection
 
 import numpy as np
 
-from grader.course.comparators import Parts
-from grader.course.suite import Case, Task
 from grader.intake.handin import CELL_MARKER, Source
 from grader.intake.names import is_notebook
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.replies import Raised, Stopped
-from grader.values import Opaque, Plain, count, printable
-
-MOST_SHOWN = 64
-
-
-def show(value: Plain, digits: int = 6) -> str:
-    """As Python would read it back, or by its size if it is long."""
-    if isinstance(value, np.ndarray):
-        if value.size > MOST_SHOWN or (value.size == 0 and value.ndim > 1):
-            return f"<array {'×'.join(map(str, value.shape))}>"
-        return show(value.tolist(), digits)
-    if isinstance(value, list):
-        if len(value) > MOST_SHOWN or count(value) > 2 * MOST_SHOWN:
-            return f"<list ×{len(value)}>"
-        return printable(f"[{', '.join(show(item, digits) for item in value)}]", 1000)
-    if isinstance(value, float):
-        text = f"{value + 0.0:.{digits}g}"
-        return f"{text}." if text.lstrip("-").isdigit() else text
-    return f"<{value.description}>" if isinstance(value, Opaque) else repr(value)
+from grader.suite import Case, StoredExercise
+from grader.suite.comparators import Parts
+from grader.values import Plain, printable, show
 
 
-def show_call(task: Task, case: Case) -> str:
-    return f"{task.name}({', '.join(show(argument, 12) for argument in case.arguments)})"
+def show_call(exercise: StoredExercise, case: Case) -> str:
+    return f"{exercise.name}({', '.join(show(argument, 12) for argument in case.arguments)})"
 
 
-def show_result(task: Task, value: Plain, digits: int = 6) -> str:
-    if isinstance(task.compare, Parts) and type(value) is list and 1 < len(value) < 10:
+def show_result(exercise: StoredExercise, value: Plain, digits: int = 6) -> str:
+    if isinstance(exercise.compare, Parts) and type(value) is list and 1 < len(value) < 10:
         return f"({', '.join(show(_without_noise(part), digits) for part in value)})"
     return show(_without_noise(value), digits)
 
 
-def example(task: Task, case: Case, got: Plain) -> Message:
-    call = show_call(task, case)
-    if isinstance(got, Raised) or task.compare.kind == "embedding":
+def example(exercise: StoredExercise, case: Case, got: Plain) -> Message:
+    call = show_call(exercise, case)
+    if isinstance(got, Raised) or exercise.compare.kind == "embedding":
         return message("Smallest example: {call}", call=call)
-    digits = 6 if show_result(task, got) != show_result(task, case.expected) else 12
+    digits = 6 if show_result(exercise, got) != show_result(exercise, case.expected) else 12
     return message(
         "Smallest example: {call} gave {got}, expected {expected}",
         call=call,
-        got=show_result(task, got, digits),
-        expected=show_result(task, case.expected, digits),
+        got=show_result(exercise, got, digits),
+        expected=show_result(exercise, case.expected, digits),
     )
 
 

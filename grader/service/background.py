@@ -15,7 +15,6 @@ from typing import IO, Any
 
 from grader.course.loader import CourseHandle
 from grader.course.sources import digest
-from grader.course.suite import Suite
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
@@ -27,6 +26,7 @@ from grader.marking.judge import wanted_for
 from grader.marking.result import Result
 from grader.reports.listings import number
 from grader.service.graders import Graders
+from grader.suite import Suite
 
 PROGRESS_SECONDS = 1.0
 

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from grader.course.loader import CourseHandle
-from grader.course.suite import Suite
 from grader.gradebook import suites, uploads
 from grader.gradebook.book import Gradebook
 from grader.gradebook.uploads import Upload
@@ -18,6 +17,7 @@ from grader.marking.judge import not_graded, wanted_for
 from grader.marking.result import Result
 from grader.messages import message
 from grader.service.graders import Graders
+from grader.suite import Suite
 
 POLL_SECONDS = 0.25
 YOUNG_SECONDS = 0.5

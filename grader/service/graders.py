@@ -6,12 +6,12 @@ from typing import Protocol
 
 import psutil
 
-from grader.course.suite import Suite
 from grader.intake.handin import HandIn
 from grader.marking.judge import Judge
 from grader.marking.result import Result
 from grader.sandbox.judge.pool import Sandbox
 from grader.service.turns import Turns
+from grader.suite import Suite
 
 MEMORY_FOR_EACH = 320 << 20
 MOST_ROOM = 128

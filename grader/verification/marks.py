@@ -9,17 +9,18 @@ from grader.course.building import MARGIN, result_of, running
 from grader.course.declarations import Assignment
 from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
 from grader.course.loader import CourseHandle, all_closed_paths
-from grader.course.suite import RAISED, Suite, Task, Variant
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn, Source
 from grader.marking.batch import cores
-from grader.marking.credit import Setting, mark_task
 from grader.marking.evidence import Answers, Evidence
+from grader.marking.explaining import Setting
 from grader.marking.judge import Judge, wanted_for
+from grader.marking.marks import mark_exercise
 from grader.marking.result import Result
 from grader.marking.wording import Places
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised
+from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain
 from grader.verification.check import Check
 
@@ -39,9 +40,9 @@ def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Seque
                 if seed == seeds[0]:
                     yield from _reference_checks(course.assignment(name), suite)
                 yield from (
-                    _mistake_check(label, task, v)
-                    for task in suite.tasks
-                    for v in task.variants
+                    _mistake_check(label, stored, v)
+                    for stored in suite.exercises
+                    for v in stored.mistakes
                     if not v.upstream
                 )
                 yield from _example_checks(label, suite, sandbox, examples, hidden_only=seed != seeds[0])
@@ -59,28 +60,28 @@ def _answers(results: list[Plain]) -> Answers:
 
 
 def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
-    for exercise, task in zip(assignment.exercises, suite.tasks, strict=True):
+    for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
         with running(assignment, exercise):
-            answers = _answers([result_of(exercise.reference, case) for case in task.cases])
-        mark = mark_task(task.scaled(1 / MARGIN), answers, {}, _NO_RUN)
+            answers = _answers([result_of(exercise.reference, case) for case in stored.cases])
+        mark = mark_exercise(stored.scaled(1 / MARGIN), answers, {}, _NO_RUN)
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
-        yield _check("reference gets full marks", f"{suite.assignment}: {task.name}", problems)
+        yield _check("reference gets full marks", f"{suite.assignment}: {stored.name}", problems)
 
 
-def _mistake_check(label: str, task: Task, mistake: Variant) -> Check:
+def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -> Check:
     answers, problems = _answers(mistake.results), []
     with np.errstate(all="ignore"):
-        caught_by = {task.cases[i].origin for i in Evidence.of(task.scaled(MARGIN), answers).failed}
+        caught_by = {stored.cases[i].origin for i in Evidence.of(stored.scaled(MARGIN), answers).failed}
     for origin in {"practice", "hidden"} - caught_by:
         problems.append(f"No {origin} case catches it at {MARGIN} times the tolerance.")
-    mark = mark_task(task, answers, {}, _NO_RUN)
+    mark = mark_exercise(stored, answers, {}, _NO_RUN)
     if mark.mistake != mistake.name:
         problems.append(f"It is diagnosed as {mark.mistake}.")
     if mark.before_hidden and mark.before_hidden.score != mark.score:
         problems.append(
             f"It gets {mark.before_hidden.score} points in practice, but {mark.score} when graded."
         )
-    return _check("mistakes are caught and named", f"{label}: {task.name}: {mistake.name}", problems)
+    return _check("mistakes are caught and named", f"{label}: {stored.name}: {mistake.name}", problems)
 
 
 def _examples(course: CourseHandle, assignment: str) -> list[tuple[str, HandIn | None, Outcome | None]]:
@@ -100,7 +101,8 @@ def _example_checks(
 ) -> Iterator[Check]:
     section = "example hand-ins get their outcomes"
     strict = Judge(
-        suite.model_copy(update={"tasks": [_strict(task, hidden_only) for task in suite.tasks]}), sandbox
+        suite.model_copy(update={"exercises": [_strict(stored, hidden_only) for stored in suite.exercises]}),
+        sandbox,
     )
 
     def check(student: str, hand_in: HandIn | None, outcome: Outcome | None) -> Check:
@@ -118,15 +120,15 @@ def _example_checks(
             raise
 
 
-def _strict(task: Task, hidden_only: bool) -> Task:
+def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
     """With a tenth of the tolerance and a fifth of the time. Hidden cases are shown, to explain a failure."""
     cases = [
         c.model_copy(update={"origin": "practice"})
-        for c in task.cases
+        for c in stored.cases
         if c.origin == "hidden" or not hidden_only
     ]
-    changes = {"cases": cases, "variants": [], "plot": None, "time_limit": task.time_limit / TIME_MARGIN}
-    return Task(**{**dict(task.scaled(1 / MARGIN)), **changes})
+    changes = {"cases": cases, "mistakes": [], "plot": None, "time_limit": stored.time_limit / TIME_MARGIN}
+    return StoredExercise(**{**dict(stored.scaled(1 / MARGIN)), **changes})
 
 
 def _differences(result: Result, outcome: Outcome) -> Iterator[str]:

@@ -215,8 +215,10 @@ def place(tmp_path_factory):
 def graded(run_grader, place):
     from grader.course.loader import find_course
 
-    task = next(task for task in find_course().practice("pca").tasks if task.name == TOUCHED)
-    lesson = [case for case in task.cases if case.origin == "lesson"]
+    exercise = next(
+        exercise for exercise in find_course().practice("pca").exercises if exercise.name == TOUCHED
+    )
+    lesson = [case for case in exercise.cases if case.origin == "lesson"]
     by_shape = {
         (case.arguments[0].shape, case.arguments[1]): list(map(int, case.expected)) for case in lesson
     }

@@ -3,8 +3,8 @@ import pytest
 
 from grader.course import Assignment, Exercise, Mistake, exact, require
 from grader.course.building import add_hidden, build_practice
-from grader.course.suite import RAISED, Suite
 from grader.errors import CourseError, GraderError
+from grader.suite import RAISED, Suite
 
 
 def above_mean(x):
@@ -14,7 +14,7 @@ def above_mean(x):
 def hidden_cases(exercise, seed):
     assignment = Assignment("sums", "Sums", [exercise])
     suite = add_hidden(build_practice(assignment, "v", []), assignment, seed)
-    return [case.arguments[0].tolist() for case in suite.tasks[0].cases if case.origin == "hidden"]
+    return [case.arguments[0].tolist() for case in suite.exercises[0].cases if case.origin == "hidden"]
 
 
 def vector(rng):
@@ -69,6 +69,6 @@ def test_damaged_cases_are_an_error():
 def test_a_stored_suite_keeps_what_a_mistake_raised_and_drops_what_is_oversized():
     mistakes = [Mistake("raises", lambda x: x[99], ""), Mistake("huge", lambda x: np.ones((99, 99)), "")]
     assignment = Assignment("sums", "", [Exercise(above_mean, 1, "", vector, mistakes=mistakes)])
-    raises, huge = Suite.from_bytes(build_practice(assignment, "v", []).to_bytes()).tasks[0].variants
+    raises, huge = Suite.from_bytes(build_practice(assignment, "v", []).to_bytes()).exercises[0].mistakes
     assert raises.results[0] == RAISED
     assert huge.results[0].description == "array (99, 99)"

@@ -17,11 +17,11 @@ import reference
 from grader.course import Assignment, Exercise
 from grader.course.building import build_practice
 from grader.course.loader import find_course
-from grader.course.suite import Suite
 from grader.errors import CourseError, GraderError
 from grader.kit.build import kit_files, kit_zip, write_kit
 from grader.kit.starter import Starter
 from grader.messages import Translator
+from grader.suite import Suite
 
 ASSIGNMENTS = ["pca", "clustering", "reduction"]
 
@@ -194,10 +194,20 @@ def test_a_kit_holds_no_answer_code_hidden_case_or_path(name, course_logic):
     assert not any(str(course.folder.parent).encode() in content for content in files.values())
 
     stored = Suite.from_bytes(files[f".engine/course/{name}.suite"])
-    assert {case.origin for task in stored.tasks for case in task.cases} <= {"example", "lesson", "practice"}
-    assert all(len(variant.results) == len(task.cases) for task in stored.tasks for variant in task.variants)
+    assert {case.origin for exercise in stored.exercises for case in exercise.cases} <= {
+        "example",
+        "lesson",
+        "practice",
+    }
+    assert all(
+        len(mistake.results) == len(exercise.cases)
+        for exercise in stored.exercises
+        for mistake in exercise.mistakes
+    )
     found = {"practice": set(), "hidden": set()}
-    for case in (case for task in course.draw(name, 5).tasks for case in task.cases if case.origin in found):
+    for case in (
+        case for exercise in course.draw(name, 5).exercises for case in exercise.cases if case.origin in found
+    ):
         # Small inputs can be drawn twice by chance.
         arrays = (a for a in case.arguments if isinstance(a, np.ndarray) and len(np.unique(a)) > 20)
         found[case.origin] |= {array.tobytes() in files[f".engine/course/{name}.suite"] for array in arrays}

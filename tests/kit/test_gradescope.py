@@ -146,7 +146,7 @@ def test_a_hand_in_can_neither_read_the_source_nor_write_the_results(autograder,
     (root / "submission_metadata.json").write_text("{}")
     attempts = [
         (root / "source" / "cases.suite", "rb"),
-        (root / "source" / "grader" / "values.py", "rb"),
+        (root / "source" / "grader" / "errors.py", "rb"),
         (root / "submission_metadata.json", "rb"),
         (autograder.results, "w"),
         (root / "venv" / "pyvenv.cfg", "a"),

@@ -117,8 +117,8 @@ def test_a_strategy_can_reject_inputs():
         return (number,)
 
     assignment = Assignment("inverses", "", [Exercise(inverse, 1, "", odd(), draws=50)])
-    [task] = add_hidden(build_practice(assignment, "", []), assignment, 7).tasks
-    hidden = np.array([case.arguments for case in task.cases if case.origin == "hidden"])
+    [exercise] = add_hidden(build_practice(assignment, "", []), assignment, 7).exercises
+    hidden = np.array([case.arguments for case in exercise.cases if case.origin == "hidden"])
     assert (hidden % 2).all()
     assert len(np.unique(hidden)) > 25
 

@@ -5,10 +5,10 @@ import pytest
 
 from grader.course import Assignment, Close, Edge, Exercise, LessonCase, Mistake, exact, parts
 from grader.course.building import add_hidden, build_practice
-from grader.course.suite import Suite
 from grader.intake.handin import HandIn, Source
 from grader.marking.judge import Judge
 from grader.sandbox.judge.pool import Sandbox
+from grader.suite import Suite
 
 LESSON = np.arange(21.0).reshape(7, 3) ** 1.5
 
@@ -177,7 +177,7 @@ def test_the_lessons_numbers_earn_nothing(marks_for, result):
 
 @pytest.mark.parametrize("factor", [1, 2])
 def test_a_table_of_every_open_case_earns_nothing(marks_for, suite, factor):
-    cases = [case for case in suite.tasks[0].cases if case.origin != "hidden"]
+    cases = [case for case in suite.exercises[0].cases if case.origin != "hidden"]
     table = {case.arguments[0].tobytes(): (case.expected * factor).tolist() for case in cases}
     mark = marks_for(f"def spread(x): return {table}.get(x.tobytes(), [1.0])")["spread"]
     assert (mark.status, mark.mistake, mark.score) == ("wrong", None, 0)
@@ -185,7 +185,7 @@ def test_a_table_of_every_open_case_earns_nothing(marks_for, suite, factor):
 
 
 def test_feedback_is_the_same_whatever_happens_on_hidden_cases(marks_for, suite):
-    known = [case.arguments[0].tobytes() for case in suite.tasks[2].cases if case.origin != "hidden"]
+    known = [case.arguments[0].tobytes() for case in suite.exercises[2].cases if case.origin != "hidden"]
     seen = {
         marks_for(
             f"import os\ndef summary(x):\n  if x.tobytes() in {known}: return x.mean(), x.argmax()\n  {act}"

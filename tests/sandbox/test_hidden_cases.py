@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from grader.course.suite import Suite
 from grader.intake.handin import HandIn, Source
 from grader.marking.judge import Judge
 from grader.sandbox.judge.pool import Sandbox
+from grader.suite import Suite
 from tests.downloads import write
 from tests.small_course import COURSE, FORGING, module
 
@@ -59,7 +59,7 @@ def results(judges, action, spared):
 
 
 def firsts(judge, hidden):
-    cases = judge.suite.tasks[0].cases
+    cases = judge.suite.exercises[0].cases
     return [float(case.arguments[0][0]) for case in cases if (case.origin == "hidden") == hidden]
 
 

@@ -13,7 +13,8 @@ from hypothesis.extra import numpy as npst
 
 from grader.course.loader import find_course
 from grader.intake.handin import Source
-from grader.marking.credit import Setting, mark_task
+from grader.marking.explaining import Setting
+from grader.marking.marks import mark_exercise
 from grader.marking.result import Mark
 from grader.marking.wording import Places
 from grader.messages import Translator
@@ -91,23 +92,23 @@ SETTING = Setting(Places(Source(entry="a.py", files={"a.py": b"\xff", "a.ipynb":
 
 @pytest.mark.parametrize("assignment", ["pca", "clustering", "reduction"])
 def test_any_result_gets_a_mark_that_can_be_stored_and_shown(assignment):
-    tasks = find_course().practice(assignment).tasks
+    exercises = find_course().practice(assignment).exercises
 
     @settings(max_examples=60)
-    @given(st.sampled_from(tasks), st.lists(distortions | raised, min_size=1, max_size=2))
-    def check(task, ways):
+    @given(st.sampled_from(exercises), st.lists(distortions | raised, min_size=1, max_size=2))
+    def check(exercise, ways):
         sent = []
-        for index, case in enumerate(task.cases):
+        for index, case in enumerate(exercise.cases):
             way = ways[index % len(ways)]
-            right = case.expected[0] if task.compare.kind == "embedding" else case.expected
+            right = case.expected[0] if exercise.compare.kind == "embedding" else case.expected
             with np.errstate(all="ignore"):
                 result = way if isinstance(way, tuple) else [way(right)]
             sent.append(result)
         data = msgpack.packb(["answered", sent, b"", False], default=_packable)
-        reply = parse(data, [1000 + 4 * count(case.expected) for case in task.cases])
+        reply = parse(data, [1000 + 4 * count(case.expected) for case in exercise.cases])
         outcomes = [reply] * len(sent) if isinstance(reply, Stopped) else reply.outcomes
-        mark = mark_task(task, dict(enumerate(outcomes)), {}, SETTING)
-        assert 0 <= mark.score <= task.points
+        mark = mark_exercise(exercise, dict(enumerate(outcomes)), {}, SETTING)
+        assert 0 <= mark.score <= exercise.points
         stored = Mark.model_validate(json.loads(json.dumps(mark.model_dump())))
         assert all(Translator("tr")(line).encode() for line in stored.feedback)
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import zipfile
 
-from grader.course.suite import Suite
+from grader.suite import Suite
 from tests.downloads import notebook, zipped
 from tests.servers import CLASS, RIGHT, WRONG, Server, User
 
@@ -59,7 +59,9 @@ def test_hand_ins_within_an_hour_are_limited_for_each_student(server):
 def test_the_kit_has_the_starter_and_no_hidden_case(server):
     kit = zipfile.ZipFile(io.BytesIO(server.student().get(f"{OWN}/kit").content))
     (stored,) = (name for name in kit.namelist() if name.endswith(".suite"))
-    origins = {case.origin for task in Suite.from_bytes(kit.read(stored)).tasks for case in task.cases}
+    origins = {
+        case.origin for exercise in Suite.from_bytes(kit.read(stored)).exercises for case in exercise.cases
+    }
     assert "sums-kit/sums.py" in kit.namelist() and origins and "hidden" not in origins
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.course.embedding import Embedding, divergence
+from grader.suite.embedding import Embedding, divergence
 from grader.values import Opaque
 
 COMPARE = Embedding()

@@ -7,12 +7,9 @@ The wire format is MessagePack, so decoding never runs code.
 
 import math
 import numbers
-import struct
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,9 +19,8 @@ Array: TypeAlias = NDArray[Any]
 MAX_DEPTH = 8
 MAX_TEXT = 200
 
-_ARRAY, _OPAQUE, _SHARED = 1, 2, 3
-_DTYPES: tuple[np.dtype[Any], ...] = tuple(map(np.dtype, ("?", "<i8", "<f8", "<c16")))
-_DTYPE_CODES = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+DTYPES: tuple[np.dtype[Any], ...] = tuple(map(np.dtype, ("?", "<i8", "<f8", "<c16")))
+DTYPE_CODES = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
 _FLAT = {float, np.float64, np.int64}
 
 
@@ -72,12 +68,12 @@ class _Converter:
     def _array(self, array: Array, depth: int) -> Plain:
         if math.prod(filter(None, array.shape)) > self.room or array.ndim > MAX_DEPTH:
             return Opaque(printable(f"array {array.shape}"))
-        if array.dtype.kind not in _DTYPE_CODES:
+        if array.dtype.kind not in DTYPE_CODES:
             return self(array.tolist(), depth + 1)
         self.room -= array.size
         if type(array) is not np.ndarray and hasattr(array, "mask") and np.ma.is_masked(array):
             array = np.ma.filled(array.astype(float), np.nan)
-        return np.array(array, dtype=_DTYPES[_DTYPE_CODES[array.dtype.kind]], order="C", subok=False)
+        return np.array(array, dtype=DTYPES[DTYPE_CODES[array.dtype.kind]], order="C", subok=False)
 
 
 def to_plain(value: Any, room: float = math.inf) -> Plain:
@@ -130,78 +126,3 @@ def all_finite(value: Plain) -> bool:
         return all(map(all_finite, value))
     array = as_numbers(value)
     return array is not None and bool(np.isfinite(array).all())
-
-
-def _extension(value: Array | Opaque) -> msgpack.ExtType:
-    if isinstance(value, Opaque):
-        return msgpack.ExtType(_OPAQUE, value.description.encode())
-    code = _DTYPE_CODES[value.dtype.kind]
-    # Eight bytes for each field keep the numbers aligned.
-    header = struct.pack(f"<II{value.ndim}Q", code, value.ndim, *value.shape)
-    return msgpack.ExtType(_ARRAY, header + value.astype(_DTYPES[code], copy=False).tobytes())
-
-
-def _from_extension(code: int, data: bytes) -> Array | Opaque:
-    if code == _OPAQUE:
-        return Opaque(printable(data[: 4 * MAX_TEXT].decode(errors="replace")))
-    dtype, ndim = struct.unpack_from("<II", data)
-    if code != _ARRAY or ndim > MAX_DEPTH:
-        raise ValueError("not an array")
-    shape = struct.unpack_from(f"<{ndim}Q", data, 8)
-    return np.frombuffer(data, _DTYPES[dtype], offset=8 + 8 * ndim).reshape(shape)
-
-
-def _unpack(data: bytes, extension: Callable[[int, bytes], Plain], **options: Any) -> Plain:
-    try:
-        return msgpack.unpackb(data, ext_hook=extension, **options)
-    except (struct.error, IndexError, OverflowError, TypeError, msgpack.UnpackException) as error:
-        raise ValueError("malformed data") from error
-
-
-def encode(value: Plain) -> bytes:
-    return bytes(msgpack.packb(value, default=_extension))
-
-
-def decode(data: bytes) -> Plain:
-    """Raises ValueError on anything malformed. Arrays are read-only."""
-    return _unpack(data, _from_extension)
-
-
-def decode_untrusted(data: bytes, items: int) -> Plain:
-    """Like `decode`, for lists of `items` items in all. Time and memory are linear in `data`."""
-
-    def counted(found: list[Plain]) -> list[Plain]:
-        nonlocal items
-        items -= max(len(found), 1)
-        if items < 0:
-            raise ValueError("too many items")
-        return found
-
-    def refuse(_: object) -> None:
-        raise ValueError("a map is no plain value")
-
-    # Unpacking reserves room for the length that a list claims. Skipping proves the claims, and reserves none.
-    reader = msgpack.Unpacker(max_buffer_size=len(data) + 1)
-    reader.feed(data)
-    try:
-        reader.skip()
-    except msgpack.UnpackException as error:
-        raise ValueError("malformed data") from error
-    limits = {"max_array_len": items, "max_map_len": 0}
-    return _unpack(data, _from_extension, list_hook=counted, object_hook=refuse, **limits)
-
-
-def encode_shared(value: Plain) -> bytes:
-    """Like `encode`, with each distinct array written once."""
-    places: dict[msgpack.ExtType, int] = {}
-
-    def refer(item: Array | Opaque) -> msgpack.ExtType:
-        return msgpack.ExtType(_SHARED, places.setdefault(_extension(item), len(places)).to_bytes(4))
-
-    body = msgpack.packb(value, default=refer)
-    return encode([list(places), body])
-
-
-def decode_shared(data: bytes) -> Plain:
-    arrays, body = decode(data)
-    return _unpack(body, lambda _, place: arrays[int.from_bytes(place)])

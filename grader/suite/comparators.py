@@ -8,9 +8,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from grader.course.embedding import Embedding
-from grader.course.ladder import Comparator, Numeric, explain_shape, position, shaped_like
 from grader.messages import Message, message
+from grader.suite.embedding import Embedding
+from grader.suite.ladder import Comparator, Numeric, explain_shape, position, shaped_like
 from grader.values import Array, Plain, as_numbers
 
 

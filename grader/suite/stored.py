@@ -7,12 +7,11 @@ neither holds any of the course's code.
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from grader.course.comparators import AnyComparator
 from grader.errors import GraderError
 from grader.model import Model
+from grader.suite.comparators import AnyComparator
+from grader.suite.upgrades import FORMAT, upgraded
 from grader.values import Opaque, count, decode_shared, encode_shared
-
-FORMAT = 1
 
 RAISED = Opaque("an exception")
 """The stored result of a mistake that raises."""
@@ -44,7 +43,7 @@ class Case(Model):
         return 1000 + 4 * count(self.expected)
 
 
-class Variant(Model):
+class StoredMistake(Model):
     """What comes out under one known mistake: the exercise's own, or one in `upstream`."""
 
     name: str
@@ -52,10 +51,10 @@ class Variant(Model):
     credit: float
     upstream: str | None = None
     results: list[Any]
-    """One for each of the task's cases."""
+    """One for each of the exercise's cases."""
 
 
-class Task(Model):
+class StoredExercise(Model):
     name: str
     points: float
     time_limit: float
@@ -63,7 +62,7 @@ class Task(Model):
     builds_on: list[str]
     cases: list[Case]
     """The open cases come first."""
-    variants: list[Variant]
+    mistakes: list[StoredMistake]
     plot: Plot | None = None
 
     def scaled(self, factor: float) -> Self:
@@ -75,31 +74,31 @@ class Suite(Model):
     assignment: str
     version: str
     libraries: list[str]
-    tasks: list[Task]
+    exercises: list[StoredExercise]
 
     @property
     def points(self) -> dict[str, float]:
-        return {task.name: task.points for task in self.tasks}
+        return {exercise.name: exercise.points for exercise in self.exercises}
 
     def to_bytes(self) -> bytes:
         fields = self.model_dump()
         # Dumping turns an `Opaque`, such as `RAISED`, into a dictionary.
-        for task, dumped in zip(self.tasks, fields["tasks"], strict=True):
-            for variant, stored in zip(task.variants, dumped["variants"], strict=True):
-                stored["results"] = variant.results
+        for exercise, dumped in zip(self.exercises, fields["exercises"], strict=True):
+            for mistake, stored in zip(exercise.mistakes, dumped["mistakes"], strict=True):
+                stored["results"] = mistake.results
         return encode_shared([FORMAT, fields])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
             stored_format, fields = decode_shared(data)
-            if stored_format != FORMAT:
-                raise GraderError("These cases were stored by a newer lesson-grader. Upgrade it.")
-            return cls.model_validate(fields)
+            return cls.model_validate(upgraded(stored_format, fields))
         except ValueError as error:
             raise GraderError("The stored cases are damaged.") from error
 
     def only(self, names: set[str]) -> Self:
         """These exercises, and those that they build on."""
-        kept = names.union(*(task.builds_on for task in self.tasks if task.name in names))
-        return self.model_copy(update={"tasks": [task for task in self.tasks if task.name in kept]})
+        kept = names.union(*(exercise.builds_on for exercise in self.exercises if exercise.name in names))
+        return self.model_copy(
+            update={"exercises": [exercise for exercise in self.exercises if exercise.name in kept]}
+        )

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 import numpy as np
 
-from grader.course.ladder import Comparator, explain_shape, shaped_like
 from grader.messages import Message, message
+from grader.suite.ladder import Comparator, explain_shape, shaped_like
 from grader.values import Array, Plain
 
 Flaw = Literal["linear", "scattered", "rescaled", "unmoved", "compact"]
