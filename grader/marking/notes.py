@@ -7,7 +7,7 @@ from grader.marking.explaining import Setting
 from grader.marking.result import Mark
 from grader.messages import Message, message
 from grader.sandbox import limits
-from grader.sandbox.session import Session
+from grader.sandbox.judge.session import Session
 
 
 def script_notes(session: Session, setting: Setting, marks: Mapping[str, Mark]) -> list[Message]:
