@@ -2,10 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -14,16 +13,9 @@ from grader.errors import GraderError
 from grader.sandbox.judge.pool import Sandbox, Unconfined
 
 if TYPE_CHECKING:
-    from grader.gradebook.grading import Graded, Workers
-    from grader.marking.cluster import Cluster
+    from grader.workers.base import Workers
 
-
-def open_sandbox(
-    course: CourseHandle, db: str, paths: Sequence[Path] = (), own_code: bool = False
-) -> Sandbox:
-    return Sandbox(
-        [*all_closed_paths(course), *([] if "://" in db else [Path(db)]), *paths], own_code=own_code
-    )
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -35,41 +27,49 @@ def open_workers(
     time_limit: float | None,
     paths: Sequence[Path] = (),
     own_code: bool = False,
+    *,
+    take_turns: bool = False,
+    room: int | None = None,
 ) -> Iterator[Callable[[], "Workers"]]:
-    """Starts the workers. Call what it gives to wait until they are ready."""
-    if scheduler is None:
-        with open_sandbox(course, db, paths, own_code) as sandbox:
-            yield lambda: _local_workers(sandbox, jobs, time_limit)
+    """Starts the workers, here or on a cluster. Call what it gives to wait until they are ready.
+
+    No hand-in can read the course, `db` or `paths`. Leaving ends what is under way.
+    `take_turns` and `room` are as for `LocalWorkers`.
+    """
+    if scheduler is not None:
+        from grader.workers.cluster import ClusterWorkers
+
+        with closing(ClusterWorkers(scheduler, course.outline.version, time_limit, room or jobs)) as cluster:
+            click.echo(
+                f"Confinement: {', '.join(sorted(cluster.levels))}. Threads: {cluster.width}", err=True
+            )
+            yield lambda: cluster
         return
-    from grader.marking.batch import as_finished
+    closed_paths = [*all_closed_paths(course), *([] if "://" in db else [Path(db)]), *paths]
+    with Sandbox(closed_paths, own_code=own_code) as sandbox:
+        # This loads while the sandbox starts.
+        from grader.workers.local import LocalWorkers
 
-    with open_cluster(course, scheduler, time_limit) as cluster:
-        ahead = jobs or cluster.room
-        yield lambda: lambda suite, work: as_finished(partial(cluster.submit, suite), work, ahead)
+        with closing(LocalWorkers(sandbox, jobs, time_limit, take_turns=take_turns, room=room)) as workers:
+
+            def await_workers() -> "Workers":
+                click.echo(f"Confinement: {_confinement(sandbox)}", err=True)
+                return workers
+
+            yield await_workers
 
 
-def open_cluster(course: CourseHandle, scheduler: str, time_limit: float | None) -> "Cluster":
-    from grader.marking.cluster import Cluster
-
-    cluster = Cluster(scheduler, course.outline.version, time_limit)
-    click.echo(f"Confinement: {', '.join(sorted(cluster.levels))}. Threads: {cluster.width}", err=True)
-    return cluster
-
-
-def _local_workers(sandbox: Sandbox, jobs: int | None, time_limit: float | None) -> "Workers":
+def _confinement(sandbox: Sandbox) -> str:
     """Refuses, saying how to go on, where the sandbox cannot keep its promises."""
-    from grader.marking.batch import grade_all
-    from grader.marking.judge import Judge
-
     try:
-        click.echo(f"Confinement: {sandbox.level}", err=True)
+        return sandbox.level
     except Unconfined as refusal:
         from grader.cli.container import container_advice
 
         raise GraderError(f"{refusal}\n{container_advice()}") from refusal
-    return lambda suite, work: grade_all(Judge(suite, sandbox, time_limit), work, jobs)
 
 
-def with_progress(graded: Iterable["Graded"], length: int, label: str) -> Iterator["Graded"]:
+def with_progress(graded: Iterable[Item], length: int, label: str) -> Iterator[Item]:
+    """Shows a progress bar on a terminal."""
     with click.progressbar(graded, length, label, show_pos=True, file=sys.stderr) as bar:
         yield from bar

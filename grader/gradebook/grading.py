@@ -3,25 +3,21 @@
 import itertools
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from grader.course.loader import CourseHandle
 from grader.gradebook.book import Gradebook
 from grader.gradebook.suites import Pinned
 from grader.identity import Identity
 from grader.intake.handin import HandIn
-from grader.marking.batch import Place
 from grader.marking.result import Result
 from grader.suite import Suite
+from grader.workers.base import Workers, as_finished
 
 LOOKUP_BYTES = 20_000_000
 LOOKUP_HAND_INS = 200
-
-
-Workers: TypeAlias = Callable[[Suite, Iterable[Place]], Iterable[tuple[Place, Result]]]
-"""Grades hand-ins by a suite, here or on a cluster, and gives the results as they finish."""
 
 
 class Graded(NamedTuple):
@@ -75,12 +71,13 @@ def grade_into(
     workers: Workers,
     *,
     reuse: bool = True,
+    ahead: int | None = None,
 ) -> Iterator[Graded]:
     """Each hand-in's result, once it is committed. With `reuse`, stored grades are not made again."""
     stored: deque[Graded] = deque()
     repeaters: dict[tuple[Identity, ...], HandIn] = {}
 
-    def ungraded() -> Iterator[Place]:
+    def ungraded() -> Iterator[tuple[tuple[int, HandIn], HandIn]]:
         positions, previous = itertools.count(), None
         for some in _in_lookups(hand_ins):
             results = book.recognize(assignment, pinned.id, some) if reuse else [None] * len(some)
@@ -89,7 +86,7 @@ def grade_into(
                     repeaters[hand_in.students] = hand_in
                 previous = hand_in.students
                 if result is None:
-                    yield Place(position, hand_in)
+                    yield (position, hand_in), hand_in
                 else:
                     stored.append(
                         Graded(position, hand_in.model_copy(update={"source": None}), result, False)
@@ -98,9 +95,10 @@ def grade_into(
     work = ungraded()
     # With nothing to grade, no worker starts.
     if first := next(work, None):
-        for place, result in workers(Suite.from_bytes(pinned.blob), itertools.chain([first], work)):
-            book.record(assignment, pinned.id, place.hand_in, result)
-            yield Graded(*place, result, True)
+        suite = Suite.from_bytes(pinned.blob)
+        for (position, hand_in), result in as_finished(workers, suite, itertools.chain([first], work), ahead):
+            book.record(assignment, pinned.id, hand_in, result)
+            yield Graded(position, hand_in, result, True)
             while stored:
                 yield stored.popleft()
     if reuse and repeaters:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from grader.course.loader import CourseHandle
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import Graded, Workers, grade_into, pinned_suite
+from grader.gradebook.grading import Graded, grade_into, pinned_suite
 from grader.gradebook.standing import Standings
 from grader.gradebook.suites import Pinned
+from grader.workers.base import Workers
 
 
 class Move(NamedTuple):
@@ -41,6 +42,7 @@ def regrade(
     time_limit: float | None = None,
     preview: bool = False,
     who: str | None = None,
+    ahead: int | None = None,
     watch: Callable[[Iterable[Graded], int], Iterable[Graded]] = lambda graded, _: graded,
 ) -> Regrade:
     """Goes on from where a preview or an interrupted regrade stopped. `watch` may show progress."""
@@ -54,7 +56,8 @@ def regrade(
         ]
         tried.update(ids)
         for one in watch(
-            grade_into(book, assignment, staged, book.hand_ins(ids), workers, reuse=False), len(ids)
+            grade_into(book, assignment, staged, book.hand_ins(ids), workers, reuse=False, ahead=ahead),
+            len(ids),
         ):
             faults += [f"{one.hand_in.origin}: {one.result.fault}"] if one.result.fault else []
         moves = _moves(book.standings(assignment), book.standings(assignment, suite_id=staged.id))

@@ -3,7 +3,6 @@
 import json
 import sys
 import time
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from grader.marking.judge import Judge
 from grader.marking.result import Mark, Result, total
 from grader.messages import Translator, message
 from grader.model import Model
+from grader.sandbox.judge.oversight import Budget, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.limits import MIB
 from grader.suite import Suite
@@ -23,9 +23,8 @@ OWN_MEGABYTES = 400
 """For the judge, the warm parent with every promised library, and the child's copies of its pages."""
 RESERVED_SECONDS = 90
 """For starting, and for the least time that each function gets."""
-LEAST_SECONDS = 1.0
-SHARE_OF_TIME_LEFT = 1 / 6
-"""A third of what is left, on half a CPU."""
+OVERTIME_SECONDS = 60
+"""Of the reserve. Then nothing more is run, since at its own limit Gradescope gives 0 for everything."""
 
 
 class Settings(Model):
@@ -39,37 +38,15 @@ class Settings(Model):
     minutes: float
 
 
-class _Allowance(Mapping[str, float]):
-    """Time limits that shrink as the end nears. At its own limit Gradescope gives 0 for everything."""
-
-    def __init__(self, limits: Mapping[str, float], end: float) -> None:
-        self._limits, self._end = limits, end
-        self.shortened: set[str] = set()
-
-    def __getitem__(self, name: str) -> float:
-        seconds = max((self._end - time.monotonic()) * SHARE_OF_TIME_LEFT, LEAST_SECONDS)
-        if seconds < self._limits[name]:
-            self.shortened.add(name)
-        return min(seconds, self._limits[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._limits)
-
-    def __len__(self) -> int:
-        return len(self._limits)
-
-
-def grade(root: Path, settings: Settings, end: float) -> Result:
+def grade(root: Path, settings: Settings, budget: Budget) -> Result:
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
     hand_in = read_one(root / "submission", Wanted(whole.assignment, frozenset(whole.points)), ())
     # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
     closed_paths = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
     closed_paths += Path("/tmp").glob("autograder.zip")
     with Sandbox(closed_paths, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
-        judge = Judge(whole.only(set(settings.points)), sandbox)
-        judge.seconds = allowance = _Allowance(judge.seconds, end)
-        result = judge.grade(hand_in)
-    if any(mark.status == "timeout" and mark.name in allowance.shortened for mark in result.marks):
+        result = Judge(whole.only(set(settings.points)), sandbox).grade(hand_in, Oversight(budget=budget))
+    if any(mark.status == "timeout" and mark.name in budget.shortened for mark in result.marks):
         note = message("The run was near its overall time limit, so some functions got less time than usual.")
         return result.model_copy(update={"notes": (*result.notes, note)})
     return result
@@ -126,7 +103,7 @@ def main(root: Path) -> None:
     file.parent.mkdir(exist_ok=True)
     settings = Settings.model_validate_json((root / "source" / SETTINGS_FILE).read_bytes())
     try:
-        result = grade(root, settings, start + 60 * settings.minutes - RESERVED_SECONDS)
+        result = grade(root, settings, Budget(60 * settings.minutes - RESERVED_SECONDS, OVERTIME_SECONDS))
         if result.fault:
             raise GraderError(result.fault)
     except GraderError as fault:

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from grader.course.loader import CourseHandle
@@ -18,6 +18,7 @@ from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.launchers import MissingLibrary, SandboxFault
+from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised, Stopped
 from grader.sandbox.judge.session import Batch, Round, Session
@@ -64,23 +65,23 @@ class Judge:
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
         self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
         self._conditions = present_conditions(suite.libraries, time_limit)
-        self.seconds: Mapping[str, float] = {
-            exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises
-        }
+        self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
 
-    def grade(self, hand_in: HandIn) -> Result:
+    def grade(self, hand_in: HandIn, oversight: Oversight = UNWATCHED) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
         if hand_in.source is None:
             return _result(self.suite, "unreadable", *filter(None, [hand_in.problem]), *hand_in.notes)
         level = self.sandbox.level
         try:
-            return self._mark(hand_in.source, hand_in.notes, level)
+            return self._mark(hand_in.source, hand_in.notes, level, oversight)
         except Exception as error:
             return not_graded(self.suite, error)
 
-    def _mark(self, source: Source, notes: Iterable[Message], level: str) -> Result:
+    def _mark(self, source: Source, notes: Iterable[Message], level: str, oversight: Oversight) -> Result:
         suite = self.suite
-        with self.sandbox.session(source, suite.assignment, list(suite.points), suite.libraries) as session:
+        with self.sandbox.session(
+            source, suite.assignment, list(suite.points), suite.libraries, oversight
+        ) as session:
             loaded = session.loaded
             answers: dict[str, Answers] = {
                 name: {}
@@ -126,7 +127,7 @@ class Judge:
                 # What hung on an edge case may still earn the ordinary hidden ones, but is not tried again.
                 if not stops or (stops[0].edge and not exercise.cases[indexes[0]].edge):
                     wanted.append(number)
-        for number, outcome in session.run(phase.round, wanted, self.seconds).items():
+        for number, outcome in session.run(phase.round, wanted, self._seconds).items():
             exercise, indexes = phase.groups[number]
             results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
             answers[exercise.name].update(zip(indexes, results, strict=True))

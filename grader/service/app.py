@@ -22,9 +22,9 @@ from grader.service.background import Background
 from grader.service.context import NOT_FOUND, Refusal, Service
 from grader.service.dispatcher import Dispatcher
 from grader.service.gate import Gate, is_api
-from grader.service.graders import Graders
 from grader.service.rendering import page, static_files
 from grader.service.settings import Settings
+from grader.workers.base import Workers
 
 UNAVAILABLE = message("The server cannot reach its gradebook, so nothing was stored. Try again shortly.")
 
@@ -32,12 +32,12 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def running(book: Gradebook, course: CourseHandle, settings: Settings, graders: Graders) -> Iterator[FastAPI]:
-    """Grades from entry on. On exit the graders are closed, and unfinished uploads go back to the queue."""
+def running(book: Gradebook, course: CourseHandle, settings: Settings, workers: Workers) -> Iterator[FastAPI]:
+    """Grades from entry on. On exit the workers are closed, and unfinished uploads go back to the queue."""
     with ExitStack() as stack:
-        background = Background(book, course, graders)
+        background = Background(book, course, workers)
         stack.callback(background.close)
-        dispatcher = stack.enter_context(Dispatcher(book, course, graders))
+        dispatcher = stack.enter_context(Dispatcher(book, course, workers))
         stack.callback(background.stop)
         yield _application(Service(book, course, settings, dispatcher, background))
 

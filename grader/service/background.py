@@ -21,12 +21,9 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.grading import Graded, Tally, grade_into, pinned_suite
 from grader.gradebook.regrading import regrade
 from grader.intake.collect import collect
-from grader.marking.batch import Place, as_finished
 from grader.marking.judge import wanted_for
-from grader.marking.result import Result
 from grader.reports.listings import number
-from grader.service.graders import Graders
-from grader.suite import Suite
+from grader.workers.base import Workers
 
 PROGRESS_SECONDS = 1.0
 
@@ -34,10 +31,12 @@ log = logging.getLogger(__name__)
 
 
 class Background:
-    """Call `stop` before the graders close, and `close` after."""
+    """Call `stop` before the workers close, and `close` after."""
 
-    def __init__(self, book: Gradebook, course: CourseHandle, graders: Graders) -> None:
-        self._book, self._course, self._graders = book, course, graders
+    def __init__(self, book: Gradebook, course: CourseHandle, workers: Workers) -> None:
+        self._book, self._course, self._workers = book, course, workers
+        self._ahead = 2 * workers.width
+        """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
         self._thread = ThreadPoolExecutor(1, "job")
         self._unfinished: set[int] = set()
         self._stopping = threading.Event()
@@ -98,16 +97,11 @@ class Background:
             except GraderError as error:
                 log.error("%s", error)
 
-    def _workers(self, suite: Suite, work: Iterable[Place]) -> Iterator[tuple[Place, Result]]:
-        """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
-        for finished in as_finished(partial(self._graders.submit, suite), work, 2 * self._graders.width):
-            if self._stopping.is_set():
-                raise GraderError(jobs.INTERRUPTED)
-            yield finished
-
     def _watched(self, job: int, graded: Iterable[Graded], length: int) -> Iterator[Graded]:
         shown = 0.0
         for done, one in enumerate(graded, 1):
+            if self._stopping.is_set():
+                raise GraderError(jobs.INTERRUPTED)
             if done == length or time.monotonic() > shown + PROGRESS_SECONDS:
                 jobs.change(self._book, [job], done=done, total=length)
                 shown = time.monotonic()
@@ -122,7 +116,9 @@ class Background:
         pinned = pinned_suite(self._book, self._course, assignment)
         tally, remarks = Tally(), []
         for one in self._watched(
-            job, grade_into(self._book, assignment, pinned, batch, self._workers), len(batch)
+            job,
+            grade_into(self._book, assignment, pinned, batch, self._workers, ahead=self._ahead),
+            len(batch),
         ):
             tally.add(one)
             if one.problem:
@@ -140,9 +136,10 @@ class Background:
             self._course,
             assignment,
             self._workers,
-            time_limit=self._graders.time_limit,
+            time_limit=self._workers.time_limit,
             preview=preview,
             who=who,
+            ahead=self._ahead,
             watch=partial(self._watched, job),
         )
         outcome.require_no_faults()

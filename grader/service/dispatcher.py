@@ -1,4 +1,4 @@
-"""Takes uploads from the gradebook's queue to the graders, and their grades back."""
+"""Takes uploads from the gradebook's queue to the workers, and their grades back."""
 
 import logging
 import secrets
@@ -16,8 +16,8 @@ from grader.intake.handin import HandIn
 from grader.marking.judge import not_graded, wanted_for
 from grader.marking.result import Result
 from grader.messages import message
-from grader.service.graders import Graders
 from grader.suite import Suite
+from grader.workers.base import Workers
 
 POLL_SECONDS = 0.25
 YOUNG_SECONDS = 0.5
@@ -32,16 +32,16 @@ log = logging.getLogger(__name__)
 class Dispatcher:
     """Several may share a gradebook. Use it in a `with`."""
 
-    def __init__(self, book: Gradebook, course: CourseHandle, graders: Graders) -> None:
-        self._book, self._course, self._graders = book, course, graders
+    def __init__(self, book: Gradebook, course: CourseHandle, workers: Workers) -> None:
+        self._book, self._course, self._workers = book, course, workers
         self._name = secrets.token_hex(8)
         self._under_way: dict[int, float] = {}
         """When each upload was taken."""
         self._suites: dict[str, tuple[int, Suite]] = {}
         self._suites_lock = threading.Lock()
-        self._unpacking = threading.Semaphore(graders.width)
+        self._unpacking = threading.Semaphore(workers.width)
         self._woken, self._stopping = threading.Event(), threading.Event()
-        self._threads = ThreadPoolExecutor(graders.room, "upload")
+        self._threads = ThreadPoolExecutor(workers.room, "upload")
         self._loop = threading.Thread(target=self._run, name="dispatcher")
 
     def __enter__(self) -> "Dispatcher":
@@ -53,7 +53,7 @@ class Dispatcher:
         self.wake()
         self._loop.join()
         unfinished = list(self._under_way)
-        self._graders.close()
+        self._workers.close()
         self._threads.shutdown()
         uploads.renew(self._book, self._name, unfinished, seconds=0)
 
@@ -70,7 +70,7 @@ class Dispatcher:
                     uploads.renew(self._book, self._name, under_way)
                     renewed = now
                 young = sum(now - taken < YOUNG_SECONDS for taken in under_way.values())
-                free = min(2 * self._graders.width - young, self._graders.room - len(under_way))
+                free = min(2 * self._workers.width - young, self._workers.room - len(under_way))
                 for upload in uploads.claim(self._book, self._name, free, under_way) if free > 0 else ():
                     self._under_way[upload.id] = time.monotonic()
                     self._threads.submit(self._see_through, upload)
@@ -107,7 +107,7 @@ class Dispatcher:
 
     def _grade(self, suite: Suite, hand_in: HandIn) -> Result:
         try:
-            result = self._graders.submit(suite, hand_in).result()
+            result = self._workers.submit(suite, hand_in).result()
         except Exception as error:
             result = not_graded(suite, error)
         return result.model_copy(update={"notes": (RETRYING,)}) if result.status == "grader_error" else result

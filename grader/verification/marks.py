@@ -11,7 +11,6 @@ from grader.course.examples import Loss, Outcome, declared_outcomes, example_cla
 from grader.course.loader import CourseHandle, all_closed_paths
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn, Source
-from grader.marking.batch import cores
 from grader.marking.evidence import Answers, Evidence
 from grader.marking.explaining import Setting
 from grader.marking.judge import Judge, wanted_for
@@ -23,6 +22,7 @@ from grader.sandbox.judge.replies import Raised
 from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain
 from grader.verification.check import Check
+from grader.workers.base import cores
 
 TIME_MARGIN = 5
 

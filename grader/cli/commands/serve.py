@@ -69,12 +69,10 @@ def command(
 
     Without --lang, each student reads their browser's language.
     """
-    from grader.cli.running import open_cluster, open_sandbox
+    from grader.cli.running import open_workers
     from grader.gradebook.book import Gradebook
     from grader.gradebook.grading import pinned_suite
     from grader.marking.addresses import is_loopback
-    from grader.marking.batch import cores
-    from grader.service.graders import Graders, LocalGraders
     from grader.service.settings import MB, Settings, public_url
 
     try:
@@ -87,14 +85,9 @@ def command(
     url, course = url and public_url(url), current_course()
     course.load()  # Now, so that a later edit cannot mix two versions of it.
     offered = tuple(dict.fromkeys(map(course.require, assignments or course.outline.exercises)))
-    with _listening(host, port) as listener, contextlib.ExitStack() as stack:
-        graders: Graders
-        if scheduler:
-            graders = stack.enter_context(open_cluster(course, scheduler, time_limit))
-        else:
-            sandbox = stack.enter_context(open_sandbox(course, db))
-            click.echo(f"Confinement: {sandbox.level}", err=True)
-            graders = LocalGraders(sandbox, jobs or cores(), under_way, time_limit)
+    starting = open_workers(course, db, scheduler, jobs, time_limit, take_turns=True, room=under_way)
+    with _listening(host, port) as listener, starting as await_workers:
+        workers = await_workers()
         here = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         settings = Settings(
             url=url or here,
@@ -106,7 +99,7 @@ def command(
         with Gradebook.open(db, create=True) as book:
             for assignment in offered:
                 pinned_suite(book, course, assignment)
-            with running(book, course, settings, graders) as app:
+            with running(book, course, settings, workers) as app:
                 click.echo(_how_to_sign_in(book, settings.url))
                 click.echo(f"Serving {', '.join(offered)} on {here}")
                 _serve(app, listener)
@@ -158,7 +151,7 @@ def _serve(app: "FastAPI", listener: socket.socket) -> None:
         ws="none",
         timeout_graceful_shutdown=10,
     )
-    # uvicorn raises the signal again once it has stopped, and the graders have yet to be closed.
+    # uvicorn raises the signal again once it has stopped, and the workers have yet to be closed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.freeze()  # Collections need not walk through the libraries while requests wait.
     with contextlib.suppress(KeyboardInterrupt):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from grader.sandbox.judge.launchers import Process
 from grader.sandbox.judge.meter import Meter
+from grader.sandbox.judge.oversight import OnCharge
 from grader.sandbox.judge.replies import CRASH, Reply, Stopped, parse
 from grader.sandbox.wire import HEADER, frame
 from grader.values import Plain
@@ -17,8 +18,8 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Channel:
-    def __init__(self, process: Process, memory: int) -> None:
-        self.meter = Meter(process, memory)
+    def __init__(self, process: Process, memory: int, on_charge: OnCharge | None = None) -> None:
+        self.meter = Meter(process, memory, on_charge)
         self._socket = process.channel
         self._socket.setblocking(False)
         self._selector = _Selector()

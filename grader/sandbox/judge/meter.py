@@ -5,12 +5,12 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from grader.sandbox import limits, scratch
 from grader.sandbox.judge.launchers import Process
+from grader.sandbox.judge.oversight import OnCharge
 
 if TYPE_CHECKING:
     import psutil
@@ -28,13 +28,10 @@ LONGEST_TICK = 0.25
 WAITING_RATE = 1 / 20
 """Even waiting is charged a little, so that everything ends."""
 
-on_charge: ContextVar[Callable[[int, float], None] | None] = ContextVar("on_charge", default=None)
-"""Hears, with the child's process id, of the seconds that it is charged. It may pause the child."""
-
 
 class Meter:
-    def __init__(self, child: Process, memory: int) -> None:
-        self.charged = 0.0
+    def __init__(self, child: Process, memory: int, on_charge: OnCharge | None = None) -> None:
+        self.charged, self._on_charge = 0.0, on_charge
         self._child, self._pid, self._memory = child, child.pid, memory
         self._last = time.monotonic() + FIRST_TICK - TICK
         self._process: psutil.Process | None = None
@@ -54,8 +51,8 @@ class Meter:
         before = self.charged
         excess = self.tick() if time.monotonic() >= self._last + TICK else None
         excess = excess or ("timeout" if self.charged > deadline else None)
-        if not excess and self.charged > before and (listener := on_charge.get()):
-            listener(self._pid, self.charged - before)
+        if not excess and self.charged > before and self._on_charge:
+            self._on_charge(self._pid, self.charged - before)
         return excess
 
     def tick(self) -> Excess | None:

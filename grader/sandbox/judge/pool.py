@@ -13,6 +13,7 @@ from grader.intake.handin import Source
 from grader.sandbox import libraries, limits
 from grader.sandbox.judge.interpreters import LEVEL_VARIABLE
 from grader.sandbox.judge.launchers import Launcher, SandboxFault, Spawner, WarmParent
+from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.session import Session
 
 LEVELS = ("landlock", "uid", "none")
@@ -90,7 +91,12 @@ class Sandbox:
 
     @contextlib.contextmanager
     def session(
-        self, source: Source, name: str, functions: Sequence[str], promised: Collection[str]
+        self,
+        source: Source,
+        name: str,
+        functions: Sequence[str],
+        promised: Collection[str],
+        oversight: Oversight = UNWATCHED,
     ) -> Iterator[Session]:
         """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
         code = (
@@ -99,7 +105,7 @@ class Sandbox:
         modules = libraries.wanted_by(code, promised)
         launcher = self._take(heavy=bool(modules))
         try:
-            with Session(launcher, source, name, functions, modules, self.memory) as session:
+            with Session(launcher, source, name, functions, modules, self.memory, oversight) as session:
                 session.load()
                 yield session
         except BaseException:

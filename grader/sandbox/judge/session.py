@@ -1,6 +1,7 @@
 """Runs one hand-in's functions, going on in a new child whenever one dies."""
 
 import contextlib
+import math
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +11,7 @@ from grader.intake.handin import Source
 from grader.sandbox import limits
 from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, SandboxFault
+from grader.sandbox.judge.oversight import Oversight
 from grader.sandbox.judge.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
 from grader.values import Plain, encode_shared
 
@@ -40,9 +42,11 @@ class Session(contextlib.ExitStack):
         functions: Sequence[str],
         modules: Sequence[str],
         memory: int,
+        oversight: Oversight,
     ) -> None:
         super().__init__()
         self._launcher, self._modules, self._memory = launcher, modules, memory
+        self._on_charge, self._budget = oversight
         self._request = [name, list(functions), source.entry, source.files]
         self._channel: Channel | None = None
         self._called: set[str] = set()
@@ -61,8 +65,9 @@ class Session(contextlib.ExitStack):
     def load(self) -> None:
         """Imports the hand-in, again and again if need be, each time without the statement that hung."""
         spent, stops = 0.0, 0
-        while self._channel is None and not self._hopeless:
-            channel = Channel(self.enter_context(self._launcher.child(self._modules)), self._memory)
+        while self._channel is None and not self._hopeless and self._seconds_left() > 0:
+            process = self.enter_context(self._launcher.child(self._modules))
+            channel = Channel(process, self._memory, self._on_charge)
             self._called.clear()
             at, outcome = self._import(
                 channel, limits.SCRIPT_SECONDS if not self._lean else limits.LOAD_SECONDS - spent
@@ -92,7 +97,7 @@ class Session(contextlib.ExitStack):
         at = None
         for _ in range(limits.STATEMENTS):
             patience = limits.STATEMENT_SECONDS if at and not at.is_import else limits.IMPORT_SECONDS
-            reply = channel.receive(min(patience, seconds - channel.meter.charged))
+            reply = channel.receive(min(patience, seconds - channel.meter.charged, self._seconds_left()))
             if isinstance(reply, (Loaded, Stopped)):
                 return at, reply
             if not isinstance(reply, At):
@@ -109,19 +114,26 @@ class Session(contextlib.ExitStack):
         pending = list(wanted)
         while pending:
             self.load()
+            if self._budget and self._budget.seconds_left() <= 0:
+                self._budget.shortened.update(calls.batches[index].function for index in pending)
+                return outcomes | dict.fromkeys(pending, Stopped("timeout"))
             if (channel := self._channel) is None:
                 return outcomes | dict.fromkeys(pending, CRASH)
             channel.send([pending, calls.payload])
             while pending and self._channel:
                 index = pending.pop(0)
                 function = calls.batches[index].function
-                reply, rest = _await_answers(channel, left[function], calls.rooms[index])
+                granted = left[function]
+                if self._budget:
+                    waiting = {calls.batches[other].function for other in pending}
+                    granted = self._budget.grant(function, granted, len(waiting))
+                reply, rest = _await_answers(channel, granted, calls.rooms[index])
                 if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
                     # The cause may be what another function left behind. A new child will tell.
                     pending.insert(0, index)
                     self._end_child()
                     break
-                left[function] = rest
+                left[function] -= granted - rest
                 self._called.add(function)
                 if isinstance(reply, Answered):
                     outcomes[index] = reply.outcomes
@@ -134,6 +146,9 @@ class Session(contextlib.ExitStack):
                 if not isinstance(reply, Answered) or reply.is_spent:
                     self._end_child()
         return outcomes
+
+    def _seconds_left(self) -> float:
+        return self._budget.seconds_left() if self._budget else math.inf
 
     def _end_child(self) -> None:
         self._channel = None

@@ -5,7 +5,7 @@ import threading
 import uuid
 from concurrent.futures import Future
 from functools import cache
-from typing import Any, Self
+from typing import Any
 from urllib.parse import urlsplit
 
 from grader import __version__
@@ -18,13 +18,15 @@ from grader.marking.result import Result
 from grader.sandbox.judge.launchers import SandboxFault
 from grader.sandbox.judge.pool import Sandbox
 from grader.suite import Suite
+from grader.workers.base import QUEUED_FOR_EACH, SUITES_KEPT
 
 CONNECT_SECONDS = 15
-SUITES_KEPT = 8
 
 
-class Cluster:
-    def __init__(self, address: str, course_version: str, time_limit: float | None = None) -> None:
+class ClusterWorkers:
+    def __init__(
+        self, address: str, course_version: str, time_limit: float | None = None, room: int | None = None
+    ) -> None:
         """Raises unless every worker can confine hand-ins and has this version of the engine and the course."""
         try:
             from distributed import Client, Security
@@ -56,8 +58,7 @@ class Cluster:
         except BaseException:
             self.close()
             raise
-        self.room = 4 * self.width
-        """How many hand-ins to keep under way, so that no worker waits for the next."""
+        self.room = room or QUEUED_FOR_EACH * self.width
 
     def _enlist(self, address: str) -> tuple[int, set[str]]:
         threads = self._client.nthreads()
@@ -69,12 +70,6 @@ class Cluster:
         if refusals := [f"\n{worker}: {why}" for worker, why in levels.items() if isinstance(why, Exception)]:
             raise GraderError(f"Nothing was graded, because these workers refuse:{''.join(refusals)}")
         return sum(threads.values()), set(levels.values())
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._client.close()

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from grader.sandbox.judge.meter import on_charge
+from grader.sandbox.judge.oversight import OnCharge
 
 FIRST_SECONDS = 0.25
 GROWTH = 4
@@ -40,15 +40,13 @@ class Turns:
         self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def taken(self) -> Iterator[None]:
-        """Grade one hand-in inside, in this thread."""
+    def taken(self) -> Iterator[OnCharge]:
+        """Waits for a turn. Grade one hand-in inside, and tell what this gives of each charge."""
         run = _Run(next(self._numbers))
         self._queue(run, freed=0)
-        before = on_charge.set(partial(self._make_way, run))
         try:
-            yield
+            yield partial(self._make_way, run)
         finally:
-            on_charge.reset(before)
             self._queue(None, freed=1)
 
     def _make_way(self, run: _Run, pid: int, charged: float) -> None:

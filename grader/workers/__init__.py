@@ -1,0 +1,1 @@
+"""Many hand-ins → their results, on this machine or on a cluster."""
