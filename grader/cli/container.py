@@ -36,12 +36,13 @@ def container_advice() -> str:
     """The running command, in a container that sees the current folder and the paths that were given."""
     context, mounts = click.get_current_context(), _Mounts()
     values, docker = dict(context.params), ["--network", "none"]
-    if "://" not in (db := values["db"]):
-        values["db"] = Path(db)
-    elif db == os.environ.get("GRADER_DB"):
-        docker, values["db"] = ["-e", "GRADER_DB"], None
-    else:
-        docker = []
+    if db := values.get("db"):
+        if "://" not in db:
+            values["db"] = Path(db)
+        elif db == os.environ.get("GRADER_DB"):
+            docker, values["db"] = ["-e", "GRADER_DB"], None
+        else:
+            docker = []
     # The image has only the built-in course. Naming another keeps that one from standing in for it.
     added = (point.name for point in installed_courses() if point.dist and point.dist.name != IMAGE)
     course = context.meta.get("course") or os.environ.get("GRADER_COURSE") or next(added, None)

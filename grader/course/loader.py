@@ -5,7 +5,6 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import sys
-import tempfile
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ import platformdirs
 
 from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, read_only_from, watching
 from grader.errors import CourseError, GraderError
+from grader.files import write_whole
 from grader.model import Model
 from grader.suite import Suite
 
@@ -36,6 +36,8 @@ class Outline(Model):
 
 class CourseHandle:
     """A course as a kit holds it: an outline, practice suites and catalogs in one folder, and no code."""
+
+    is_kit = True
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -79,6 +81,8 @@ class CourseHandle:
 
 class SourceCourse(CourseHandle):
     """A course with its code: a module that defines `course`. Its open cases are cached for the user."""
+
+    is_kit = False
 
     def __init__(self, module: str, file: Path, installed: bool) -> None:
         super().__init__(file.parent)
@@ -208,7 +212,7 @@ def installed_courses() -> list[importlib.metadata.EntryPoint]:
 
 def all_closed_paths(course: CourseHandle) -> list[Path]:
     """The answers of this course and of every installed one, which may lie among the libraries."""
-    if course.folder.parent == ENGINE.parent and not isinstance(course, SourceCourse):
+    if course.folder.parent == ENGINE.parent and course.is_kit:
         # A kit's own copy of the engine, which an installed course may not fit.
         return course.closed_paths
     others = [_installed(point.module) for point in installed_courses()]
@@ -227,6 +231,4 @@ def _store(file: Path, content: bytes) -> None:
     """Whole or not at all. A cache that cannot be written only costs time."""
     with contextlib.suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as partial:
-            partial.write(content)
-        Path(partial.name).replace(file)
+        write_whole(file, content, private=True)

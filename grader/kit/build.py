@@ -8,7 +8,8 @@ from pathlib import Path
 from grader.course.declarations import Assignment
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
 from grader.errors import CourseError, GraderError
-from grader.kit.parts import Files, catalog_files, engine_files, requirements, template, under, zipped
+from grader.kit.carried import engine_files
+from grader.kit.parts import Files, catalog_files, requirements, template, under, zipped
 from grader.kit.starter import Starter
 from grader.messages import Translator, message
 from grader.model import Model
@@ -38,7 +39,6 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         f"{name}.suite": stored,
         **catalog_files(course, stored),
     }
-    engine = engine_files("grader.cli.scripts", *(f"grader.cli.commands.{script}" for script in SCRIPTS))
     files = {
         "README.md": starter.handout(list(data)).encode(),
         starter.module_name: starter.module().encode(),
@@ -51,7 +51,7 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
             exercises="".join(f'    "{exercise}",\n' for exercise in suite.points),
         ),
         "requirements.txt": requirements(suite.libraries, "pytest"),
-        **under(ENGINE_FOLDER, engine | under("course", compiled)),
+        **under(ENGINE_FOLDER, engine_files() | under("course", compiled)),
     }
     record = Record(assignment=name, digests={path: _digest(content) for path, content in files.items()})
     return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}

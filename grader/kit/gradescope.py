@@ -4,7 +4,8 @@ from grader.course.loader import CourseHandle
 from grader.gradebook.policy import Policy
 from grader.gradebook.suites import Pinned
 from grader.kit import autograder
-from grader.kit.parts import Files, catalog_files, engine_files, requirements, template
+from grader.kit.carried import engine_files
+from grader.kit.parts import Files, catalog_files, requirements, template
 from grader.suite import Suite
 
 
@@ -26,5 +27,5 @@ def autograder_files(
         autograder.SETTINGS_FILE: settings.model_dump_json(indent=1).encode(),
         autograder.SUITE_FILE: pinned.blob,
         **catalog_files(course, pinned.blob),
-        **engine_files(autograder.__name__),
+        **engine_files(),
     }

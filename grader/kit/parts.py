@@ -1,26 +1,21 @@
 """What a kit and an autograder both carry, so that they run where lesson-grader is not installed."""
 
-import ast
 import importlib.metadata
 import io
 import re
 import stat
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from string import Template
 from typing import TypeAlias
 
 from grader.course.loader import CourseHandle
-from grader.course.sources import ENGINE
-from grader.messages import ENGINE_CATALOGS
 
 Files: TypeAlias = dict[str, bytes]
 """Contents by relative POSIX path."""
 
 TEMPLATES = Path(__file__).parent / "templates"
-# The sandbox starts these by name, so no import leads to them.
-STARTED_MODULES = ("grader.sandbox.child.parent", "grader.sandbox.child.spawned")
 MARKING_NEEDS = (
     "babel", "click", "ipython", "msgpack", "nbformat", "numpy", "platformdirs", "psutil", "pydantic", "pyseccomp",
 )  # fmt: skip
@@ -37,31 +32,6 @@ def template(file: str, /, **values: str) -> bytes:
 
 def under(folder: str, files: Mapping[str, bytes]) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def engine_files(*modules: str) -> Files:
-    """These modules of the engine, all that they import of it, and its catalogs."""
-    found = {file: file.read_bytes() for file in ENGINE_CATALOGS.glob("*.po")}
-    waiting = [*modules, *STARTED_MODULES]
-    while waiting:
-        module = waiting.pop()
-        path = ENGINE.parent.joinpath(*module.split("."))
-        for file in (path.with_suffix(".py"), path / "__init__.py"):
-            if file not in found and file.is_file():
-                found[file] = file.read_bytes()
-                names = [module.rpartition(".")[0], *_imports(found[file])]
-                # Lower case only: where file names ignore case, a class could pass for a module.
-                waiting += [name for name in names if re.fullmatch(r"grader(\.[a-z_0-9]+)*", name)]
-    return {file.relative_to(ENGINE.parent).as_posix(): found[file] for file in sorted(found)}
-
-
-def _imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 def catalog_files(course: CourseHandle, suite: bytes) -> Files:

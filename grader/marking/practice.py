@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Self
 
+from grader.course.examples import are_examples
 from grader.course.loader import CourseHandle, all_closed_paths
 from grader.errors import GraderError
 from grader.intake.collect import guess_assignment, read_one
@@ -20,7 +21,9 @@ class Practice:
         assignment: str | None = None,
         exercises: Collection[str] = (),
         time_limit: float | None = None,
+        is_own: bool = False,
     ) -> None:
+        """Only one's own code runs unconfined: a kit's user's, the course's examples, or if `is_own`."""
         names = [course.require(assignment)] if assignment else list(course.outline.exercises)
         candidates = [wanted_for(course, name) for name in names]
         self._wanted = candidates[0] if len(candidates) == 1 else guess_assignment(path, candidates)
@@ -31,7 +34,8 @@ class Practice:
                 f"There is no exercise {min(unknown)!r} in {self._wanted.module}. It has: {known}."
             )
         suite = course.practice(self._wanted.module).only(set(self._shown))
-        self._judge = Judge(suite, Sandbox(all_closed_paths(course), own_code=True), time_limit)
+        is_own = is_own or course.is_kit or are_examples(course, self._wanted.module, [path])
+        self._judge = Judge(suite, Sandbox(all_closed_paths(course), own_code=is_own), time_limit)
 
     def __enter__(self) -> Self:
         return self
@@ -40,7 +44,7 @@ class Practice:
         self._judge.sandbox.close()
 
     def check(self) -> Result:
-        """Reads the file as it is now."""
+        """Reads the file as it is now. Raises Unconfined rather than run a stranger's code unconfined."""
         result = self._judge.grade(read_one(self._path, self._wanted, ()))
         points = self._judge.suite.points
         marks = tuple(mark for mark in result.marks if mark.name in self._shown)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from grader.files import write_whole
 from grader.marking.result import Result
 from grader.messages import Translator
 
@@ -54,4 +55,4 @@ def write_junit(file: Path, cases: Iterable[JunitCase]) -> None:
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
     indent(root)
     file.parent.mkdir(parents=True, exist_ok=True)
-    ElementTree(root).write(file, encoding="utf-8", xml_declaration=True)
+    write_whole(file, tostring(root, encoding="utf-8", xml_declaration=True))

@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,7 +35,15 @@ def test_check_survives_a_fault_and_cleans_up(run_grader, tmp_path, monkeypatch,
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     limit = 0.3 if status == "timeout" else 60
     done = run_grader(
-        "check", "sums.py", "--course=course", "--json", "--time-limit", limit, cwd=tmp_path, expect=1
+        "check",
+        "sums.py",
+        "--own",
+        "--course=course",
+        "--json",
+        "--time-limit",
+        limit,
+        cwd=tmp_path,
+        expect=1,
     )
     assert losses(json.loads(done.stdout)) == {"first": status}
     assert [file.name for file in (tmp_path / "tmp").iterdir()] == ["kept"]
@@ -55,6 +65,20 @@ def test_shipped_examples_are_graded_but_a_copy_is_refused(run_grader, tmp_path)
 
 def advice(done):
     return shlex.split(done.stderr.splitlines()[-1])
+
+
+def test_check_runs_only_what_is_ones_own(run_grader, tmp_path):
+    ran = tmp_path / "ran"
+    write(tmp_path, {"course/course.py": COURSE, "eve/sums.py": module(top=f"open({str(ran)!r}, 'w')")})
+    refused = run_grader("check", "eve", "--course=course", cwd=tmp_path, expect=1)
+    assert "add --own" in refused.stderr
+    assert refused.stderr.endswith("lesson-grader check eve --course course\n")
+    assert not ran.exists()
+
+    run_grader("check", EXAMPLES / "ada")
+    run_grader("kit", "sums", "kit", "--course=course", cwd=tmp_path)
+    subprocess.run([sys.executable, "kit/check.py", "eve"], cwd=tmp_path, check=True)
+    assert ran.exists()
 
 
 @posix_only

@@ -14,6 +14,7 @@ from grader.cli.options import (
     language_option,
     time_limit_option,
 )
+from grader.errors import GraderError
 
 WATCH_SECONDS = 0.2
 
@@ -23,6 +24,9 @@ WATCH_SECONDS = 0.2
 @click.option("--assignment", help="By default it is told by the file's name or its functions.")
 @click.option("--exercise", "-e", "exercises", multiple=True, help="Check only this one. May be repeated.")
 @click.option("--watch", is_flag=True, help="Check again whenever the file is saved.")
+@click.option(
+    "--own", "is_own", is_flag=True, help="FILE is your own work: run it even where it cannot be confined."
+)
 @time_limit_option
 @json_option
 @junit_option
@@ -33,6 +37,7 @@ def command(
     assignment: str | None,
     exercises: tuple[str, ...],
     watch: bool,
+    is_own: bool,
     time_limit: float | None,
     as_json: bool,
     junit: Path | None,
@@ -46,11 +51,18 @@ def command(
     start_early()
     from grader.marking.practice import Practice
     from grader.reports.terminal import render_result
+    from grader.sandbox.judge.pool import Unconfined
 
     translate = current_translator()
-    with Practice(current_course(), file, assignment, exercises, time_limit) as practice:
+    with Practice(current_course(), file, assignment, exercises, time_limit, is_own) as practice:
         for _ in _saves(file) if watch else [None]:
-            result = practice.check()
+            try:
+                result = practice.check()
+            except Unconfined as refusal:
+                from grader.cli.container import container_advice
+
+                own = "If you wrote this file yourself, add --own. It then runs with all your rights."
+                raise GraderError(f"{refusal}\n{own}\n{container_advice()}") from refusal
             student = file.resolve().name if file.is_dir() else file.resolve().parent.name
             if junit:
                 from grader.reports.junit import junit_cases, write_junit

@@ -17,6 +17,7 @@ def command(assignment: str, folder: Path, force: bool) -> None:
 
     Run it again to update a kit; edited files are kept. A DIR that ends in .zip is written as a zip.
     """
+    from grader.files import write_whole
     from grader.kit.build import kit_files, kit_zip, write_kit
 
     course, translate = current_course(), current_translator()
@@ -24,7 +25,7 @@ def command(assignment: str, folder: Path, force: bool) -> None:
     if folder.suffix.lower() == ".zip":
         if folder.exists() and not force:
             raise GraderError(f"{folder} exists. Give --force to replace it.")
-        folder.write_bytes(kit_zip(course, assignment, translate))
+        write_whole(folder, kit_zip(course, assignment, translate))
         click.echo(f"Wrote the kit for {assignment} to {folder}.")
         return
     for path in write_kit(kit_files(course, assignment, translate), folder, force):
