@@ -1,33 +1,35 @@
 """Opening a gradebook's database, and its transactions."""
 
 import os
-import sqlite3
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
+from sqlalchemy import Connection, Engine, create_engine, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from grader.errors import GraderError
+from grader.gradebook.sqlite import BUSY_SECONDS, SqliteFile, check_foreign_keys
 from grader.gradebook.tables import REVISION, VERSION_TABLE, metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-BUSY_SECONDS = 300
 POSTGRES_WRITE_LOCK = 0x6772616465  # "grade"
 
 
 class Database:
     """Threads may share one. Writers take turns, in PostgreSQL as in SQLite, so none of them can race."""
 
-    def __init__(self, engine: Engine, label: str) -> None:
+    def __init__(self, engine: Engine, label: str, file: SqliteFile | None = None) -> None:
         self.engine = engine
         self.label = label
         """The file, or the URL without its password."""
-        self._sqlite = engine.dialect.name == "sqlite"
+        self.created = False
+        """Whether opening it made the gradebook."""
+        self.upgraded: str | None = None
+        """If opening it migrated the gradebook, a sentence that says so and names the backup."""
+        self._file = file
         # Threads queue here. In SQLite they would poll at growing intervals, and the oldest would fare worst.
         self._writer = threading.Lock()
 
@@ -35,7 +37,11 @@ class Database:
     def open(cls, file_or_url: str | os.PathLike[str], create: bool = False) -> Self:
         """Use it in a `with`. Without `create`, a gradebook that does not exist is an error."""
         location = os.fspath(file_or_url).removeprefix("sqlite:///")
-        database = cls(*(_postgres(location) if "://" in location else _sqlite(location, create)))
+        if "://" in location:
+            database = cls(*_postgres(location))
+        else:
+            file = _sqlite(location, create)
+            database = cls(file.engine, location, file)
         try:
             database._prepare(create)
         except BaseException:
@@ -45,6 +51,8 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        if self._file:
+            self._file.remove_copy()
 
     def __enter__(self) -> Self:
         return self
@@ -52,44 +60,84 @@ class Database:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        """A transaction that sees one state of the gradebook throughout."""
-        return self._transaction(
-            "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        )
-
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """A transaction that is committed whole or not at all. Do not open another inside it."""
-        begin = "BEGIN IMMEDIATE" if self._sqlite else f"SELECT pg_advisory_xact_lock({POSTGRES_WRITE_LOCK})"
-        with self._writer, self._transaction(begin) as connection:
+    def reading(self) -> Iterator[Connection]:
+        """A transaction that sees one state of the gradebook throughout.
+
+        It may be opened inside `writing`, and then sees the state from before that.
+        """
+        begin = "BEGIN" if self._file else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        with self._plain_errors(), self.engine.begin() as connection:
+            connection.exec_driver_sql(begin)
             yield connection
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        try:
+    def writing(self) -> Iterator[Connection]:
+        """A transaction that is committed whole, or after any exception not at all. Do not nest two."""
+        self._require_writable()
+        begin = "BEGIN IMMEDIATE" if self._file else f"SELECT pg_advisory_xact_lock({POSTGRES_WRITE_LOCK})"
+        with self._writer, self._plain_errors():
+            if self._file:
+                self._file.checkpoint_if_due()
             with self.engine.begin() as connection:
                 connection.exec_driver_sql(begin)
                 yield connection
+
+    def _require_writable(self) -> None:
+        if self._file and self._file.read_only:
+            raise GraderError(
+                f"The gradebook {self.label} cannot be changed, because {self._file.read_only}."
+            )
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
         except SQLAlchemyError as error:
-            cause = str(error.orig if isinstance(error, DBAPIError) else error).strip()
-            raise GraderError(f"The gradebook {self.label} cannot be used: {cause}") from error
+            raise GraderError(f"The gradebook {self.label} cannot be used: {_cause(error)}") from error
 
     def _prepare(self, create: bool) -> None:
         with self.reading() as connection:
             revision = self._revision(connection)
-        if revision == REVISION:
-            return
-        if revision is None and not create:
-            raise _missing(self.label)
-        if self._sqlite:
-            self._use_write_ahead_log()
-        with self.writing() as connection:
-            revision = self._revision(connection)  # Another grader may have come first.
-            if revision is None:
-                _create(connection)
-            elif revision != REVISION:
-                migrate(connection)
+        if revision is None:
+            if not create:
+                raise _missing(self.label)
+            self._require_writable()
+            if self._file:
+                self._file.path.chmod(0o600)
+        elif revision != REVISION:
+            self._upgrade()
+        if self._file:
+            # A restored gradebook may have lost its log, and a reader would then wait for a writer.
+            with self._plain_errors():
+                self._file.use_write_ahead_log()
+        if revision is None:
+            with self.writing() as connection:
+                if self._revision(connection) is None:  # Another grader may have come first.
+                    _create(connection)
+                    self.created = True
+
+    def _upgrade(self) -> None:
+        file = self._file
+        in_place = file if file and not file.read_only else None
+        try:
+            with file.migrating() if file else self.writing() as connection:
+                if self._revision(connection) == REVISION:  # Another grader came first.
+                    return
+                with in_place.backed_up() if in_place else nullcontext() as backup:
+                    migrate(connection)
+                    if file:
+                        check_foreign_keys(connection)
+        except Exception as error:
+            raise GraderError(
+                f"The gradebook {self.label} could not be upgraded, and is as it was: {_cause(error)}"
+            ) from error
+        said = f"Upgraded the gradebook {self.label} for this version of lesson-grader."
+        if in_place:
+            in_place.vacuum()
+            self.upgraded = f"{said} A copy from before the upgrade is in {backup}."
+        elif not file:
+            self.upgraded = said
 
     def _revision(self, connection: Connection) -> str | None:
         """None for an empty database."""
@@ -103,23 +151,9 @@ class Database:
             raise GraderError(f"The gradebook {self.label} was written by a newer lesson-grader. Upgrade it.")
         return revision
 
-    def _use_write_ahead_log(self) -> None:
-        """SQLite does not wait for a busy file when it changes the journal mode, so we do."""
-        give_up = time.monotonic() + BUSY_SECONDS
-        Path(self.label).chmod(0o600)
-        with self._transaction("SELECT 1") as connection:
-            while True:
-                try:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                    return
-                except DBAPIError as error:
-                    busy = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-                    if not busy or time.monotonic() > give_up:
-                        raise
-                    time.sleep(0.01)
-
 
 def migrate(connection: Connection) -> None:
+    """Brings the tables up to date, inside the caller's transaction."""
     from alembic import command
     from alembic.config import Config
 
@@ -135,11 +169,16 @@ def _create(connection: Connection) -> None:
     connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{REVISION}')")
 
 
+def _cause(error: Exception) -> str:
+    """The driver's own words, without the statement that met them."""
+    return str(error.orig if isinstance(error, DBAPIError) else error).strip()
+
+
 def _missing(label: str) -> GraderError:
     return GraderError(f"There is no gradebook at {label}. `grader grade` makes one, and --db names another.")
 
 
-def _sqlite(location: str, create: bool) -> tuple[Engine, str]:
+def _sqlite(location: str, create: bool) -> SqliteFile:
     file = Path(location)
     if file.is_dir():
         raise GraderError(f"The gradebook must be a file, and {file} is a folder.")
@@ -152,18 +191,7 @@ def _sqlite(location: str, create: bool) -> tuple[Engine, str]:
             raise GraderError(f"The gradebook {file} cannot be made: {error.strerror}.") from error
     elif not file.exists():
         raise _missing(location)
-    engine = create_engine(
-        URL.create("sqlite", database=str(file.absolute())),
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-        hide_parameters=True,
-        max_overflow=-1,
-    )
-
-    @event.listens_for(engine, "connect")
-    def enforce_foreign_keys(connection: sqlite3.Connection, record: Any) -> None:
-        connection.execute("PRAGMA foreign_keys = ON")
-
-    return engine, location
+    return SqliteFile(file)
 
 
 def _postgres(location: str) -> tuple[Engine, str]:
