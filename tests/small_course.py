@@ -3,6 +3,7 @@
 import json
 import textwrap
 
+from grader.course.data import HELD_BYTES
 from tests.downloads import write
 
 COURSE = """\
@@ -18,6 +19,15 @@ def numbers(rng):
     return (rng.uniform(1000, 9999, rng.integers(2, 6)),)
 
 course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers) for f in (first, second)])])
+"""
+DATA_COURSE = COURSE.replace("Exercise\n", "Exercise, Table\n").replace(
+    "second)])", 'second)], data=lambda: {"t": Table(["v"], [[1], [2]])}, files=["large.bin", "images"])'
+)
+# Script code that fails, and so leaves a note, unless all the data is there.
+READS_DATA = """
+assert open("data/t.csv").read() == "v\\n1\\n2\\n"
+assert open("large.bin", "rb").read(1) == b"x"
+assert len(os.listdir("images")) == 250 and open("images/7").read() == "7"
 """
 # Script code that finds the child's own line to the judge.
 FORGING = """
@@ -42,6 +52,12 @@ def lay_out(folder, modules, course=COURSE):
     write(folder / "class", {f"{student}/sums.py": code for student, code in modules.items()})
     places = ["--course", folder / "course", "--db", folder / "gradebook.db"]
     return ["grade", "sums", folder / "class", "--json", *places]
+
+
+def write_data(course):
+    """The files of `DATA_COURSE`, and two beside them that are not for students."""
+    write(course, {f"images/{number}": str(number) for number in range(250)})
+    write(course, {"large.bin": "x" * (HELD_BYTES + 1), "data/answers.csv": "42", "images/.checkpoint": "42"})
 
 
 def records(done):

@@ -46,7 +46,7 @@ def open_workers(
             yield lambda: cluster
         return
     closed_paths = [*all_closed_paths(course), *([] if "://" in db else [Path(db)]), *paths]
-    with Sandbox(closed_paths, own_code=own_code) as sandbox:
+    with Sandbox(closed_paths, course.open_data, own_code=own_code) as sandbox:
         # This loads while the sandbox starts.
         from grader.workers.local import LocalWorkers
 

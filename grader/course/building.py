@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from grader.course.data import workspace_of
 from grader.course.declarations import Assignment, Edge, Exercise, Function, Mistake
 from grader.course.drawing import fair_cases, make_case
 from grader.course.sources import place_of
@@ -50,7 +51,13 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
                 plot=exercise.plot() if exercise.plot else None,
             )
             exercises.append(_with_draws(assignment, exercise, stored, "practice", PRACTICE_SEED))
-    return Suite(assignment=assignment.name, version=version, libraries=list(libraries), exercises=exercises)
+    return Suite(
+        assignment=assignment.name,
+        version=version,
+        libraries=list(libraries),
+        exercises=exercises,
+        workspace=workspace_of(assignment),
+    )
 
 
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:

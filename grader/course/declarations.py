@@ -134,10 +134,23 @@ class Assignment:
     """Self-contained functions whose source the starter holds. They are not marked."""
     data: Callable[[], Mapping[str, Table]] | None = None
     file: str = field(default_factory=_declaring_file)
+    files: Sequence[str | Path] | Mapping[str, str | Path] = ()
+    """Files and folders beside `file` that students may read, or a mapping to them from where students find them."""
+    top_level_time_limit: float | None = None
+    """Seconds for a statement outside the functions, such as one that trains a model. The usual limit is 3."""
+    memory_limit: int | None = None
+    """In MiB. The usual limit is 512."""
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or not self.exercises:
             raise CourseError(f"{self.file}: assignment {self.name!r} needs a module's name and an exercise.")
+        if (
+            not isinstance(self.top_level_time_limit or 0, (int, float))
+            or type(self.memory_limit or 0) is not int
+        ):
+            raise CourseError(
+                f"{self.file}: give top_level_time_limit in seconds, and memory_limit in whole MiB."
+            )
         earlier: set[str] = set()
         for exercise in self.exercises:
             if exercise.name in earlier:

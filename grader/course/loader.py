@@ -7,7 +7,7 @@ import importlib.util
 import sys
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import platformdirs
 
@@ -72,6 +72,10 @@ class CourseHandle:
     def practice(self, assignment: str) -> Suite:
         return Suite.from_bytes((self.folder / f"{self.require(assignment)}.suite").read_bytes())
 
+    def open_data(self, assignment: str, path: str) -> BinaryIO:
+        """One of the assignment's data files, by its path in the kit, of which `folder` is `.engine/course`."""
+        return (self.folder.parent.parent / path).open("rb")
+
     def draw(self, assignment: str, seed: int) -> Suite:
         """The practice suite with hidden cases from `seed`."""
         from grader.course.building import add_hidden
@@ -88,6 +92,7 @@ class SourceCourse(CourseHandle):
         super().__init__(file.parent)
         self._module, self._file, self._installed = module, file, installed
         self._course: Course | None = None
+        self._data: dict[str, dict[str, bytes | Path]] = {}
         self._imported: set[str] = set()
         self._opened: set[str] = set()
 
@@ -155,8 +160,18 @@ class SourceCourse(CourseHandle):
         self._keep(file.name, built.to_bytes(), outline)
         return built
 
+    def open_data(self, assignment: str, path: str) -> BinaryIO:
+        from grader.course.data import data_sources, open_source
+
+        if assignment not in self._data:
+            self._data[assignment] = data_sources(self.assignment(assignment))
+        if path not in self._data[assignment]:
+            raise FileNotFoundError(path)
+        return open_source(self._data[assignment][path])
+
     def _sources(self) -> list[Path]:
-        """The course's own modules and packages, and for a folder also its `data`."""
+        """The course's own modules, packages and declared files, and for a folder also its `data`."""
+        from grader.course.data import files_read
         from grader.course.declarations import LIBRARIES
 
         exercises = [exercise for assignment in self.load().assignments for exercise in assignment.exercises]
@@ -166,6 +181,7 @@ class SourceCourse(CourseHandle):
         names |= {file.parts[0].removesuffix(".py") for file in self._shipped()}
         found = module_sources(names - {*LIBRARIES, *sys.stdlib_module_names, "grader"})
         found |= set(filter(is_own, module_sources(self._imported)))
+        found |= {file for assignment in self.load().assignments for file in files_read(assignment)}
         if not self._installed:
             packages = (file.parent for file in self.folder.glob("*/__init__.py"))
             found |= {path.resolve() for path in (*self.folder.glob("*.py"), *packages, self.folder / "data")}

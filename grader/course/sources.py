@@ -27,8 +27,19 @@ def digest(sources: Iterable[Path]) -> str:
                 not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts)
                 and file.is_file()
             ):
-                hashed.update("/".join(parts).encode() + file.read_bytes().replace(b"\r\n", b"\n"))
+                hashed.update("/".join(parts).encode())
+                for chunk in _with_unix_line_ends(file):
+                    hashed.update(chunk)
     return hashed.hexdigest()[:12]
+
+
+def _with_unix_line_ends(file: Path) -> Iterator[bytes]:
+    """In pieces, since data may be large."""
+    with file.open("rb") as opened:
+        while chunk := opened.read(1 << 20):
+            if chunk.endswith(b"\r") and opened.peek(1).startswith(b"\n"):
+                chunk += opened.read(1)
+            yield chunk.replace(b"\r\n", b"\n")
 
 
 def module_sources(names: Iterable[str]) -> set[Path]:

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from grader.errors import GraderError
 from grader.intake.collect import read_one
@@ -18,7 +18,7 @@ from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.limits import MIB
 from grader.suite import Suite
 
-SETTINGS_FILE, SUITE_FILE = "settings.json", "cases.suite"
+SETTINGS_FILE, SUITE_FILE, DATA_FOLDER = "settings.json", "cases.suite", "data"
 OWN_MEGABYTES = 400
 """For the judge, the warm parent with every promised library, and the child's copies of its pages."""
 RESERVED_SECONDS = 90
@@ -44,7 +44,11 @@ def grade(root: Path, settings: Settings, budget: Budget) -> Result:
     # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
     closed_paths = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
     closed_paths += Path("/tmp").glob("autograder.zip")
-    with Sandbox(closed_paths, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
+
+    def open_data(assignment: str, path: str) -> BinaryIO:
+        return (root / "source" / DATA_FOLDER / path).open("rb")
+
+    with Sandbox(closed_paths, open_data, memory=(settings.megabytes - OWN_MEGABYTES) * MIB) as sandbox:
         result = Judge(whole.only(set(settings.points)), sandbox).grade(hand_in, Oversight(budget=budget))
     if any(mark.status == "timeout" and mark.name in budget.shortened for mark in result.marks):
         note = message("The run was near its overall time limit, so some functions got less time than usual.")

@@ -1,21 +1,19 @@
 """The student's kit: starters, handout, data, and an engine with the practice cases."""
 
-import csv
 import hashlib
-import io
 from pathlib import Path
 
-from grader.course.declarations import Assignment
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
 from grader.errors import CourseError, GraderError
 from grader.kit.carried import engine_files
-from grader.kit.parts import Files, catalog_files, requirements, template, under, zipped
+from grader.kit.parts import Files, catalog_files, data_content, requirements, template, under, zipped
 from grader.kit.starter import Starter
 from grader.messages import Translator, message
 from grader.model import Model
 
 ENGINE_FOLDER = ".engine"
 RECORD_FILE = f"{ENGINE_FOLDER}/written.json"
+LISTED_FILES = 10
 SCRIPTS = ("check", "submit")
 
 
@@ -32,7 +30,8 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     name, stored = declared.name, suite.to_bytes()
     if name.lower() in SCRIPTS:
         raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
-    starter, data = Starter(declared, suite, translate), _data_files(declared)
+    starter = Starter(declared, suite, translate)
+    data = {file.path: data_content(course, name, file) for file in suite.workspace.data}
     outline = Outline(version=suite.version, exercises={name: list(suite.points)})
     compiled = {
         OUTLINE_FILE: outline.model_dump_json().encode(),
@@ -40,10 +39,9 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         **catalog_files(course, stored),
     }
     files = {
-        "README.md": starter.handout(list(data)).encode(),
+        "README.md": starter.handout(_listed(data)).encode(),
         starter.module_name: starter.module().encode(),
         starter.notebook_name: starter.notebook().encode(),
-        **data,
         **{f"{script}.py": _script(script, translate) for script in SCRIPTS},
         f"test_{name}.py": template(
             "test.py",
@@ -53,8 +51,20 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         "requirements.txt": requirements(suite.libraries, "pytest"),
         **under(ENGINE_FOLDER, engine_files() | under("course", compiled)),
     }
+    if taken := {path.lower() for path in files} & {path.lower() for path in data}:
+        raise CourseError(f"{declared.file}: the data of {name}: the kit has a {min(taken)} of its own.")
+    files |= data
     record = Record(assignment=name, digests={path: _digest(content) for path, content in files.items()})
     return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}
+
+
+def _listed(data: Files) -> list[str]:
+    """For the handout: each file, or of many only their outermost folders."""
+    return (
+        list(data)
+        if len(data) <= LISTED_FILES
+        else sorted({"".join(path.partition("/")[:2]) for path in data})
+    )
 
 
 def kit_zip(course: CourseHandle, assignment: str, translate: Translator) -> bytes:
@@ -118,16 +128,3 @@ def _script(command: str, translate: Translator) -> bytes:
         language=repr(None if translate.language == "en" else translate.language),
         **{key: repr(translate(text)) for key, text in texts.items()},
     )
-
-
-def _data_files(assignment: Assignment) -> Files:
-    files = {}
-    try:
-        for name, table in (assignment.data() if assignment.data else {}).items():
-            text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows([table.columns, *table.rows])
-            files[f"data/{Path(name).name.removesuffix('.csv')}.csv"] = text.getvalue().encode()
-    except Exception as error:
-        problem = f"{type(error).__name__}: {error}"
-        raise CourseError(f"{assignment.file}: the data of {assignment.name}: {problem}.") from error
-    return files

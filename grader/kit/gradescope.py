@@ -1,17 +1,35 @@
 """The zip that Gradescope builds an autograder from: the engine and one pinned suite, with no course code."""
 
+import math
+
 from grader.course.loader import CourseHandle
+from grader.errors import GraderError
 from grader.gradebook.policy import Policy
 from grader.gradebook.suites import Pinned
 from grader.kit import autograder
 from grader.kit.carried import engine_files
-from grader.kit.parts import Files, catalog_files, requirements, template
+from grader.kit.parts import Files, catalog_files, data_content, requirements, template, under
 from grader.suite import Suite
 
 
 def autograder_files(
     course: CourseHandle, pinned: Pinned, policy: Policy, language: str, megabytes: int, minutes: float
 ) -> Files:
+    suite = Suite.from_bytes(pinned.blob)
+    if (needed := suite.workspace.memory_mib + autograder.OWN_MEGABYTES) > megabytes:
+        raise GraderError(
+            f"{suite.assignment} allows a hand-in {suite.workspace.memory_mib} MiB of memory. "
+            f"On Gradescope, choose a container with at least {needed} MB, and give its size as --memory."
+        )
+    seconds = suite.workspace.top_level_seconds
+    # Twice, for half a CPU.
+    if seconds and (needed_minutes := math.ceil((2 * seconds + autograder.RESERVED_SECONDS) / 60)) > minutes:
+        raise GraderError(
+            f"{suite.assignment} allows top-level code {seconds:g} s. "
+            f"On Gradescope, choose a timeout of at least {needed_minutes} minutes, and give it as --minutes."
+        )
+    large = (file for file in suite.workspace.data if file.content is None)
+    data = {file.path: data_content(course, suite.assignment, file) for file in large}
     settings = autograder.Settings(
         language=language,
         points=policy.points_for(pinned.points),
@@ -23,9 +41,10 @@ def autograder_files(
     return {
         "setup.sh": template("setup.sh"),
         "run_autograder": template("run_autograder"),
-        "requirements.txt": requirements(Suite.from_bytes(pinned.blob).libraries),
+        "requirements.txt": requirements(suite.libraries),
         autograder.SETTINGS_FILE: settings.model_dump_json(indent=1).encode(),
         autograder.SUITE_FILE: pinned.blob,
+        **under(autograder.DATA_FOLDER, data),
         **catalog_files(course, pinned.blob),
         **engine_files(),
     }

@@ -1,5 +1,7 @@
 """What a kit and an autograder both carry, so that they run where lesson-grader is not installed."""
 
+import contextlib
+import hashlib
 import importlib.metadata
 import io
 import re
@@ -11,6 +13,8 @@ from string import Template
 from typing import TypeAlias
 
 from grader.course.loader import CourseHandle
+from grader.errors import GraderError
+from grader.suite.workspace import DataFile
 
 Files: TypeAlias = dict[str, bytes]
 """Contents by relative POSIX path."""
@@ -32,6 +36,18 @@ def template(file: str, /, **values: str) -> bytes:
 
 def under(folder: str, files: Mapping[str, bytes]) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def data_content(course: CourseHandle, assignment: str, file: DataFile) -> bytes:
+    """The very bytes that the suite was built with."""
+    if file.content is not None:
+        return file.content
+    with contextlib.suppress(FileNotFoundError), course.open_data(assignment, file.path) as opened:
+        if hashlib.sha256(content := opened.read()).hexdigest() == file.sha256:
+            return content
+    raise GraderError(
+        f"The data file {file.path} has changed since the cases were made. First run: grader regrade {assignment}"
+    )
 
 
 def catalog_files(course: CourseHandle, suite: bytes) -> Files:

@@ -17,7 +17,7 @@ from grader.marking.notes import script_notes
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 from grader.sandbox import limits
-from grader.sandbox.judge.launchers import MissingLibrary, SandboxFault
+from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised, Stopped
@@ -80,7 +80,7 @@ class Judge:
     def _mark(self, source: Source, notes: Iterable[Message], level: str, oversight: Oversight) -> Result:
         suite = self.suite
         with self.sandbox.session(
-            source, suite.assignment, list(suite.points), suite.libraries, oversight
+            source, suite.assignment, list(suite.points), suite.libraries, suite.workspace, oversight
         ) as session:
             loaded = session.loaded
             answers: dict[str, Answers] = {
@@ -96,7 +96,7 @@ class Judge:
             ]
             self._run(session, self._hidden, answers)
 
-        setting = Setting(wording.Places(source), self.time_limit, self.sandbox.memory)
+        setting = Setting(wording.Places(source), self.time_limit, session.memory)
         marks: dict[str, Mark] = {}
         for exercise in suite.exercises:
             if exercise.name in answers:

@@ -20,6 +20,6 @@ def script_notes(session: Session, setting: Setting, marks: Mapping[str, Mark]) 
         if fault.function not in marks
     ]
     for at, stop in list(session.skipped.items())[: limits.NOTES]:
-        seconds = limits.IMPORT_SECONDS if at.is_import else limits.STATEMENT_SECONDS
+        seconds = session.top_level.one_import if at.is_import else session.top_level.statement
         notes.append(places.skipped(at.file, at.line, wording.stopped(stop, seconds, setting.memory)))
     return notes

@@ -35,7 +35,9 @@ class Practice:
             )
         suite = course.practice(self._wanted.module).only(set(self._shown))
         is_own = is_own or course.is_kit or are_examples(course, self._wanted.module, [path])
-        self._judge = Judge(suite, Sandbox(all_closed_paths(course), own_code=is_own), time_limit)
+        self._judge = Judge(
+            suite, Sandbox(all_closed_paths(course), course.open_data, own_code=is_own), time_limit
+        )
 
     def __enter__(self) -> Self:
         return self

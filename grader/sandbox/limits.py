@@ -1,5 +1,7 @@
 """What a hand-in may use. The manual's security page says what happens at each limit."""
 
+from typing import NamedTuple, Self
+
 MIB = 1 << 20
 
 MEMORY = 512 * MIB
@@ -12,12 +14,27 @@ KEPT_OUTPUT = 2000
 REFUNDED_LINES, REFUND_SECONDS = 1_000_000, 0.5
 """The most that one finished call gets back for printing."""
 
-STATEMENT_SECONDS = 3.0
-IMPORT_SECONDS = 20.0
-SCRIPT_SECONDS = 15.0
-"""After this much top-level code, or `SCRIPT_STOPS` stops, only what the functions need is run."""
 SCRIPT_STOPS = 4
-LOAD_SECONDS = 60.0
 LOAD_STOPS = 24
 STATEMENTS = 20_000
 NOTES = 10
+
+
+class TopLevel(NamedTuple):
+    """Seconds for the code outside a hand-in's functions."""
+
+    statement: float = 3.0
+    one_import: float = 20.0
+    script: float = 15.0
+    """After this much, or `SCRIPT_STOPS` stops, only what the functions need is run."""
+    load: float = 60.0
+
+    def allowing(self, seconds: float) -> Self:
+        """One statement may take `seconds`, and one that hangs leaves the others as much again."""
+        extra = max(seconds - self.statement, 0)
+        return self._replace(
+            statement=self.statement + extra,
+            one_import=max(self.one_import, seconds),
+            script=self.script + 2 * extra,
+            load=self.load + 4 * extra,
+        )

@@ -3,11 +3,20 @@
 import contextlib
 import errno
 import itertools
+import math
 import os
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from grader.sandbox import limits
+
+
+class Usage(NamedTuple):
+    size: float
+    entries: float
+
+
+ENDLESS = Usage(math.inf, math.inf)
 
 
 def held_by_mappings(memory_map: BinaryIO | None, folder: str) -> int:
@@ -21,9 +30,9 @@ def held_by_mappings(memory_map: BinaryIO | None, folder: str) -> int:
     return len(held) * limits.FILE_BYTES
 
 
-def is_overfull(folder: str, size: int = 0) -> bool:
-    """`size` is what the child holds besides."""
-    pending, entries = [folder], 0
+def usage(folder: str, most: Usage = ENDLESS) -> Usage:
+    """What the folder holds. The count stops once it has passed `most`."""
+    pending, size, entries = [folder], 0, 0
     while pending:
         try:
             with os.scandir(pending.pop()) as listing:
@@ -33,14 +42,22 @@ def is_overfull(folder: str, size: int = 0) -> bool:
                         pending.append(entry.path)
                     else:
                         size += entry.stat(follow_symlinks=False).st_size
-                    if entries > limits.SCRATCH_ENTRIES or size > limits.SCRATCH_BYTES:
-                        return True
+                    if size > most.size or entries > most.entries:
+                        return Usage(size, entries)
         except (FileNotFoundError, NotADirectoryError):
             continue  # Removed while we looked.
-        except OSError as error:
-            # Unlistable or too deep, it could hide any amount. Our own lack of descriptors says nothing.
-            return error.errno != errno.EMFILE
-    return size > limits.SCRATCH_BYTES
+    return Usage(size, entries)
+
+
+def is_overfull(folder: str, given: Usage, unlisted: int = 0) -> bool:
+    """`given` was there before the hand-in, and `unlisted` is the size of what it holds besides."""
+    most = Usage(given.size + limits.SCRATCH_BYTES - unlisted, given.entries + limits.SCRATCH_ENTRIES)
+    try:
+        used = usage(folder, most)
+    except OSError as error:
+        # Unlistable or too deep, it could hide any amount. Our own lack of descriptors says nothing.
+        return error.errno != errno.EMFILE
+    return used.size > most.size or used.entries > most.entries
 
 
 def empty(folder: Path) -> None:

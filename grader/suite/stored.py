@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.model import Model
 from grader.suite.comparators import AnyComparator
 from grader.suite.upgrades import FORMAT, upgraded
+from grader.suite.workspace import Workspace
 from grader.values import Opaque, count, decode_shared, encode_shared
 
 RAISED = Opaque("an exception")
@@ -75,6 +76,7 @@ class Suite(Model):
     version: str
     libraries: list[str]
     exercises: list[StoredExercise]
+    workspace: Workspace = Workspace()
 
     @property
     def points(self) -> dict[str, float]:

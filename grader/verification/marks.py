@@ -31,7 +31,7 @@ _NO_RUN = Setting(Places(Source(entry="", files={})), None, 0)
 
 def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Sequence[int]) -> Iterator[Check]:
     """Everything on the first seed. On the others, all that depends on the seed."""
-    with Sandbox(all_closed_paths(course), own_code=True) as sandbox:
+    with Sandbox(all_closed_paths(course), course.open_data, own_code=True) as sandbox:
         for name in assignments:
             examples = _examples(course, name)
             for seed in seeds:

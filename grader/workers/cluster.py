@@ -15,7 +15,7 @@ from grader.intake.handin import HandIn
 from grader.marking.addresses import is_loopback
 from grader.marking.judge import Judge, not_graded
 from grader.marking.result import Result
-from grader.sandbox.judge.launchers import SandboxFault
+from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.pool import Sandbox
 from grader.suite import Suite
 from grader.workers.base import QUEUED_FOR_EACH, SUITES_KEPT
@@ -146,7 +146,7 @@ def _course() -> CourseHandle:
 @cache
 def _sandbox() -> Sandbox:
     """Lives as long as the worker: its warm parents end when their sockets close."""
-    return Sandbox(all_closed_paths(_course()))
+    return Sandbox(all_closed_paths(_course()), _course().open_data)
 
 
 def _confinement(version: str) -> str:

@@ -58,13 +58,11 @@ def _warm_up() -> None:
 
 
 def _confine(control: socket.socket, folder: Path) -> Confinement | None:
-    levels, closed_paths, memory = receive(control)
+    levels, closed_paths = receive(control)
     reasons = {}
     for level in levels:
         try:
-            confinement = Confinement(
-                level, folder, [Path(os.fsdecode(path)) for path in closed_paths], memory
-            )
+            confinement = Confinement(level, folder, [Path(os.fsdecode(path)) for path in closed_paths])
         except OSError as error:
             reasons[level] = str(error)
         else:
@@ -79,9 +77,11 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
     if not descriptors:
         raise EOFError
     with socket.socket(fileno=descriptors[0]) as channel:
-        if missing := libraries.preload(receive(control)):
+        modules, memory, data_folder = receive(control)
+        if missing := libraries.preload(modules):
             control.sendall(frame(missing))
             return
+        confinement.prepare(memory, os.fsdecode(data_folder))
         # A collection in the child would touch, and so copy, every inherited page.
         gc.freeze()
         if (pid := os.fork()) == 0:

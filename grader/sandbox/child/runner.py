@@ -35,6 +35,7 @@ def serve(channel: socket.socket, folder: str) -> NoReturn:
 class _Child:
     def __init__(self, channel: socket.socket, folder: str) -> None:
         self.channel, self.folder = channel, folder
+        self.given = scratch.usage(folder)
         self.console = Console()
         self.filters = list(warnings.filters)
 
@@ -76,7 +77,7 @@ class _Child:
 
     def stop_if_overfull(self) -> None:
         """The judge looks only now and then, and might blame what runs next."""
-        if scratch.is_overfull(self.folder):
+        if scratch.is_overfull(self.folder, self.given):
             self.send("stopped", "disk")
             _exit(1)
 
@@ -121,6 +122,7 @@ def _lay_out(files: dict[str, bytes]) -> None:
         path = Path(name)
         if len(path.parts) > 1:
             path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # A module to be graded may have the name of a file of the course.
         path.write_bytes(content)
         # As in a fresh interpreter, the student's `statistics.py` wins over one that we loaded early.
         if path.suffix == ".py" and name[:-3] in sys.stdlib_module_names:

@@ -14,30 +14,35 @@ from typing import BinaryIO, NamedTuple, Protocol
 
 from grader.sandbox import scratch
 from grader.sandbox.judge import interpreters
+from grader.sandbox.judge.data import Data
+from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain
 
 START_SECONDS = 300
 
 
-class SandboxFault(Exception):
-    """The sandbox failed, through no fault of the hand-in."""
+class Needs(NamedTuple):
+    """What a child is given before it hears of its hand-in."""
 
-
-class MissingLibrary(SandboxFault):
-    """A library that the course promises is not installed. The text is its name."""
+    modules: Sequence[str]
+    """Libraries to have loaded."""
+    memory: int
+    data: Data
 
 
 class Process(NamedTuple):
     channel: socket.socket
     pid: int
     folder: str
+    given: scratch.Usage
+    """What the course's data takes up in the folder."""
     memory_map: BinaryIO | None = None
 
 
 class Launcher(Protocol):
-    def child(self, modules: Sequence[str]) -> contextlib.AbstractContextManager[Process]:
-        """A child with `modules` loaded. On leaving, it is dead and its files are gone."""
+    def child(self, needs: Needs) -> contextlib.AbstractContextManager[Process]:
+        """A child with what it needs. On leaving, it is dead and its files are gone."""
 
     def abort(self) -> None:
         """Ends the launcher and its child. Safe from any thread."""
@@ -63,33 +68,44 @@ class WarmParent:
         """Returns at once; the parent loads NumPy while the judge does other work."""
         self._process, self._control, self._errors = interpreters.start_parent()
         self._folder = ""
+        self._staged: dict[Data, Path] = {}
 
     def confine(
-        self, levels: Sequence[str], closed_paths: Sequence[Path], memory: int
+        self, levels: Sequence[str], closed_paths: Sequence[Path]
     ) -> tuple[str | None, dict[str, str]]:
         """The first of `levels` that holds when probed, and why those before it do not."""
-        level, reasons, folder = self._ask([list(levels), list(map(os.fsencode, closed_paths)), memory])
+        level, reasons, folder = self._ask([list(levels), list(map(os.fsencode, closed_paths))])
         self._folder = os.fsdecode(folder)
         return level, reasons
 
     @contextlib.contextmanager
-    def child(self, modules: Sequence[str]) -> Iterator[Process]:
+    def child(self, needs: Needs) -> Iterator[Process]:
+        staged = self._lay_out(needs.data) if needs.data.files else ""
+        given = scratch.usage(self._folder)
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
                 for end in (ours, theirs):
                     end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
-                pid = _pid_from(self._ask(list(modules), theirs))
+                pid = _pid_from(self._ask([list(needs.modules), needs.memory, os.fsencode(staged)], theirs))
             try:
                 _, descriptors, _, _ = socket.recv_fds(ours, 1, 1)
                 if not descriptors:
                     raise SandboxFault("a child process could not be started")
                 with os.fdopen(descriptors[0], "rb") as memory_map:
-                    yield Process(ours, pid, self._folder, memory_map)
+                    yield Process(ours, pid, self._folder, given, memory_map)
             finally:
                 # If the parent has died, so has the child, and that must not be taken for a crash.
                 if self._ask(_has_hung_up(ours)):
                     raise SandboxFault("the hand-in's process was killed from outside. Is memory short?")
+
+    def _lay_out(self, data: Data) -> Path:
+        """The copy lies beside the scratch folder, so the parent removes it even if the judge is killed."""
+        if data not in self._staged:
+            self._staged[data] = Path(self._folder).with_name(f"data-{secrets.token_hex(16)}")
+            data.stage(self._staged[data])
+        data.link(self._staged[data], Path(self._folder))
+        return self._staged[data]
 
     def _ask(self, request: Plain, attached: socket.socket | None = None) -> Plain:
         try:
@@ -124,12 +140,14 @@ class Spawner:
         self._aborted = False
 
     @contextlib.contextmanager
-    def child(self, modules: Sequence[str]) -> Iterator[Process]:
+    def child(self, needs: Needs) -> Iterator[Process]:
         token = secrets.token_hex(16)
         with contextlib.ExitStack() as stack:
             # On Windows a virus scanner may hold a file, which must not cost the result.
             temporary = tempfile.TemporaryDirectory(prefix="lesson-grader-", ignore_cleanup_errors=True)
             folder = Path(stack.enter_context(temporary)).resolve()
+            needs.data.copy(folder)
+            given = scratch.usage(str(folder))
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             quiet = subprocess.DEVNULL
             process = stack.enter_context(
@@ -146,7 +164,7 @@ class Spawner:
             assert process.stdin is not None
             try:
                 with process.stdin:
-                    orders = [os.getpid(), listener.getsockname()[1], token, str(folder), modules]
+                    orders = [os.getpid(), listener.getsockname()[1], token, str(folder), needs.modules]
                     process.stdin.write(json.dumps(orders).encode())
                 channel = stack.enter_context(_accept(listener, token, process))
                 # On Windows a virtual environment's python.exe starts the real one, and ends after it.
@@ -154,7 +172,7 @@ class Spawner:
             except (OSError, EOFError) as error:
                 raise SandboxFault(f"a Python process could not be started: {error}") from error
             if not self._aborted:
-                yield Process(channel, pid, str(folder))
+                yield Process(channel, pid, str(folder), given)
         if self._aborted:
             raise SandboxFault("grading was stopped")
 

@@ -80,7 +80,7 @@ class Meter:
         self._ticks += 1
         memory_map = None if self._ticks % TICKS_PER_MAP else self._child.memory_map
         unlisted = scratch.held_by_mappings(memory_map, self._child.folder)
-        return "disk" if scratch.is_overfull(self._child.folder, unlisted) else None
+        return "disk" if scratch.is_overfull(self._child.folder, self._child.given, unlisted) else None
 
     def _wants_to_run(self) -> bool:
         """Only Linux tells a sleeping process from a waiting one. Elsewhere the wall clock counts."""

@@ -11,10 +11,13 @@ from typing import Self, TypeVar
 from grader.errors import GraderError
 from grader.intake.handin import Source
 from grader.sandbox import libraries, limits
+from grader.sandbox.judge.data import Copies, Data, OpenData
+from grader.sandbox.judge.faults import DataChanged, SandboxFault
 from grader.sandbox.judge.interpreters import LEVEL_VARIABLE
-from grader.sandbox.judge.launchers import Launcher, SandboxFault, Spawner, WarmParent
+from grader.sandbox.judge.launchers import Launcher, Needs, Spawner, WarmParent
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.session import Session
+from grader.suite.workspace import DataFile, Workspace
 
 LEVELS = ("landlock", "uid", "none")
 
@@ -27,7 +30,12 @@ class Unconfined(GraderError):
 
 class Sandbox:
     def __init__(
-        self, closed_paths: Iterable[Path], *, own_code: bool = False, memory: int = limits.MEMORY
+        self,
+        closed_paths: Iterable[Path],
+        open_data: OpenData | None = None,
+        *,
+        own_code: bool = False,
+        memory: int = limits.MEMORY,
     ) -> None:
         """No hand-in can read `closed_paths`. With `own_code`, running unconfined is better than not running."""
         strongest = os.environ.get(LEVEL_VARIABLE, "").lower() or LEVELS[0]
@@ -38,7 +46,11 @@ class Sandbox:
             # The uid level changes file modes, which one's own code does not call for.
             del self._levels[1:]
         self._closed_paths = [path.resolve() for path in closed_paths]
-        self._own_code, self.memory = own_code, memory
+        self._own_code, self._memory = own_code, memory
+        self._copies = Copies(open_data)
+        self._data: dict[tuple[DataFile, ...], Data] = {}
+        self._changed: dict[Data, str] = {}
+        """Refusals, kept so that a large file is not read again for each hand-in."""
         self._level: str | None = None
         self.reasons: dict[str, str] = {}
         """Why each stronger level is out of reach."""
@@ -84,7 +96,7 @@ class Sandbox:
             self.reasons = {"all": f"${LEVEL_VARIABLE} is none" if on_linux else "confinement needs Linux"}
             return "none"
         try:
-            level, self.reasons = self._spare.confine(self._levels, self._closed_paths, self.memory)
+            level, self.reasons = self._spare.confine(self._levels, self._closed_paths)
         except SandboxFault as fault:
             raise GraderError(f"The sandbox could not start: {fault}") from fault
         return level or "none"
@@ -96,6 +108,7 @@ class Sandbox:
         name: str,
         functions: Sequence[str],
         promised: Collection[str],
+        workspace: Workspace,
         oversight: Oversight = UNWATCHED,
     ) -> Iterator[Session]:
         """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
@@ -103,12 +116,20 @@ class Sandbox:
             content for file, content in source.files.items() if file == source.entry or file.endswith(".py")
         )
         modules = libraries.wanted_by(code, promised)
+        if (data := self._data.get(workspace.data)) is None:
+            data = self._data[workspace.data] = Data(name, workspace.data, self._copies)
+        if data in self._changed:
+            raise DataChanged(self._changed[data])
+        needs = Needs(modules, max(self._memory, workspace.memory_mib * limits.MIB), data)
+        top_level = limits.TopLevel().allowing(workspace.top_level_seconds)
         launcher = self._take(heavy=bool(modules))
         try:
-            with Session(launcher, source, name, functions, modules, self.memory, oversight) as session:
+            with Session(launcher, source, name, functions, needs, top_level, oversight) as session:
                 session.load()
                 yield session
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, DataChanged):
+                self._changed[data] = str(error)
             launcher.abort()
             if not self._closed:
                 self._launchers.remove(launcher)
@@ -131,7 +152,7 @@ class Sandbox:
             parent = self._adopt(WarmParent())
         if self._closed:  # `abort` came too early to see it.
             parent.abort()
-        held, reasons = parent.confine([level], self._closed_paths, self.memory)
+        held, reasons = parent.confine([level], self._closed_paths)
         if held is None:
             raise SandboxFault(f"confinement no longer holds: {reasons[level]}")
         return parent

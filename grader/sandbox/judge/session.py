@@ -10,7 +10,8 @@ from typing import NamedTuple
 from grader.intake.handin import Source
 from grader.sandbox import limits
 from grader.sandbox.judge.channel import Channel
-from grader.sandbox.judge.launchers import START_SECONDS, Launcher, SandboxFault
+from grader.sandbox.judge.faults import SandboxFault
+from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
 from grader.sandbox.judge.oversight import Oversight
 from grader.sandbox.judge.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
 from grader.values import Plain, encode_shared
@@ -40,14 +41,19 @@ class Session(contextlib.ExitStack):
         source: Source,
         name: str,
         functions: Sequence[str],
-        modules: Sequence[str],
-        memory: int,
+        needs: Needs,
+        top_level: limits.TopLevel,
         oversight: Oversight,
     ) -> None:
         super().__init__()
-        self._launcher, self._modules, self._memory = launcher, modules, memory
+        self._launcher, self._needs = launcher, needs
+        self.memory, self.top_level = needs.memory, top_level
         self._on_charge, self._budget = oversight
-        self._request = [name, list(functions), source.entry, source.files]
+        # The right results were worked out from the course's data, so a student's copy gives way to it.
+        files = {
+            p: content for p, content in source.files.items() if p == source.entry or not needs.data.covers(p)
+        }
+        self._request = [name, list(functions), source.entry, files]
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
@@ -66,11 +72,11 @@ class Session(contextlib.ExitStack):
         """Imports the hand-in, again and again if need be, each time without the statement that hung."""
         spent, stops = 0.0, 0
         while self._channel is None and not self._hopeless and self._seconds_left() > 0:
-            process = self.enter_context(self._launcher.child(self._modules))
-            channel = Channel(process, self._memory, self._on_charge)
+            process = self.enter_context(self._launcher.child(self._needs))
+            channel = Channel(process, self.memory, self._on_charge)
             self._called.clear()
             at, outcome = self._import(
-                channel, limits.SCRIPT_SECONDS if not self._lean else limits.LOAD_SECONDS - spent
+                channel, self.top_level.script if not self._lean else self.top_level.load - spent
             )
             if isinstance(outcome, Loaded):
                 self._channel = channel
@@ -79,8 +85,8 @@ class Session(contextlib.ExitStack):
             else:
                 self.close()
                 spent, stops = spent + channel.meter.charged, stops + 1
-                self._hopeless = at is None or stops >= limits.LOAD_STOPS or spent >= limits.LOAD_SECONDS
-                self._lean |= stops >= limits.SCRIPT_STOPS or spent >= limits.SCRIPT_SECONDS
+                self._hopeless = at is None or stops >= limits.LOAD_STOPS or spent >= self.top_level.load
+                self._lean |= stops >= limits.SCRIPT_STOPS or spent >= self.top_level.script
                 if at is not None:
                     self._skipped[at] = outcome
             if not self._sealed:
@@ -96,7 +102,7 @@ class Session(contextlib.ExitStack):
             )
         at = None
         for _ in range(limits.STATEMENTS):
-            patience = limits.STATEMENT_SECONDS if at and not at.is_import else limits.IMPORT_SECONDS
+            patience = self.top_level.statement if at and not at.is_import else self.top_level.one_import
             reply = channel.receive(min(patience, seconds - channel.meter.charged, self._seconds_left()))
             if isinstance(reply, (Loaded, Stopped)):
                 return at, reply

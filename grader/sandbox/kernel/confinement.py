@@ -20,9 +20,9 @@ FIRST_UID, UIDS = 40_000, 20_000
 
 
 class Confinement:
-    def __init__(self, level: str, folder: Path, closed_paths: Collection[Path], memory: int) -> None:
+    def __init__(self, level: str, folder: Path, closed_paths: Collection[Path]) -> None:
         """Raises OSError, with the reason, if this machine cannot give `level`."""
-        self.folder, self.closed_paths, self.memory = folder, closed_paths, memory
+        self.folder, self.memory = folder, limits.MEMORY
         self.uid = _unused_uid() if os.geteuid() == 0 else None
         self.rules, self.capabilities = None, 0
         if level == "landlock":
@@ -44,6 +44,12 @@ class Confinement:
             for closed in closed_paths:
                 _close_to_others(closed)
         self._probe(list(filter(None, map(_sample_file, list(closed_paths)[:50]))))
+
+    def prepare(self, memory: int, data_folder: str) -> None:
+        """For the next child: how much it may allocate, and the one folder of data, if any, that it may read."""
+        self.memory = memory
+        if self.rules is not None:
+            self.rules.open_data(data_folder)
 
     def enter(self) -> None:
         parent = os.getppid()

@@ -1,4 +1,4 @@
-"""The file system as a hand-in sees it: Python's libraries to read, and one folder to write."""
+"""The file system as a hand-in sees it: Python's libraries and the data to read, and one folder to write."""
 
 import os
 import struct
@@ -41,7 +41,7 @@ def abi() -> int:
 class Rules:
     """Two layers, of which an access must pass both.
 
-    The first is built once and opens all of /proc. The second, which each child builds, narrows that
+    The first is built in the parent and opens all of /proc. The second, which each child builds, narrows that
     to its own memory map: scikit-learn reads it to find the BLAS library.
     """
 
@@ -59,24 +59,30 @@ class Rules:
         others += [found for folder in imports for found in folder.glob("*-packages")]
         parts = _parts_outside(roots, {*closed_paths, *others})
 
-        self._shared = self._ruleset(
-            self._known,
-            [
-                (str(scratch), IN_SCRATCH),
-                (os.devnull, READ_FILE | WRITE_FILE | TRUNCATE),
-                ("/proc", READ_FILE),
-                *((str(part), READ_FILE | READ_DIR * part.is_dir()) for part in parts),
-                # Imports list their folders. That right reaches all the way down, but shows only names.
-                *((str(folder), READ_DIR) for folder in imports if folder.is_dir()),
-            ],
-        )
+        self._common = [
+            (str(scratch), IN_SCRATCH),
+            (os.devnull, READ_FILE | WRITE_FILE | TRUNCATE),
+            ("/proc", READ_FILE),
+            *((str(part), READ_FILE | READ_DIR * part.is_dir()) for part in parts),
+            # Imports list their folders. That right reaches all the way down, but shows only names.
+            *((str(folder), READ_DIR) for folder in imports if folder.is_dir()),
+        ]
+        self._shared, self._data_folder = self._ruleset(self._known, self._common), ""
         self._own = [(str(scratch), READ_FILE | REFER), (os.devnull, READ_FILE), (OWN_MAP, READ_FILE)]
         self._own += [(str(root), READ_FILE) for root in roots]
+
+    def open_data(self, folder: str) -> None:
+        """Lets children read `folder` in place of the last one. With "" they read none."""
+        if folder != self._data_folder:
+            os.close(self._shared)
+            self._shared = self._ruleset(self._known, [*self._common, (folder, READ_FILE | READ_DIR)])
+            self._data_folder = folder
 
     def restrict(self) -> None:
         # A rule holds for an inode, and /proc makes a new one unless the file stays open.
         os.open(OWN_MAP, os.O_PATH)
-        for ruleset in (self._shared, self._ruleset(READ_FILE | REFER, self._own)):
+        own = self._ruleset(READ_FILE | REFER, [*self._own, (self._data_folder, READ_FILE)])
+        for ruleset in (self._shared, own):
             syscall(RESTRICT_SELF, ruleset, 0)
             # Through an open descriptor, a child could widen the rules of the next.
             os.close(ruleset)
