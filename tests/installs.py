@@ -19,6 +19,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("grader", "reference", "exercises", "submissions")
+BUILT_IN = "grader/builtin/"
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 NOT_LINKED = shutil.ignore_patterns(*PACKAGES, "*lesson_grader*", "*.pth", "playwright*", "mypy*")
 
@@ -68,7 +69,9 @@ def _environment(folder, packages=None):
     pythons = [Path(sys.executable), Path("/usr/bin", PYTHON), Path("/usr/local/bin", PYTHON)]
     base = next((python for python in pythons if python.exists() and is_public(python)), pythons[0])
     subprocess.run([base, "-m", "venv", "--without-pip", folder], check=True)
-    install = Install(folder / "bin" / "python", packages or folder / "lib" / PYTHON / "site-packages")
+    install = Install(
+        folder / "bin" / "python", packages or folder / "lib" / PYTHON / "site-packages" / BUILT_IN
+    )
     link_libraries(install.libraries)
     return install
 
@@ -98,7 +101,8 @@ def copied_checkout(wheel):
     with public_folder() as folder:
         install = _environment(folder / ".venv", folder)
         with zipfile.ZipFile(wheel) as archive:
-            for name in archive.namelist():
-                archive.extract(name, install.libraries if ".dist-info/" in name else folder)
+            for entry in archive.infolist():
+                entry.filename = entry.filename.removeprefix(BUILT_IN)
+                archive.extract(entry, install.libraries if ".dist-info/" in entry.filename else folder)
         (install.libraries / "lesson_grader.pth").write_text(str(folder), encoding="utf-8")
         yield install

@@ -44,7 +44,7 @@ def container_advice() -> str:
         else:
             docker = []
     # The image has only the built-in course. Naming another keeps that one from standing in for it.
-    added = (point.name for point in installed_courses() if point.dist and point.dist.name != IMAGE)
+    added = (point.name for point in installed_courses())
     course = context.meta.get("course") or os.environ.get("GRADER_COURSE") or next(added, None)
     values.update(course=Path(course) if course and Path(course).is_dir() else course)
     values.update(lang=context.meta.get("lang"))

@@ -7,11 +7,13 @@ import importlib.util
 import sys
 from functools import cache, cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
 
 import platformdirs
 
-from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, read_only_from, watching
+from grader.course.opened import OpenedFiles
+from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, without_bytecode
 from grader.errors import CourseError, GraderError
 from grader.files import write_whole
 from grader.model import Model
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from grader.course.declarations import Assignment, Course
 
 ENTRY_POINTS = "lesson_grader.courses"
+BUILT_IN = "lessons"
 COURSE_FILE = "course.py"
 OUTLINE_FILE = "outline.json"
 
@@ -31,6 +34,8 @@ class Outline(Model):
     """The exercises' names, by assignment."""
     sources: list[Path] = []  # noqa: RUF012
     """The files and folders that `version` is a digest of."""
+    public: list[Path] = []  # noqa: RUF012
+    """Those of them that are only data for students. Others may use them too, so their modes are left alone."""
     submissions: Path | None = None
 
 
@@ -88,13 +93,12 @@ class SourceCourse(CourseHandle):
 
     is_kit = False
 
-    def __init__(self, module: str, file: Path, installed: bool) -> None:
+    def __init__(self, module: str, file: Path) -> None:
         super().__init__(file.parent)
-        self._module, self._file, self._installed = module, file, installed
+        self._module, self._file = module, file
         self._course: Course | None = None
         self._data: dict[str, dict[str, bytes | Path]] = {}
         self._imported: set[str] = set()
-        self._opened: set[str] = set()
 
     @cached_property
     def _cache(self) -> Path:
@@ -108,11 +112,16 @@ class SourceCourse(CourseHandle):
             stored = Outline.model_validate_json((self._cache / OUTLINE_FILE).read_bytes())
             if stored.version == digest(stored.sources):
                 return stored
-        course, sources = self.load(), self._sources()
+        from grader.course.data import files_read
+
+        course, code = self.load(), self._code()
+        found = code.union(*map(files_read, course.assignments))
+        sources = sorted(path for path in found if not found.intersection(path.parents))
         outline = Outline(
             version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
             sources=sources,
+            public=[path for path in sources if path not in code],
             submissions=course.submissions,
         )
         self._keep(OUTLINE_FILE, outline.model_dump_json().encode(), outline)
@@ -121,21 +130,18 @@ class SourceCourse(CourseHandle):
     @property
     def closed_paths(self) -> list[Path]:
         examples = [self.outline.submissions] if self.outline.submissions else []
-        own = [self._file.parent] if not self._installed else []
-        modules = [source for source in self.outline.sources if source.suffix == ".py"]
+        sources = [source for source in self.outline.sources if source not in self.outline.public]
+        modules = [source for source in sources if source.suffix == ".py"]
         bytecode = [file for m in modules for file in (m.parent / "__pycache__").glob(f"{m.stem}.*")]
-        return [*own, *self.outline.sources, *bytecode, *examples]
+        return [*sources, *bytecode, *examples]
 
     def load(self) -> "Course":
         from grader.course.declarations import Course
 
         if self._course is None:
-            if not self._installed:
-                sys.path.insert(0, str(self.folder))
             before = set(sys.modules)
             try:
-                with self._watching():
-                    course = getattr(importlib.import_module(self._module), "course", None)
+                course = getattr(self._import(), "course", None)
             except CourseError:
                 raise
             except Exception as error:
@@ -152,12 +158,8 @@ class SourceCourse(CourseHandle):
             stored = Suite.from_bytes(file.read_bytes())
             if stored.version == self.outline.version:
                 return stored
-        from grader.course.building import build_practice
-
-        declared, outline = self.assignment(assignment), self.outline
-        with self._watching():
-            built = build_practice(declared, outline.version, self.load().libraries)
-        self._keep(file.name, built.to_bytes(), outline)
+        built = self._build(self.assignment(assignment), self.outline.version)
+        self._keep(file.name, built.to_bytes(), self.outline)
         return built
 
     def open_data(self, assignment: str, path: str) -> BinaryIO:
@@ -169,78 +171,144 @@ class SourceCourse(CourseHandle):
             raise FileNotFoundError(path)
         return open_source(self._data[assignment][path])
 
-    def _sources(self) -> list[Path]:
-        """The course's own modules, packages and declared files, and for a folder also its `data`."""
-        from grader.course.data import files_read
+    def _import(self) -> ModuleType:
+        return importlib.import_module(self._module)
+
+    def _build(self, assignment: "Assignment", version: str) -> Suite:
+        from grader.course.building import build_practice
+
+        return build_practice(assignment, version, self.load().libraries)
+
+    def _code(self) -> set[Path]:
+        """The course's own modules and packages, once it is loaded."""
         from grader.course.declarations import LIBRARIES
 
         exercises = [exercise for assignment in self.load().assignments for exercise in assignment.exercises]
-        names = {
-            name.partition(".")[0] for name in (self._module, *(e.reference.__module__ for e in exercises))
+        modules = (self._module, *(getattr(exercise.reference, "__module__", "") for exercise in exercises))
+        names = {name.partition(".")[0] for name in modules} - {
+            *LIBRARIES,
+            *sys.stdlib_module_names,
+            "grader",
         }
-        names |= {file.parts[0].removesuffix(".py") for file in self._shipped()}
-        found = module_sources(names - {*LIBRARIES, *sys.stdlib_module_names, "grader"})
-        found |= set(filter(is_own, module_sources(self._imported)))
-        found |= {file for assignment in self.load().assignments for file in files_read(assignment)}
-        if not self._installed:
-            packages = (file.parent for file in self.folder.glob("*/__init__.py"))
-            found |= {path.resolve() for path in (*self.folder.glob("*.py"), *packages, self.folder / "data")}
-        return sorted(path for path in found if not found.intersection(path.parents))
+        return module_sources(names) | set(filter(is_own, module_sources(self._imported)))
 
-    def _shipped(self) -> list[importlib.metadata.PackagePath]:
-        """The Python files of the distribution that installed this course."""
-        points = [point for point in installed_courses() if self._installed and point.module == self._module]
-        files = (file for point in points if point.dist for file in point.dist.files or ())
-        return [file for file in files if file.suffix == ".py"]
+    def _is_covered(self, outline: Outline) -> bool:
+        """Whether the version stands for all that the course has used: so not after an edit."""
+        return digest(outline.sources) == outline.version
 
     def _keep(self, name: str, content: bytes, outline: Outline) -> None:
-        """Caches only what the version stands for: not after an edit, nor if other files were read."""
-        if read_only_from(self._opened, outline.sources) and digest(outline.sources) == outline.version:
+        if self._is_covered(outline):
             _store(self._cache / name, content)
 
-    def _watching(self) -> contextlib.AbstractContextManager[None]:
-        return contextlib.nullcontext() if self._installed else watching(self._opened)
+
+class FolderCourse(SourceCourse):
+    """A folder with a `course.py`, which its author may edit between any two commands."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__("course", folder / COURSE_FILE)
+        self._opened = OpenedFiles()
+
+    @property
+    def closed_paths(self) -> list[Path]:
+        return [self.folder, *super().closed_paths]
+
+    def _import(self) -> ModuleType:
+        sys.path.insert(0, str(self.folder))
+        with self._opened.recording(), without_bytecode():
+            return super()._import()
+
+    def _build(self, assignment: "Assignment", version: str) -> Suite:
+        with self._opened.recording(), without_bytecode():
+            return super()._build(assignment, version)
+
+    def _code(self) -> set[Path]:
+        packages = (file.parent for file in self.folder.glob("*/__init__.py"))
+        own = (*self.folder.glob("*.py"), *packages, self.folder / "data")
+        return super()._code() | {path.resolve() for path in own}
+
+    def _is_covered(self, outline: Outline) -> bool:
+        """Nor if it has read a file elsewhere, whose next change would go unnoticed."""
+        return not self._opened.outside(outline.sources) and super()._is_covered(outline)
+
+
+class InstalledCourse(SourceCourse):
+    """A package that names its course in an entry point."""
+
+    def __init__(self, point: importlib.metadata.EntryPoint) -> None:
+        spec = importlib.util.find_spec(point.module)
+        if spec is None or spec.origin is None:
+            raise CourseError(f"The installed course's module {point.module} cannot be found.")
+        super().__init__(point.module, Path(spec.origin).resolve())
+        self._distribution = point.dist
+
+    def _code(self) -> set[Path]:
+        shipped = (self._distribution.files if self._distribution else None) or ()
+        names = {file.parts[0].removesuffix(".py") for file in shipped if file.suffix == ".py"}
+        return super()._code() | module_sources(names)
+
+
+class BuiltInCourse(SourceCourse):
+    """Three folders that the wheel keeps inside the engine, and a checkout beside it.
+
+    Their names are taken only once this course is loaded, so any other may have its own `reference`.
+    """
+
+    def __init__(self) -> None:
+        packed = ENGINE.resolve() / "builtin"
+        self._root = packed if packed.is_dir() else ENGINE.resolve().parent
+        super().__init__("exercises", self._root / "exercises" / "__init__.py")
+
+    @property
+    def closed_paths(self) -> list[Path]:
+        return [self._root / name for name in ("exercises", "reference", "submissions")]
+
+    def _import(self) -> ModuleType:
+        sys.path.insert(0, str(self._root))
+        return super()._import()
+
+    def _code(self) -> set[Path]:
+        return {self._root / "exercises", self._root / "reference"}
 
 
 @cache
 def find_course(name: str | None = None) -> CourseHandle:
     """A course or kit folder, or an installed course. By default the only one added, or else the built-in."""
     if name is not None and (Path(name) / COURSE_FILE).is_file():
-        return SourceCourse("course", Path(name).resolve() / COURSE_FILE, installed=False)
+        return FolderCourse(Path(name).resolve())
     if name is not None and (Path(name) / OUTLINE_FILE).is_file():
         return CourseHandle(Path(name).resolve())
     points = installed_courses()
-    added = [point for point in points if point.dist is None or point.dist.name != "lesson-grader"]
-    fitting = [point for point in points if point.name == name] if name else added or points
-    if len(fitting) != 1:
-        known = ", ".join(point.name for point in points) or "none"
-        problem = (
-            f"{name} is no folder with a {COURSE_FILE}, and no installed course" if name else "Give --course"
-        )
-        raise GraderError(f"{problem}. Installed courses: {known}.")
-    return _installed(fitting[0].module)
+    fitting = [point for point in points if point.name == name] if name else points
+    if len(fitting) == 1:
+        return _installed(fitting[0])
+    if not fitting and (not name or name == BUILT_IN):
+        return BuiltInCourse()
+    known = ", ".join([BUILT_IN, *(point.name for point in points)])
+    problem = (
+        f"{name} is no folder with a {COURSE_FILE}, and no installed course" if name else "Give --course"
+    )
+    raise GraderError(f"{problem}. Installed courses: {known}.")
 
 
 @cache
 def installed_courses() -> list[importlib.metadata.EntryPoint]:
-    return list(importlib.metadata.entry_points(group=ENTRY_POINTS))
+    """Those that other packages add."""
+    points = importlib.metadata.entry_points(group=ENTRY_POINTS)
+    return [point for point in points if point.dist is None or point.dist.name != "lesson-grader"]
 
 
 def all_closed_paths(course: CourseHandle) -> list[Path]:
-    """The answers of this course and of every installed one, which may lie among the libraries."""
+    """The answers of this course, the built-in one and every installed one, which may lie among the libraries."""
     if course.folder.parent == ENGINE.parent and course.is_kit:
         # A kit's own copy of the engine, which an installed course may not fit.
         return course.closed_paths
-    others = [_installed(point.module) for point in installed_courses()]
-    return sorted({path for handle in (course, *others) for path in handle.closed_paths})
+    handles = (course, BuiltInCourse(), *map(_installed, installed_courses()))
+    return sorted({path for handle in handles for path in handle.closed_paths})
 
 
 @cache
-def _installed(module: str) -> SourceCourse:
-    spec = importlib.util.find_spec(module)
-    if spec is None or spec.origin is None:
-        raise CourseError(f"The installed course's module {module} cannot be found.")
-    return SourceCourse(module, Path(spec.origin).resolve(), installed=True)
+def _installed(point: importlib.metadata.EntryPoint) -> InstalledCourse:
+    return InstalledCourse(point)
 
 
 def _store(file: Path, content: bytes) -> None:

@@ -5,16 +5,13 @@ import os
 import site
 import sys
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 ENGINE = Path(__file__).parent.parent
 SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/System")
-
-_watchers: list[set[str]] = []
 
 
 def digest(sources: Iterable[Path]) -> str:
@@ -78,35 +75,10 @@ def place_of(error: BaseException, folder: Path) -> str | None:
 
 
 @contextmanager
-def watching(opened: set[str]) -> Iterator[None]:
-    """Around a course's code: collects the files that it opens."""
-    _listen()
-    # Python takes bytecode for current if the source has its old size and was saved in the same second.
+def without_bytecode() -> Iterator[None]:
+    """Python takes bytecode for current if the source has its old size and was saved in the same second."""
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    _watchers.append(opened)
     try:
         yield
     finally:
-        _watchers.pop()
         sys.dont_write_bytecode = before
-
-
-@cache
-def _listen() -> None:
-    def hear(event: str, arguments: Sequence[Any]) -> None:
-        if event in ("open", "sqlite3.connect") and _watchers and not isinstance(arguments[0], int):
-            _watchers[-1].add(os.fsdecode(arguments[0]))
-
-    sys.addaudithook(hear)
-
-
-def read_only_from(opened: Iterable[str], sources: Sequence[Path]) -> bool:
-    """Whether the digest of `sources` would show a change in any of these files."""
-    files = [Path(name).resolve() for name in opened if ".hypothesis" not in name]
-    files = [
-        file.parent.with_name(f"{file.name.partition('.')[0]}.py")
-        if file.parent.name == "__pycache__"
-        else file
-        for file in files
-    ]
-    return all(is_within(file, sources) for file in files if is_own(file) and file.is_file())

@@ -1,0 +1,45 @@
+"""Which files a course's code opens, so that its cases are cached only if its version covers them all."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from grader.course.sources import is_own, is_within
+
+
+class OpenedFiles:
+    """A record of the files that Python opens inside `recording`."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._is_listening = self._is_recording = False
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        if not self._is_listening:
+            # Only an audit hook hears of every open. It cannot be removed, so it idles outside this block.
+            sys.addaudithook(self._hear)
+        self._is_listening, before, self._is_recording = True, self._is_recording, True
+        try:
+            yield
+        finally:
+            self._is_recording = before
+
+    def _hear(self, event: str, arguments: Sequence[Any]) -> None:
+        if self._is_recording and event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
+            self._names.add(os.fsdecode(arguments[0]))
+
+    def outside(self, sources: Sequence[Path]) -> list[Path]:
+        """Those that are neither among `sources` nor Python's, a library's or the system's."""
+        files = (_source_of(Path(name).resolve()) for name in self._names if ".hypothesis" not in name)
+        return [file for file in files if is_own(file) and file.is_file() and not is_within(file, sources)]
+
+
+def _source_of(file: Path) -> Path:
+    """The module whose bytecode this is, or else the file itself."""
+    if file.parent.name == "__pycache__":
+        return file.parent.with_name(f"{file.name.partition('.')[0]}.py")
+    return file
