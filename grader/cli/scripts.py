@@ -39,7 +39,7 @@ def _work_in(kit: Path) -> list[str]:
             files = Files(list_files([tree.from_path(kit)], stack, []), wanted_for(course, assignment))
             entry, _ = choose(files)
             imported = files.imported_by(entry).values()
-            if entry.problem or not (entry.work or imported):
+            if entry.problem or (entry.is_blank and not imported):
                 raise Refused(
                     entry.problem or message("No function is written yet. Have you saved your work?")
                 )

@@ -32,6 +32,8 @@ class Outline(Model):
     version: str
     exercises: dict[str, list[str]]
     """The exercises' names, by assignment."""
+    supplied: dict[str, list[str]] = {}  # noqa: RUF012
+    """The names of the functions that each assignment's starter comes with."""
     sources: list[Path] = []  # noqa: RUF012
     """The files and folders that `version` is a digest of."""
     public: list[Path] = []  # noqa: RUF012
@@ -120,6 +122,7 @@ class SourceCourse(CourseHandle):
         outline = Outline(
             version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
+            supplied={a.name: [function.__name__ for function in a.supplied] for a in course.assignments},
             sources=sources,
             public=[path for path in sources if path not in code],
             submissions=course.submissions,

@@ -75,7 +75,7 @@ def record(
 
 def _add_hand_in(connection: Connection, assignment: str, hand_in: HandIn, print_: str, seen: int) -> int:
     columns = {"origin", "submitted_at", "sequence", "flagged_late"}
-    detail = hand_in.model_dump(exclude={"source": {"files"}, **dict.fromkeys(columns, True)})
+    detail = hand_in.model_dump(mode="json", exclude={"source": {"files"}, **dict.fromkeys(columns, True)})
     row = {name: getattr(hand_in, name) for name in columns}
     row.update(assignment=assignment, fingerprint=print_, seen=seen, stored_at=now(), detail=detail)
     hand_in_id: int = connection.execute(_ADD_HAND_IN, row).scalar_one()

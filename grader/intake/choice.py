@@ -21,9 +21,11 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     work = _work_by_module(files, modules)
     if not work:
         # The work may be in the file that cannot be read, so the starter beside it earns no zero.
-        fallback = broken or [m for m in modules if m.is_named] or [m for m in modules if m.defined]
-        if fallback:
-            return fallback[0], []
+        if broken:
+            return broken[0], []
+        if fitting := [m for m in modules if m.is_named] or [m for m in modules if m.defined]:
+            # Work by assignments or under misspelt names goes before an untouched starter.
+            return next((m for m in (*fitting, *modules) if not m.is_blank), fitting[0]), []
         raise Refused(_nothing_fits(files))
     # A scratch file with an exercise or two is no rival to a solution.
     most = max(map(len, work.values()))
@@ -80,9 +82,8 @@ def _nothing_fits(files: Files) -> Message:
         return fault
     if not files.entries:
         return message("The hand-in is empty. Hand in {module} or a notebook.", module=module)
-    listed = ", ".join(list(files.entries)[:5]) + (", …" if len(files.entries) > 5 else "")
     return message(
         "No solution was found in {files}. Hand in {module} or a notebook, alone or in a zip file.",
-        files=listed,
+        files=names.listed(files.entries),
         module=module,
     )

@@ -1,6 +1,7 @@
 """Paths and uploads → hand-ins."""
 
 import weakref
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -12,14 +13,15 @@ from grader.identity import Identity
 from grader.intake import layout, lms, names, tree
 from grader.intake.handin import HandIn, Unused
 from grader.intake.limits import Refused
-from grader.intake.modules import Files
+from grader.intake.modules import Module
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
-from grader.intake.parcel import ANOTHER_ASSIGNMENT, Parcel, list_files, skipped
+from grader.intake.originals import originals
+from grader.intake.parcel import ANOTHER_ASSIGNMENT, Parcel, skipped
 from grader.intake.tree import Node
 from grader.messages import Message
 
-__all__ = ["Batch", "Wanted", "collect", "guess_assignment", "read_one", "read_upload"]
+__all__ = ["Batch", "Wanted", "collect", "read_one", "read_upload"]
 
 
 class Batch:
@@ -40,7 +42,8 @@ class Batch:
         for attempt in self._found.attempts:
             hand_in = attempt.read(self._wanted, self.unused)
             self._problems[hand_in.origin] = hand_in.problem
-            yield hand_in
+            kept, notes = originals(attempt.entries)
+            yield hand_in.model_copy(update={"originals": kept, "notes": (*hand_in.notes, *notes)})
 
     def unused_lines(self) -> list[str]:
         """Without whole hand-ins, whose own result says why they were not graded."""
@@ -68,9 +71,10 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
         given = {path: entry for path, entry in given.items() if entry.name in strays}
     alone: list[tuple[Parcel, Path]] = []
     neighbors: dict[Path, Neighbors] = {}
+    classes = [("", found)]
     with ExitStack() as archives:
         for path, entry in given.items():
-            inside = _class_in(entry, wanted, archives)
+            inside = _class_in(entry, wanted, archives, is_one_students=student is not None)
             if inside and student is not None:
                 if len({a.students for a in inside.attempts if _holds_more_than_a_file(a)}) > 1:
                     raise GraderError(
@@ -82,19 +86,28 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
                 inside = layout.Class([_single(path, entry, layout.named(name), wanted, neighbors)])
             if student is None and len(inside.attempts) == 1 and inside.attempts[0].entries == [entry]:
                 alone.append((inside.attempts[0], path))
-            found.attempts += inside.attempts
-            found.unused += inside.unused
+            classes.append((str(path) if student is None else "", inside))
         _keep_apart(alone, wanted)
+        if student is None:
+            _share_folders(alone, neighbors)
+        found = layout.join(classes, wanted)
         order: dict[tuple[str, str], int] = {}
         for attempt in found.attempts:
             order.setdefault(_key(attempt), len(order))
-        found.attempts.sort(key=lambda attempt: (order[_key(attempt)], _when(attempt), attempt.sequence))
+        found.attempts.sort(
+            key=lambda attempt: (
+                order[_key(attempt)],
+                _when(attempt),
+                attempt.sequence,
+                attempt.fetched_at or datetime.min,
+            )
+        )
         return Batch(found, wanted, archives.pop_all())
 
 
 def read_one(path: Path, wanted: Wanted, students: Sequence[Identity]) -> HandIn:
-    """A file or a folder as one hand-in, whatever it holds."""
-    return _single(path, tree.from_path(path), tuple(students), wanted, {}).read(wanted, [])
+    """A file or a folder as one hand-in, whatever it holds. An untouched starter is read too, to be checked."""
+    return _single(path, tree.from_path(path), tuple(students), wanted, {}).read(wanted, [], allow_blank=True)
 
 
 def read_upload(name: str, content: bytes, wanted: Wanted, students: Sequence[Identity]) -> HandIn:
@@ -103,35 +116,23 @@ def read_upload(name: str, content: bytes, wanted: Wanted, students: Sequence[Id
     return Parcel(tuple(students), entry.origin, [entry]).read(wanted, [])
 
 
-def guess_assignment(path: Path, candidates: Sequence[Wanted]) -> Wanted:
-    """The assignment that a file or folder is for, by its name or else by the functions that it defines."""
-    entry = tree.from_path(path)
-    fits = [wanted for wanted in candidates if names.is_named(entry.name, wanted)]
-    if not fits:
-        try:
-            fits = _best_fits(entry, candidates)
-        except Refused as refusal:
-            raise GraderError(str(refusal.cause)) from None
-    if len(fits) == 1:
-        return fits[0]
-    choices = ", ".join(wanted.module for wanted in fits or candidates)
-    raise GraderError(
-        f"Cannot tell which assignment {path} is for. Give --assignment with one of: {choices}."
-    )
+def modules_beside(file: Path, wanted: Wanted) -> list[Path]:
+    """The student's own modules that this one imports from its folder, directly or not."""
+    if not names.is_code(file.name):
+        return []
+    node = tree.from_path(file)
+    neighbors = Neighbors(tree.from_path(file.parent).children, wanted, shared=False)
+    with suppress(Refused):  # Whoever reads the hand-in will say why.
+        paths = (file.parent / one.path for one in neighbors(Module.read(node.name, node, wanted)).values())
+        return [path for path in paths if path.is_file()]
+    return []
 
 
-def _best_fits(entry: Node, candidates: Sequence[Wanted]) -> list[Wanted]:
-    with ExitStack() as stack:
-        any_exercise = Wanted("", frozenset(name for wanted in candidates for name in wanted.functions))
-        files = Files(list_files([entry], stack, []), any_exercise)
-        modules = [files.module(path) for path in files.entries if names.is_code(path)]
-    if by_name := [wanted for wanted in candidates if any(names.is_named(m.name, wanted) for m in modules)]:
-        return by_name
-    defined = {name for module in modules for name in module.defined}
-    if not defined and (problem := next((module.problem for module in modules if module.problem), None)):
-        raise Refused(problem)
-    most = max((len(wanted.functions & defined) for wanted in candidates), default=0)
-    return [wanted for wanted in candidates if most and len(wanted.functions & defined) == most]
+def _share_folders(alone: list[tuple[Parcel, Path]], neighbors: dict[Path, Neighbors]) -> None:
+    """After a pattern such as `class/*.py`, the files beside a `pca.py` are classmates' too."""
+    for folder, count in Counter(path.parent for _, path in alone).items():
+        if count > 1 and folder in neighbors:
+            neighbors[folder].shared = True
 
 
 def _as_child(entry: Node) -> Node:
@@ -140,11 +141,15 @@ def _as_child(entry: Node) -> Node:
     return child
 
 
-def _class_in(entry: Node, wanted: Wanted, archives: ExitStack) -> layout.Class | None:
+def _class_in(
+    entry: Node, wanted: Wanted, archives: ExitStack, *, is_one_students: bool
+) -> layout.Class | None:
     """What cannot be opened is one hand-in, which will say why."""
     with suppress(Refused), ExitStack() as trial:
         folder = entry.unzip(trial, whole_class=True) if entry.is_zip else entry
         found = layout.split(folder, wanted, trial) if folder.is_folder else None
+        if not found and folder.is_folder and not is_one_students:
+            layout.require_one_student(folder, wanted)
         if found:
             if entry.is_zip and len(found.attempts) == 1 and found.attempts[0].students[0].system == "folder":
                 # Opened again when its turn comes, so that a thousand such zips are not all held open.

@@ -4,6 +4,8 @@ import hashlib
 from datetime import datetime
 from functools import cached_property
 
+from pydantic import Field
+
 from grader.identity import Identity
 from grader.messages import Message
 from grader.model import Model
@@ -41,7 +43,7 @@ class HandIn(Model):
     sequence: int = 0
     """Orders one student's attempts where the LMS numbers them; higher is later."""
     flagged_late: bool = False
-    originals: dict[str, bytes] = {}  # noqa: RUF012
+    originals: dict[str, bytes] = Field(default={}, exclude=True, repr=False)
     """Its files as they came, by relative path, for the gradebook to keep. Grading never reads them."""
     fetched_at: datetime | None = None
     """When its download was made, by the zip's own dates. It orders downloads, and is no hand-in's time."""

@@ -1,16 +1,20 @@
 """Whether a folder or a zip is one hand-in or a class, and whose each part of a class is."""
 
+import re
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
+from grader.errors import GraderError
 from grader.identity import Identity
 from grader.intake import lms, names
 from grader.intake.handin import Unused
 from grader.intake.limits import Refused
-from grader.intake.modules import Module
+from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
-from grader.intake.parcel import JUNK, Parcel, skipped
+from grader.intake.originals import originals
+from grader.intake.parcel import JUNK, Parcel, list_files, skipped
 from grader.intake.tree import Node
 from grader.messages import Message, message
 
@@ -18,6 +22,10 @@ NO_STUDENT = message("It is not any student's hand-in.")
 SHARED = message("It defines no exercise, and is used only as a module that others import.")
 _SUPPORT = frozenset(
     {"test", "tests", "doc", "docs", "data", "figures", "images", "notebooks", "scripts", "env", "build"}
+)
+
+_SECTION = re.compile(
+    r"(?:sec|sect|section|class|şube|sube|seksjon|klasse)[ _-]?(?:[a-z]|\d{1,3})", re.IGNORECASE
 )
 
 
@@ -37,6 +45,8 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
     entries = [entry for entry in everything if not names.is_junk(entry)]
     junk = [skipped(entry, JUNK) for entry in everything if names.is_junk(entry)]
     if download := lms.recognize(entries):
+        for parcel in download.attempts:
+            parcel.fetched_at = folder.packed_at
         return Class(download.attempts, junk + [skipped(entry, NO_STUDENT) for entry in download.strays])
     if any(names.is_named(entry.name, wanted) and not entry.is_folder for entry in entries):
         return None
@@ -48,6 +58,8 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
         if attempt.students[0].name.lower() not in _SUPPORT
         and any(entry.is_folder or entry.is_zip or names.is_code(entry.name) for entry in attempt.entries)
     ]
+    if depth < 3 and (joined := _sections(folder, found, with_code, wanted, stack, depth)):
+        return joined
     if len(with_code) > 1:
         return found
     if not with_code:
@@ -66,6 +78,113 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
     )
 
 
+def join(classes: list[tuple[str, Class]], wanted: Wanted) -> Class:
+    """One class of several, each given with its place. A name alone never makes two hand-ins one student's."""
+    joined = Class()
+    first: dict[str, tuple[str, Parcel]] = {}
+    for place, found in classes:
+        for parcel in found.attempts:
+            if parcel.students[0].system == "folder":
+                name = parcel.students[0].name
+                other_place, other = first.setdefault(name.casefold(), (place, parcel))
+                if other_place != place and _content(other, wanted) != _content(parcel, wanted):
+                    raise GraderError(
+                        f'{other_place} and {place} both hold a hand-in named "{name}", and the two differ. '
+                        "If they are two students', rename one. If they are one student's two attempts, "
+                        "grade them in two commands, the older first. Nothing was graded."
+                    )
+        joined.attempts += found.attempts
+        joined.unused += found.unused
+    return joined
+
+
+def _content(parcel: Parcel, wanted: Wanted) -> object:
+    return parcel.read(wanted, []).source or originals(parcel.entries)[0]
+
+
+def _sections(
+    folder: Node, found: Class, with_code: list[Parcel], wanted: Wanted, stack: ExitStack, depth: int
+) -> Class | None:
+    """The students one level down, if what looked like students are sections or downloads."""
+    with ExitStack() as trial:
+        inner = {
+            node: _section(node, wanted, trial, depth) for parcel in with_code for node in parcel.entries
+        }
+        sections = {node: students for node, students in inner.items() if students}
+        if sections and len(sections) == len(inner):
+            joined = join([(node.origin, students) for node, students in sections.items()], wanted)
+            others = (node for parcel in found.attempts for node in parcel.entries if node not in sections)
+            joined.unused += [*found.unused, *(skipped(node, NO_STUDENT) for node in others)]
+            stack.push(trial.pop_all())
+            return joined
+    for node, students in sections.items():
+        # Among many students, a folder with two solutions is more likely one student's two drafts.
+        is_loose = all(parcel.neighbors for parcel in students.attempts)
+        is_usual = 2 * len(sections) > len(inner) if is_loose else 2 * len(sections) >= len(inner)
+        if is_usual or len(students.attempts) > 2:
+            who = names.listed(parcel.students[0].name for parcel in students.attempts)
+            other = next(other for other in inner if other not in sections)
+            raise GraderError(
+                f"{node.origin} holds a class of its own ({who}), but {other.origin} beside it does not seem "
+                f"to hold one for {wanted.module}. Give each class as a path of its own, or move "
+                f"{node.name} out of {folder.name}. Nothing was graded."
+            )
+    return None
+
+
+def _section(node: Node, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:
+    """The class in this folder or zip, unless it could as well be one student's files."""
+    with suppress(Refused), ExitStack() as trial:
+        inside = node.unzip(trial, whole_class=not node.archived, origin=node.origin) if node.is_zip else node
+        found = split(inside, wanted, trial, depth + 1) if inside.is_folder else None
+        if found and found.attempts:
+            # A student's own `ada_2026_10_pca.py` looks like Canvas's.
+            is_download = found.attempts[0].students[0].system not in ("folder", "canvas")
+            enough = 1 if is_download or _SECTION.fullmatch(names.stem(node.name)) else 2
+            if len(_authors(found, wanted, enough)) == enough:
+                stack.push(trial.pop_all())
+                return found
+    return None
+
+
+def _authors(found: Class, wanted: Wanted, at_most: int) -> list[Parcel]:
+    """The first few that may be named after a student, and hold an exercise of this assignment."""
+
+    def holds_exercise(parcel: Parcel) -> bool:
+        with suppress(Refused), ExitStack() as stack:
+            files = Files(list_files(parcel.entries, stack, []), wanted)
+            modules = (files.module(path) for path in files.entries if names.is_code(path))
+            return any(m.defined and not m.is_tooling and not m.is_for_another_assignment for m in modules)
+        return False
+
+    def is_someones(parcel: Parcel) -> bool:
+        name = parcel.students[0].name
+        is_numbered = re.search(r"\d{4}", name)  # As in `pca_20261234.py`.
+        return name.lower() not in _SUPPORT and bool(is_numbered or not names.is_generic(name, wanted))
+
+    return list(islice(filter(holds_exercise, filter(is_someones, found.attempts)), at_most))
+
+
+def require_one_student(folder: Node, wanted: Wanted) -> None:
+    """One student's `pca.py`, left loose in a class, would make the whole class pass for one hand-in."""
+    entries = [entry for entry in folder.children() if not names.is_junk(entry)]
+    modules = [entry for entry in entries if entry.opener and names.is_named(entry.name, wanted)]
+    if not modules:
+        return
+    others = _authors(_by_name([entry for entry in entries if entry not in modules], wanted), wanted, 2)
+    # A solution that is spread over modules has each exercise once.
+    imported = {
+        name.partition(".")[0] for one in modules for name in Module.read(one.name, one, wanted).imports
+    }
+    if len(others) == 2 and not any(parcel.students[0].name in imported for parcel in others):
+        who = ", ".join(parcel.entries[0].name for parcel in others)
+        raise GraderError(
+            f"{folder.name} looks like a class ({who}), but it also holds a {modules[0].name} with no student's "
+            "name. Rename that file after its student, or move it out. If all of this is one student's, "
+            "give --student. Nothing was graded."
+        )
+
+
 def _wrapped(entry: Node, archived: bool, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:
     """The class one level down: a folder that was zipped whole, or a download that was put in a folder."""
     with suppress(Refused), ExitStack() as trial:
@@ -82,7 +201,7 @@ def _wrapped(entry: Node, archived: bool, wanted: Wanted, stack: ExitStack, dept
 def _by_name(entries: list[Node], wanted: Wanted) -> Class:
     found = Class()
     shared = _shared_modules(entries, wanted)
-    neighbors = Neighbors(lambda: entries, wanted)
+    neighbors = Neighbors(lambda: entries, wanted, shared=True)
     attempts: dict[str, Parcel] = {}
     for entry in entries:
         if entry in shared:

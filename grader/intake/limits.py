@@ -13,6 +13,8 @@ CODE_BYTES = 10 * MB
 """All the Python that is read, with notebooks counted without their outputs."""
 DATA_BYTES = 5 * MB
 """All the data files that come along."""
+ORIGINAL_BYTES = 50 * MB
+"""What the gradebook keeps of the files as they came."""
 ARCHIVE_BYTES = 250 * MB
 UNPACKED_BYTES = 500 * MB
 """What archives unpack to, leaving out folders such as `.venv`."""

@@ -1,7 +1,10 @@
 """One attempt's files, read only when needed, and what each module needs beside it."""
 
+import difflib
+import io
 import posixpath
 import re
+import tokenize
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -35,7 +38,7 @@ class Module:
             if content.strip() and (names.is_notebook(name) or misnamed):
                 made = notebook.convert(name, content, wanted)
                 return cls(path, wanted, made.code.encode(), made.code, written=made.written)
-            return cls(path, wanted, content, scan.decode(name, content))
+            return cls(path, wanted, content, _decode(name, content))
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
 
@@ -64,16 +67,63 @@ class Module:
     def imports(self) -> set[str]:
         return scan.imports(self.text)
 
+    @cached_property
+    def is_blank(self) -> bool:
+        """Whether nothing was added to a starter, or to an empty file."""
+        return not self.work and scan.is_blank(self.text, self.wanted.functions, self.wanted.supplied)
+
     @property
     def is_for_another_assignment(self) -> bool:
-        """Two assignments may share an exercise's name, so that one says nothing."""
-        if self.is_named or self.defined.keys() - self.wanted.elsewhere:
+        """Whether it has others' exercises, and no sign of one that only this assignment has."""
+        wanted = self.wanted
+        own = wanted.functions - wanted.elsewhere
+        if self.work.keys() & own:
             return False
-        return len(scan.definitions(self.text, self.wanted.elsewhere)) > 2 * len(self.defined)
+        foreign = scan.definitions(self.text, wanted.elsewhere - wanted.functions - wanted.supplied)
+        if len(foreign) <= len(self.work):
+            return False
+        rest = scan.bound_names(self.text) - {*foreign, *self.work, *wanted.supplied}
+        if rest & own:
+            return False
+        if not self.is_named:
+            return True
+        # Under the right name, a helper that another assignment happens to ask for is no proof.
+        functions = list(scan.definitions(self.text, rest))[:200]
+        misspelt = any(difflib.get_close_matches(name.lower()[:100], own, 1, 0.85) for name in functions)
+        return not misspelt and (len(foreign) > 2 or not functions)
 
     @property
     def is_tooling(self) -> bool:
+        """A test, a package's plumbing, or a kit's own script."""
+        if "from grader.cli.scripts import" in self.text and not self.work:
+            return True
         return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
+
+
+def _decode(name: str, content: bytes) -> str:
+    """The text that Python would read from these bytes."""
+    if content.startswith((b"%PDF", b"PK\3\4", b"{\\rtf")):
+        raise Refused(message("{file} is a document or an archive, not Python code.", file=name))
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+    except SyntaxError:
+        encoding = None
+    try:
+        # No editor saves these, and they are quadratic.
+        if encoding and re.search("(?i)puny|idna", encoding):
+            raise LookupError
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+    except (LookupError, UnicodeError):
+        line = 1
+    else:
+        if encoding and "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = text.count("\n", 0, max(text.find("\0" if encoding else "coding"), 0)) + 1
+    raise Refused(
+        message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
+    )
 
 
 class Files:

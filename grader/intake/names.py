@@ -1,7 +1,9 @@
 """What a file's name says about it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from grader.intake.tree import Node
 
@@ -15,6 +17,8 @@ _GENERIC = frozenset({
     "src", "source", "code", "main", "my", "final", "solution", "solutions", "submission", "assignment",
     "homework", "hw", "lab", "project", "kit", "exercise", "exercises", "starter", "archive", "untitled",
     "løsning", "losning", "oblig", "innlevering", "çözüm", "cozum", "ödev", "odev",
+    "draft", "old", "new", "backup", "copy", "v", "version", "first", "second", "part", "task", "try", "scratch",
+    "demo", "one", "two", "other", "notebook",
 })  # fmt: skip
 
 
@@ -26,12 +30,25 @@ class Wanted:
     functions: frozenset[str]
     elsewhere: frozenset[str] = frozenset()
     """The exercises of the course's other assignments."""
+    supplied: frozenset[str] = frozenset()
+    """The functions that the starter comes with."""
 
 
 def is_junk(entry: Node) -> bool:
     """Left by a tool: `.git`, `.venv`, a kit's `.engine`, `._pca.py` and the like."""
     name = entry.name.lower()
     return (name.startswith(".") and not name.startswith("../") and name != "..") or name in _JUNK
+
+
+def is_environment(children: list[Node]) -> bool:
+    """Whether these are the files of a virtual environment, whatever its folder is called."""
+    return any(child.name in ("pyvenv.cfg", "conda-meta") for child in children)
+
+
+def listed(paths: Iterable[str]) -> str:
+    """The first few, for a message."""
+    first = list(islice(paths, 6))
+    return ", ".join([*first[:5], "…"] if len(first) > 5 else first)
 
 
 def is_code(name: str) -> bool:

@@ -34,12 +34,15 @@ class Parcel:
     """For a lone module: finds what it imports from the folder around it."""
     may_be_partial: bool = False
     """It was told from the student's other attempts by file names alone."""
+    fetched_at: datetime | None = None
 
-    def read(self, wanted: Wanted, unused: list[Unused]) -> HandIn:
+    def read(self, wanted: Wanted, unused: list[Unused], *, allow_blank: bool = False) -> HandIn:
+        """What holds no work has a problem and no source. With `allow_blank`, an untouched starter has one."""
         source, problem, notes = None, None, list[Message]()
         with ExitStack() as stack:
             try:
-                source, notes = self._source(Files(list_files(self.entries, stack, unused), wanted), unused)
+                files = Files(list_files(self.entries, stack, unused), wanted)
+                source, notes = self._source(files, unused, allow_blank)
             except Refused as refusal:
                 problem = refusal.cause
                 unused.extend(
@@ -54,9 +57,10 @@ class Parcel:
             submitted_at=self.submitted_at,
             sequence=self.sequence,
             flagged_late=self.flagged_late,
+            fetched_at=self.fetched_at,
         )
 
-    def _source(self, files: Files, unused: list[Unused]) -> tuple[Source, list[Message]]:
+    def _source(self, files: Files, unused: list[Unused], allow_blank: bool) -> tuple[Source, list[Message]]:
         entry, notes = choose(files)
         if entry.problem:
             raise Refused(entry.problem)
@@ -71,6 +75,8 @@ class Parcel:
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
             raise Refused(ANOTHER_ASSIGNMENT)
+        if not allow_blank and entry.is_blank and all(module.is_blank for module in imported.values()):
+            raise Refused(no_work(entry))
         data = files.data_named_by(entry, imported.values())
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
@@ -82,6 +88,12 @@ class Parcel:
                 problem = files.module(path).problem if names.is_code(path) else file.fault
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
         return Source(entry=entry.name, files=content), notes
+
+
+def no_work(module: Module) -> Message:
+    return message(
+        "Nothing is written in {file} yet. Save your work, and hand in that file.", file=module.name
+    )
 
 
 def _check_paths(paths: Collection[str]) -> None:
@@ -122,7 +134,7 @@ class _Walk:
             self._add_all(archive.children(), path, depth + 1, archives + 1)
         elif entry.is_folder:
             children = entry.children()
-            if depth and any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):
+            if depth and names.is_environment(children):
                 self.unused.append(skipped(entry, JUNK))
             else:
                 self._add_all(children, path, depth + 1, archives)

@@ -1,11 +1,10 @@
-"""What Python text defines and imports. In the judge, we only match patterns, in linear time."""
+"""What Python text defines and imports, by patterns that match in linear time and never by Python's parser.
 
-import io
+The sandbox's child uses this too, so it imports nothing of the engine.
+"""
+
 import re
-import tokenize
-
-from grader.intake.limits import Refused
-from grader.messages import message
+from collections.abc import Collection
 
 # A string that is never closed runs to the end of its line or of the text, so no match is tried twice.
 _STRING_OR_COMMENT = re.compile(
@@ -17,37 +16,19 @@ _STRING_OR_COMMENT = re.compile(
     re.DOTALL,
 )
 _STATEMENT = re.compile(r"\n(?=[^\s)\]}])")
-_DEFINITION = re.compile(r"def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b")
-_STUB = re.compile(r"\s*+(?:raise NotImplementedError\b.*|pass|\.\.\.)")
+_DEFINITION = re.compile(r"(?:def|class)[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b")
+_BINDING = re.compile(
+    r"^[ \t]*+(?:(?:async[ \t]++)?def|class)[ \t]++(\w++)|^([\w, \t()\[\]*]++)(?::[^=\n]*+)?=(?!=)",
+    re.MULTILINE,
+)
+_HEADER = r"(?:(?:async[ \t]++)?def|class)[ \t]++\w++[^:\n]*+:"
+# The letters are what is left of a docstring with a prefix.
+_NOTHING = r"\s|;|(?:pass|[rRuU])\b|\.\.\.|raise[ \t]++NotImplementedError\b.*+"
+_STUB = re.compile(rf"(?:@.*+|{_HEADER}|{_NOTHING})*+")
+_IDLE = re.compile(rf"(?:import[ \t][^;\n]*+|@.*+|\)|\w++[ \t]*+=[ \t]*+\.\.\.|{_NOTHING})*+")
 _FROM = re.compile(r"from[ \t]++([\w.]++)[ \t]++import\b(?:[ \t]*+\(([\w\s,]*+)|([\w \t,]*+))")
 _IMPORT = re.compile(r"import[ \t]++([\w., \t]++)")
 _IMPORT_CALL = re.compile(r"""import(?:_module|__)\([ \t]*+["']([\w.]++)""")
-
-
-def decode(name: str, content: bytes) -> str:
-    """The text that Python would read from these bytes."""
-    if content.startswith((b"%PDF", b"PK\3\4", b"{\\rtf")):
-        raise Refused(message("{file} is a document or an archive, not Python code.", file=name))
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-    except SyntaxError:
-        encoding = None
-    try:
-        # No editor saves these, and they are quadratic.
-        if encoding and re.search("(?i)puny|idna", encoding):
-            raise LookupError
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-    except (LookupError, UnicodeError):
-        line = 1
-    else:
-        if encoding and "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-        line = text.count("\n", 0, max(text.find("\0" if encoding else "coding"), 0)) + 1
-    raise Refused(
-        message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
-    )
 
 
 def bare(text: str) -> str:
@@ -55,16 +36,70 @@ def bare(text: str) -> str:
     return _STRING_OR_COMMENT.sub("", text)
 
 
-def definitions(text: str, functions: frozenset[str]) -> dict[str, str]:
-    """The last definition of each of these names, without spacing. A starter's stub is the empty string."""
-    found = {}
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w++", text))
+
+
+def is_stub(definition: str) -> bool:
+    """Whether a function, or each method of a class, holds only a docstring, `pass`, `...` or
+    `raise NotImplementedError`.
+    """
+    code = bare(definition)
+    if "def" not in code or re.search(r"\breturn\b", code):
+        return False
+    return _STUB.fullmatch(_outside_brackets(code)) is not None
+
+
+def _outside_brackets(code: str) -> str:
+    """A bracket that is never closed is kept, since a slip must not hide the code after it."""
+    kept, depth = [], 0
+    for piece in re.split(r"([()\[\]{}])", code):
+        if piece in ("(", "[", "{"):
+            depth += 1
+        elif piece in (")", "]", "}"):
+            depth -= 1
+        elif not depth:
+            kept.append(piece)
+    return "".join(kept) + "\n(" * bool(depth)
+
+
+def definitions(text: str, names: Collection[str]) -> dict[str, str]:
+    """The last real definition of each of these names, without spacing, or "" if it has only stubs."""
+    found: dict[str, str] = {}
     for statement in _STATEMENT.split(bare(text)):
         match = _DEFINITION.match(statement)
-        if match and (name := match[1] or match[2]) in functions:
-            head, _, last = statement.rstrip().rpartition(":")
-            stub = _STUB.fullmatch(last) and not re.search(r":[ \t]*+\n", head)
-            found[name] = "" if stub else "".join(statement.split())
+        if match and (name := match[1] or match[2]) in names:
+            found[name] = found.get(name, "") if is_stub(statement) else "".join(statement.split())
     return found
+
+
+def bound_names(text: str) -> set[str]:
+    """What a `def` or `class` names, a top-level line assigns, or `from … import` brings, without stubs.
+
+    A star is "*".
+    """
+    statements = _STATEMENT.split(bare(text).replace("\\\n", " "))
+    code = "\n".join(re.sub(r";[ \t]*+", "\n", one) for one in statements if not is_stub(one))
+    found: set[str] = set()
+    for match in _BINDING.finditer(code):
+        if match[1] or not match[2][0].isspace():
+            found |= words(match[1] or match[2])
+    for match in _FROM.finditer(code):
+        found |= words(match[2] or match[3] or "") or {"*"}
+    return found - {"as"}
+
+
+def is_blank(text: str, exercises: Collection[str], supplied: Collection[str]) -> bool:
+    """Whether there is only what a starter has: comments, imports, stubs and the supplied functions."""
+
+    def is_given(statement: str) -> bool:
+        if match := _DEFINITION.match(statement):
+            return match[1] in supplied or is_stub(statement)
+        if bound_names(statement) & {"*", *exercises} and statement.startswith("from"):
+            return False
+        return _IDLE.fullmatch(_FROM.sub("", statement)) is not None
+
+    return all(map(is_given, _STATEMENT.split(bare(text))))
 
 
 def imports(text: str) -> set[str]:

@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -41,6 +42,8 @@ class Node:
     lister: "Callable[[], list[Node]] | None" = None
     fault: Message | None = None
     archived: bool = False
+    packed_at: datetime | None = None
+    """For a folder in a zip: the newest date in that zip."""
 
     @property
     def is_folder(self) -> bool:
@@ -71,8 +74,11 @@ class Node:
             # Asking for a byte more makes a zip check its checksum, and never inflates more than it declared.
             return stream.read(self.size + 1)
 
-    def unzip(self, stack: ExitStack, *, whole_class: bool = False) -> "Node":
-        """The archive as a folder, readable until `stack` is closed. Its size is its number of names."""
+    def unzip(self, stack: ExitStack, *, whole_class: bool = False, origin: str = "") -> "Node":
+        """The archive as a folder, readable until `stack` is closed. Its size is its number of names.
+
+        The files of a `whole_class` have no limit of size, and are said to lie in `origin`.
+        """
         with self._reading():
             stream = stack.enter_context(self.open(self.size if whole_class else limits.ARCHIVE_BYTES))
             if self.archived:  # Seeking back in a compressed member would inflate it again each time.
@@ -83,9 +89,10 @@ class Node:
             archive = stack.enter_context(zipfile.ZipFile(guard))
             guard.limit = None
         members = [(_member_path(info), info) for info in archive.infolist()]
-        origin = "" if whole_class else self.origin
-        lister = partial(_list_zip, archive, members, origin)
-        return Node(self.name, origin, len(members), lister=lister, archived=True)
+        origin = origin if whole_class else self.origin
+        packed_at = _newest_date(archive)
+        lister = partial(_list_zip, archive, members, origin, packed_at)
+        return Node(self.name, origin, len(members), lister=lister, archived=True, packed_at=packed_at)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -160,6 +167,15 @@ def _list_disk(path: str, origin: str) -> list[Node]:
     ]
 
 
+def _newest_date(archive: zipfile.ZipFile) -> datetime | None:
+    """A tool that has no date writes 1980 or 2000, or 1970, which a zip can only hold as 2098."""
+    dates = {info.date_time for info in archive.infolist() if 2000 < info.date_time[0] < 2098}
+    for date in sorted(dates, reverse=True):
+        with suppress(ValueError):
+            return datetime(*date)
+    return None
+
+
 def _member_path(info: zipfile.ZipInfo) -> str:
     path = info.filename
     if not info.flag_bits & _UTF8_FLAG:  # macOS and Canvas write UTF-8 without saying so.
@@ -169,7 +185,10 @@ def _member_path(info: zipfile.ZipInfo) -> str:
 
 
 def _list_zip(
-    archive: zipfile.ZipFile, members: list[tuple[str, zipfile.ZipInfo]], origin: str
+    archive: zipfile.ZipFile,
+    members: list[tuple[str, zipfile.ZipInfo]],
+    origin: str,
+    packed_at: datetime | None,
 ) -> list[Node]:
     entries: list[Node] = []
     folders: dict[str, list[tuple[str, zipfile.ZipInfo]]] = {}
@@ -186,7 +205,8 @@ def _list_zip(
             entries.append(Node(name, _join(origin, name), info.file_size, opener, None, fault_in_file, True))
     for name, inside in folders.items():
         place = _join(origin, name)
-        entries.append(Node(name, place, lister=partial(_list_zip, archive, inside, place), archived=True))
+        lister = partial(_list_zip, archive, inside, place, packed_at)
+        entries.append(Node(name, place, lister=lister, archived=True, packed_at=packed_at))
     return entries
 
 

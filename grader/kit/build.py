@@ -32,7 +32,11 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
     starter = Starter(declared, suite, translate)
     data = {file.path: data_content(course, name, file) for file in suite.workspace.data}
-    outline = Outline(version=suite.version, exercises={name: list(suite.points)})
+    outline = Outline(
+        version=suite.version,
+        exercises={name: list(suite.points)},
+        supplied={name: course.outline.supplied.get(name, [])},
+    )
     compiled = {
         OUTLINE_FILE: outline.model_dump_json().encode(),
         f"{name}.suite": stored,

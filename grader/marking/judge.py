@@ -30,7 +30,8 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     """What intake looks for."""
     exercises = course.outline.exercises
     elsewhere = frozenset(name for other in exercises if other != assignment for name in exercises[other])
-    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere)
+    supplied = frozenset(course.outline.supplied.get(assignment, ()))
+    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere, supplied)
 
 
 class Phase:

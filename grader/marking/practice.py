@@ -7,7 +7,8 @@ from typing import Self
 from grader.course.examples import are_examples
 from grader.course.loader import CourseHandle, all_closed_paths
 from grader.errors import GraderError
-from grader.intake.collect import guess_assignment, read_one
+from grader.intake.collect import read_one
+from grader.intake.guess import guess_assignment
 from grader.marking.judge import Judge, wanted_for
 from grader.marking.result import Result, total
 from grader.sandbox.judge.pool import Sandbox

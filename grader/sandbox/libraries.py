@@ -3,10 +3,11 @@
 import contextlib
 import importlib
 import importlib.util
-import re
 import site
 from collections.abc import Collection, Iterable
 from pathlib import Path
+
+from grader.intake import scan
 
 # The warm parent is not confined, so it imports only from this list, never a name that a student wrote.
 SUBMODULES = {
@@ -17,22 +18,18 @@ SUBMODULES = {
 }
 ALWAYS = ("numpy.ma", "statistics", "dataclasses", "heapq")
 
-IMPORT_LINE = re.compile(rb"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([^\n#;:]*))", re.MULTILINE)
-
 
 def wanted_by(sources: Iterable[bytes], promised: Collection[str]) -> list[str]:
     """The promised libraries, beyond NumPy, that the sources import, and the parts that they mention."""
-    text = b"\n".join(sources)
-    candidates = [name for name in promised if name != "numpy" and name.encode() in text]
+    text = b"\n".join(sources).decode(errors="replace")
+    candidates = [name for name in promised if name != "numpy" and name in text]
     if not candidates:
         return []
-    imported = set(re.findall(rb"\w+", b" ".join(map(b"".join, IMPORT_LINE.findall(text)))))
+    imported = {name.partition(".")[0] for name in scan.imports(text)}
     modules = []
     for library in candidates:
-        if library.encode() in imported:
-            parts = [
-                part for part in SUBMODULES.get(library, "").split() if part.split(".")[-1].encode() in text
-            ]
+        if library in imported:
+            parts = [part for part in SUBMODULES.get(library, "").split() if part.split(".")[-1] in text]
             modules += [library, *(f"{library}.{part}" for part in parts)]
     if "matplotlib.pyplot" in modules:
         modules.append("matplotlib.backends.backend_agg")

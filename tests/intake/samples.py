@@ -3,7 +3,12 @@
 from grader.intake.collect import Wanted, collect, read_upload
 from tests.downloads import zipped
 
-PCA = Wanted("pca", frozenset({"center", "covariance", "project"}))
+PCA = Wanted(
+    "pca",
+    frozenset({"center", "covariance", "project"}),
+    frozenset({"assign", "inertia", "lloyd", "center"}),
+    frozenset({"generator"}),
+)
 RIGHT = "".join(f"def {name}(x):\n    return 'right', x\n\n\n" for name in sorted(PCA.functions))
 WRONG = RIGHT.replace("'right', x", "'wrong', -x")
 STARTER = "def generator(seed):\n    return seed\n\n\n" + "".join(

@@ -110,11 +110,6 @@ def test_the_cause_is_given(files, cause):
     assert cause in str(upload(files).problem)
 
 
-def test_an_untouched_kit_is_graded_by_its_starter():
-    hand_in = upload({"pca.py": STARTER, "pca.ipynb": notebook(STARTER), "test_pca.py": TESTS})
-    assert hand_in.source.entry == "pca.py"
-
-
 def test_what_the_module_imports_or_names_comes_along():
     needed = {
         "pca.py": "import os, helpers as h\nfrom tools.deep import (\n  one,\n)\nopen('data/iris.csv')\n",

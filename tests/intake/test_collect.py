@@ -3,7 +3,8 @@
 import pytest
 
 from grader.errors import GraderError
-from grader.intake.collect import Wanted, collect, guess_assignment, read_one
+from grader.intake.collect import Wanted, collect, read_one
+from grader.intake.guess import guess_assignment
 from tests.downloads import decomposed, notebook, write, zipped
 from tests.intake.samples import PCA, RIGHT, STARTER, WRONG, verdicts
 
@@ -103,9 +104,9 @@ def test_a_lone_module_brings_what_it_imports(tmp_path):
 
 
 def test_a_classmates_work_and_the_grade_sheet_never_come_along(tmp_path):
-    thief = "import helpers, ada\nfrom bob import extra\nopen('grades.csv'); open('ada.py')\n"
+    thief = "import helpers, ada\nfrom bob import extra\nopen('grades.csv'); open('ada.py'); helpers.K\n"
     others = {"ada.py": RIGHT, "bob/pca.ipynb": notebook(RIGHT), "bob/extra.py": "K = 1", "grades.csv": ""}
-    write(tmp_path, others | {"eve.py": thief, "helpers.py": "import ada"})
+    write(tmp_path, others | {"eve.py": thief, "helpers.py": "import ada\nK = ada.center"})
     *_, eve = hand_ins = list(collect([tmp_path], PCA))
     assert [hand_in.students[0].name for hand_in in hand_ins] == ["ada", "bob", "eve"]
     assert set(eve.source.files) == {"eve.py", "helpers.py"}

@@ -102,6 +102,8 @@ def command(
     """
     from urllib.parse import quote
 
+    from grader.intake.guess import guess_assignment
+    from grader.intake.names import Wanted
     from grader.messages import message
 
     server, me = _sign_in(sign_in)
@@ -113,10 +115,9 @@ def command(
             limit=me["max_upload_bytes"] / 1e6,
         )
         raise GraderError(translate(said))
-    offered = {one["name"]: one["exercises"] for one in me["assignments"]}
-    if not (assignment := assignment or _guess(files[0], offered)):
-        said = message("Say which assignment this is, with --assignment: {names}.", names=", ".join(offered))
-        raise GraderError(translate(said))
+    if not assignment:
+        offered = [Wanted(one["name"], frozenset(one["exercises"])) for one in me["assignments"]]
+        assignment = guess_assignment(files[0], offered, translate).module
     where = f"/assignments/{quote(assignment, safe='')}/uploads?name={quote(name, safe='', errors='replace')}"
     receipt = server.ask(where, content)
     said = message(
@@ -163,13 +164,11 @@ def _sign_in(again: bool) -> tuple[Server, Any]:
 def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
     import zipfile
 
-    found = list(dict.fromkeys(file.absolute() for file in files))
-    for file in found:
-        if file.suffix in (".py", ".ipynb"):
-            lines = re.findall(rb"""(?m)^[ \t"]*(?:import|from) +([\w, ]+)""", file.read_bytes())
-            names = dict.fromkeys(re.findall(r"\w{1,200}", b" ".join(lines).decode()))
-            modules = (file.with_name(f"{name}.py") for name in names if name != "grader")
-            found += [module for module in modules if module not in found and module.is_file()]
+    from grader.intake.collect import Wanted, modules_beside
+
+    given = [file.absolute() for file in files]
+    imported = [module for file in given for module in modules_beside(file, Wanted("", frozenset()))]
+    found = list(dict.fromkeys([*given, *imported]))
     if len(found) == 1:
         return found[0].name, found[0].read_bytes()
     packed = io.BytesIO()
@@ -178,17 +177,6 @@ def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
             inside = file.is_relative_to(found[0].parent) and ".." not in file.parts
             archive.write(file, file.relative_to(found[0].parent) if inside else file.name)
     return f"{found[0].stem}.zip", packed.getvalue()
-
-
-def _guess(file: Path, offered: dict[str, list[str]]) -> str | None:
-    """Only where nothing else fits, since a hand-in to the wrong assignment would replace a grade."""
-    words = re.findall(r"[^\W_]+", file.stem.casefold())
-    fits = [name for name in offered if name.casefold() in (file.stem.casefold(), *words)]
-    if not fits:
-        defined = {name.decode() for name in re.findall(rb"\bdef +(\w+)", file.read_bytes())}
-        shares = {name: len(defined.intersection(own)) / len(own) for name, own in offered.items()}
-        fits = [name for name, share in shares.items() if share > 0.5]
-    return fits[0] if len(fits) == 1 else None
 
 
 def _rendered(feedback: Any, server: Server) -> str:

@@ -13,8 +13,9 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from grader.intake.scan import is_stub
 from grader.sandbox import limits
-from grader.sandbox.child.statements import Unparsed, definitions_only, is_stub, split
+from grader.sandbox.child.statements import Unparsed, definitions_only, split
 from grader.values import printable
 
 Fault = tuple[str, str, str, int, str]
@@ -69,7 +70,8 @@ class Script:
 
     def execute(self, module: ModuleType) -> None:
         file, names = str(module.__file__), vars(module)
-        statements = split(importlib.util.decode_source(Path(file).read_bytes()), file)
+        lines = importlib.util.decode_source(Path(file).read_bytes()).split("\n")
+        statements = split("\n".join(lines), file)
         functions = {}
         for statement in _one_import_each(definitions_only(statements) if self.lean else statements):
             if isinstance(statement, Unparsed):
@@ -90,7 +92,7 @@ class Script:
             else:
                 if isinstance(statement, ast.FunctionDef):
                     functions[statement.name] = names.get(statement.name)
-                    if is_stub(statement):
+                    if is_stub("\n".join(lines[statement.lineno - 1 : statement.end_lineno])):
                         self.stubs.append(functions[statement.name])
         # Script code such as `covariance = covariance(z)` must not cost the function.
         names.update(

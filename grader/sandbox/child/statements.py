@@ -58,16 +58,6 @@ def _end_of_block(lines: list[str], first: int) -> int:
     return next((n for n in following if STARTS_DEFINITION.match(lines[n])), len(lines))
 
 
-def is_stub(function: ast.FunctionDef) -> bool:
-    """Whether the body is only a docstring, `pass`, `...` or `raise NotImplementedError`."""
-    return all(
-        isinstance(statement, ast.Pass)
-        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        or (isinstance(statement, ast.Raise) and "id='NotImplementedError'" in ast.dump(statement))
-        for statement in function.body
-    )
-
-
 def definitions_only(statements: list[ast.stmt | Unparsed]) -> list[ast.stmt | Unparsed]:
     """Definitions, imports, and assignments to names that a function reads without binding them."""
     free: set[str] = set()
