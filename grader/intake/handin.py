@@ -21,6 +21,11 @@ class Source(Model):
     """The module to grade, at the top level of `files`, under the name the student gave it."""
     files: dict[str, bytes]
 
+    @property
+    def code(self) -> dict[str, bytes]:
+        """The files that are modules and not data."""
+        return {name: text for name, text in self.files.items() if name == self.entry or name.endswith(".py")}
+
     @cached_property
     def digest(self) -> str:
         hashed = hashlib.sha256(self.entry.encode())

@@ -6,8 +6,19 @@ from pathlib import Path
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
 from grader.errors import CourseError, GraderError
 from grader.kit.carried import engine_files
-from grader.kit.parts import Files, catalog_files, data_content, requirements, template, under, zipped
+from grader.kit.parts import (
+    Files,
+    catalog_files,
+    data_content,
+    importable,
+    requirements,
+    template,
+    under,
+    zipped,
+)
 from grader.kit.starter import Starter
+from grader.marking.conditions import present_conditions
+from grader.marking.forecast import GRADING_FILE, GradingMachine
 from grader.messages import Translator, message
 from grader.model import Model
 
@@ -37,13 +48,20 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         exercises={name: list(suite.points)},
         supplied={name: course.outline.supplied.get(name, [])},
     )
+    grading = GradingMachine(
+        conditions=present_conditions(suite.libraries, None), importable=importable(suite.libraries)
+    )
+    versions = message(
+        "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
+    )
     compiled = {
+        GRADING_FILE: grading.model_dump_json().encode(),
         OUTLINE_FILE: outline.model_dump_json().encode(),
         f"{name}.suite": stored,
         **catalog_files(course, stored),
     }
     files = {
-        "README.md": starter.handout(_listed(data)).encode(),
+        "README.md": f"{starter.handout(_listed(data))}\n---\n\n{translate(versions)}\n".encode(),
         starter.module_name: starter.module().encode(),
         starter.notebook_name: starter.notebook().encode(),
         **{f"{script}.py": _script(script, translate) for script in SCRIPTS},

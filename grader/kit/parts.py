@@ -7,7 +7,8 @@ import io
 import re
 import stat
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import TypeAlias
@@ -69,15 +70,44 @@ def catalog_files(course: CourseHandle, suite: bytes) -> Files:
 
 def requirements(libraries: Iterable[str], *others: str) -> bytes:
     """What marking needs and what students are promised, with the engine's own version bounds."""
-    lines = importlib.metadata.requires("lesson-grader") or []
-    bounded = {re.split(r"[^\w.-]", line)[0].lower(): line for line in lines if "extra ==" not in line}
-    names = {*MARKING_NEEDS, *others}
-    for library in libraries:
-        name = "scikit-learn" if library == "sklearn" else library
-        names.add(
-            name if name in bounded else importlib.metadata.packages_distributions().get(name, [name])[0]
-        )
+    bounded = _required_by("lesson-grader")
+    names = {*_distributions(libraries), *others}
     return "".join(f"{bounded.get(name, name)}\n" for name in sorted(names)).encode()
+
+
+def importable(libraries: Collection[str]) -> tuple[str, ...]:
+    """The import names that `requirements` brings, directly or not, and so every way of grading has."""
+    found, waiting = set(), list(_distributions(libraries))
+    while waiting:
+        if (name := _normalized(waiting.pop())) not in found:
+            found.add(name)
+            waiting += _required_by(name)
+    owned = (name for name, owners in _owners().items() if found.intersection(map(_normalized, owners)))
+    return tuple(sorted({*libraries, *filter(str.isidentifier, owned)}))
+
+
+def _distributions(libraries: Iterable[str]) -> set[str]:
+    names = ("scikit-learn" if library == "sklearn" else library for library in libraries)
+    ours = _required_by("lesson-grader")
+    return {*MARKING_NEEDS, *(name if name in ours else _owners().get(name, [name])[0] for name in names)}
+
+
+def _required_by(distribution: str) -> dict[str, str]:
+    """Each requirement's line by its name, without those of extras."""
+    try:
+        lines = importlib.metadata.requires(distribution) or []
+    except importlib.metadata.PackageNotFoundError:
+        return {}  # It is for another system.
+    return {re.split(r"[^\w.-]", line)[0].lower(): line for line in lines if "extra ==" not in line}
+
+
+def _normalized(distribution: str) -> str:
+    return re.sub(r"[-_.]+", "-", distribution).lower()
+
+
+@cache
+def _owners() -> Mapping[str, list[str]]:
+    return importlib.metadata.packages_distributions()
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -9,6 +9,7 @@ from grader.course.loader import CourseHandle, all_closed_paths
 from grader.errors import GraderError
 from grader.intake.collect import read_one
 from grader.intake.guess import guess_assignment
+from grader.marking.forecast import GRADING_FILE, GradingMachine
 from grader.marking.judge import Judge, wanted_for
 from grader.marking.result import Result, total
 from grader.sandbox.judge.pool import Sandbox
@@ -35,6 +36,11 @@ class Practice:
                 f"There is no exercise {min(unknown)!r} in {self._wanted.module}. It has: {known}."
             )
         suite = course.practice(self._wanted.module).only(set(self._shown))
+        self._grading = None
+        if course.is_kit:
+            self._grading = GradingMachine.model_validate_json((course.folder / GRADING_FILE).read_bytes())
+            workspace = suite.workspace.model_copy(update={"importable": self._grading.importable})
+            suite = suite.model_copy(update={"workspace": workspace})
         is_own = is_own or course.is_kit or are_examples(course, self._wanted.module, [path])
         self._judge = Judge(
             suite, Sandbox(all_closed_paths(course), course.open_data, own_code=is_own), time_limit
@@ -48,7 +54,11 @@ class Practice:
 
     def check(self) -> Result:
         """Reads the file as it is now. Raises Unconfined rather than run a stranger's code unconfined."""
-        result = self._judge.grade(read_one(self._path, self._wanted, ()))
+        hand_in = read_one(self._path, self._wanted, ())
+        result = self._judge.grade(hand_in)
+        if self._grading and hand_in.source:
+            warnings = self._grading.warnings(hand_in.source, result)
+            result = result.model_copy(update={"notes": (*result.notes, *warnings)})
         points = self._judge.suite.points
         marks = tuple(mark for mark in result.marks if mark.name in self._shown)
         return result.model_copy(

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import importlib.util
 import site
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -19,13 +20,29 @@ SUBMODULES = {
 ALWAYS = ("numpy.ma", "statistics", "dataclasses", "heapq")
 
 
-def wanted_by(sources: Iterable[bytes], promised: Collection[str]) -> list[str]:
+def imported_names(sources: Iterable[bytes]) -> set[str]:
+    """The top-level names of what the sources import."""
+    text = b"\n".join(sources).decode(errors="replace")
+    return {name.partition(".")[0] for name in scan.imports(text)}
+
+
+def withheld_from(
+    sources: Collection[bytes], promised: Collection[str], importable: Collection[str] | None
+) -> set[str]:
+    """What the sources import and must do without: tqdm unless it is promised, and all that is not `importable`."""
+    if importable is None and not any(b"tqdm" in source for source in sources):
+        return set()
+    others = imported_names(sources) - {*promised, *sys.stdlib_module_names, "__main__", "grader"}
+    return {name for name in others if name == "tqdm" or (importable is not None and name not in importable)}
+
+
+def wanted_by(sources: Collection[bytes], promised: Collection[str]) -> list[str]:
     """The promised libraries, beyond NumPy, that the sources import, and the parts that they mention."""
     text = b"\n".join(sources).decode(errors="replace")
     candidates = [name for name in promised if name != "numpy" and name in text]
     if not candidates:
         return []
-    imported = {name.partition(".")[0] for name in scan.imports(text)}
+    imported = imported_names(sources)
     modules = []
     for library in candidates:
         if library in imported:

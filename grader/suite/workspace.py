@@ -20,3 +20,5 @@ class Workspace(Model):
     """For a statement outside any function, where that is more than the usual limit."""
     memory_mib: int = 0
     """Where that is more than the usual limit."""
+    importable: tuple[str, ...] | None = None
+    """In a kit's check, the only libraries that may be imported. At grading, any that is installed may."""

@@ -19,6 +19,7 @@ import numpy as np
 
 from grader.sandbox import libraries, scratch
 from grader.sandbox.child import runner
+from grader.sandbox.child.withheld import withhold
 from grader.sandbox.kernel import seccomp
 from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.wire import frame, receive
@@ -77,7 +78,7 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
     if not descriptors:
         raise EOFError
     with socket.socket(fileno=descriptors[0]) as channel:
-        modules, memory, data_folder = receive(control)
+        modules, withheld, memory, data_folder = receive(control)
         if missing := libraries.preload(modules):
             control.sendall(frame(missing))
             return
@@ -93,6 +94,7 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
                 with Path("/proc/self/maps").open("rb") as memory_map:
                     socket.send_fds(channel, [b"."], [memory_map.fileno()])
                 confinement.enter()
+                withhold(withheld)
                 runner.serve(channel, str(confinement.folder))
             finally:
                 os._exit(1)

@@ -11,11 +11,12 @@ import psutil
 
 from grader.sandbox import libraries
 from grader.sandbox.child import runner
+from grader.sandbox.child.withheld import withhold
 from grader.sandbox.wire import frame
 
 
 def main() -> None:
-    judge, port, token, folder, modules = json.loads(sys.stdin.readline())
+    judge, port, token, folder, modules, withheld = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with, args=(psutil.Process(judge), folder), daemon=True).start()
     channel = socket.create_connection(("127.0.0.1", port))
     channel.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -23,6 +24,7 @@ def main() -> None:
     missing = libraries.preload(modules)
     channel.sendall(frame(missing or os.getpid()))
     if not missing:
+        withhold(withheld)
         runner.serve(channel, folder)
 
 

@@ -27,6 +27,8 @@ class Needs(NamedTuple):
 
     modules: Sequence[str]
     """Libraries to have loaded."""
+    withheld: Sequence[str]
+    """Libraries to do without."""
     memory: int
     data: Data
 
@@ -87,7 +89,11 @@ class WarmParent:
             with theirs:
                 for end in (ours, theirs):
                     end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
-                pid = _pid_from(self._ask([list(needs.modules), needs.memory, os.fsencode(staged)], theirs))
+                pid = _pid_from(
+                    self._ask(
+                        [list(needs.modules), list(needs.withheld), needs.memory, os.fsencode(staged)], theirs
+                    )
+                )
             try:
                 _, descriptors, _, _ = socket.recv_fds(ours, 1, 1)
                 if not descriptors:
@@ -164,7 +170,14 @@ class Spawner:
             assert process.stdin is not None
             try:
                 with process.stdin:
-                    orders = [os.getpid(), listener.getsockname()[1], token, str(folder), needs.modules]
+                    orders = [
+                        os.getpid(),
+                        listener.getsockname()[1],
+                        token,
+                        str(folder),
+                        needs.modules,
+                        needs.withheld,
+                    ]
                     process.stdin.write(json.dumps(orders).encode())
                 channel = stack.enter_context(_accept(listener, token, process))
                 # On Windows a virtual environment's python.exe starts the real one, and ends after it.

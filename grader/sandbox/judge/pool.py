@@ -112,15 +112,17 @@ class Sandbox:
         oversight: Oversight = UNWATCHED,
     ) -> Iterator[Session]:
         """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
-        code = (
-            content for file, content in source.files.items() if file == source.entry or file.endswith(".py")
-        )
+        code = source.code.values()
         modules = libraries.wanted_by(code, promised)
+        if withheld := libraries.withheld_from(code, promised, workspace.importable):
+            # A module of the hand-in or of the course may have any name, in any folder.
+            paths = (*source.files, *(file.path for file in workspace.data))
+            withheld -= {name, *(part.removesuffix(".py") for path in paths for part in path.split("/"))}
         if (data := self._data.get(workspace.data)) is None:
             data = self._data[workspace.data] = Data(name, workspace.data, self._copies)
         if data in self._changed:
             raise DataChanged(self._changed[data])
-        needs = Needs(modules, max(self._memory, workspace.memory_mib * limits.MIB), data)
+        needs = Needs(modules, sorted(withheld), max(self._memory, workspace.memory_mib * limits.MIB), data)
         top_level = limits.TopLevel().allowing(workspace.top_level_seconds)
         launcher = self._take(heavy=bool(modules))
         try:
