@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.identity import Identity
-from grader.intake import layout, lms, names, tree
+from grader.intake import downloads, layout, names, tree
 from grader.intake.handin import HandIn, Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Module
@@ -64,7 +64,7 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
     given = {path: tree.from_path(path) for path in {path.absolute(): None for path in paths}}
     found = layout.Class()
     # A shell pattern such as `download/*` gives a download file by file.
-    if student is None and (download := lms.recognize([_as_child(entry) for entry in given.values()])):
+    if student is None and (download := downloads.recognize([_as_child(entry) for entry in given.values()])):
         found.attempts += download.attempts
         strays = {entry.name for entry in download.strays if entry.is_folder or names.is_work(entry.name)}
         found.unused += [skipped(e, layout.NO_STUDENT) for e in download.strays if e.name not in strays]

@@ -7,7 +7,7 @@ from itertools import islice
 
 from grader.errors import GraderError
 from grader.identity import Identity
-from grader.intake import lms, names
+from grader.intake import downloads, names
 from grader.intake.handin import Unused
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module
@@ -44,7 +44,7 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
     everything = folder.children()
     entries = [entry for entry in everything if not names.is_junk(entry)]
     junk = [skipped(entry, JUNK) for entry in everything if names.is_junk(entry)]
-    if download := lms.recognize(entries):
+    if download := downloads.recognize(entries):
         for parcel in download.attempts:
             parcel.fetched_at = folder.packed_at
         return Class(download.attempts, junk + [skipped(entry, NO_STUDENT) for entry in download.strays])

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from grader.intake.tree import Node
+from grader.lms.canvas import COPY_SUFFIX
 
 _CODE = re.compile(r"\.(?:py|ipynb)(?:\.(?:txt|py|ipynb|json))?$", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"\.(?:zip|pdf|docx?|odt|rtf|pages|rar|7z|tgz|tar(?:\.\w{2,3})?|pyc|r|m)$", re.I)
 # What Canvas, browsers and file managers add to a name that is taken.
-_CANVAS_COPY = r"-\d{1,2}|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_COPY = re.compile(rf"(?:{_CANVAS_COPY}| ?\(\d{{1,3}}\)| \d| (?:- )?copy|-copy\d)$", re.IGNORECASE)
+_COPY = re.compile(rf"(?:{COPY_SUFFIX}| ?\(\d{{1,3}}\)| \d| (?:- )?copy|-copy\d)$", re.IGNORECASE)
 _JUNK = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
 _GENERIC = frozenset({
     "src", "source", "code", "main", "my", "final", "solution", "solutions", "submission", "assignment",
@@ -79,11 +79,6 @@ def original(name: str) -> str:
     for _ in range(3):
         base = _COPY.sub("", base)
     return base + dot + re.sub(r"(?i)^py(?:\.txt|\.py)?$", "py", suffix)
-
-
-def before_canvas(name: str) -> str:
-    """The name under which a file was uploaded to Canvas."""
-    return re.sub(rf"(?:{_CANVAS_COPY})(?=\.[^.]*$)", "", name)
 
 
 def is_named(name: str, wanted: Wanted) -> bool:

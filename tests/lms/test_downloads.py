@@ -1,9 +1,11 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
 
 from grader.errors import GraderError
 from grader.intake.collect import collect
+from grader.lms import group_key
 from tests.downloads import CANVAS_CLASS, MOODLE_CLASS, messy_canvas, messy_moodle, write, zipped
 from tests.intake.samples import PCA, RIGHT, STARTER, WRONG, verdict, verdicts
 
@@ -143,3 +145,54 @@ def test_gradescope(tmp_path):
     assert (unknown.students[0].key, verdict(unknown)) == ("submission_13", "wrong")
     with pytest.raises(GraderError, match="students are unknown"):
         read(tmp_path, files | {"export/submission_metadata.yml": "a: ["})
+
+
+def students(tmp_path, *names):
+    return [hand_in.students[0] for hand_in in read(tmp_path, dict.fromkeys(names, RIGHT))]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"team_1_48215_9912360_pca.py": "48215", "bergper_48216_9912361_pca.py": "48216"},
+        {"team_1_48215_9912360_pca.py": "48215", "team_2_LATE_48216_9912361_pca.py": "48216"},
+        {"team_1_48215_9912360_pca.py": "48215", "team_2_48216_9912361_pca.py": "48216"},
+        {"team_1_9900000_9912360_pca.py": "9900000", "red_9900007_9912361_pca.py": "9900007"},
+        {"ml_2026_48215_9912360_pca.py": "48215", "red_48216_9912361_pca.py": "48216"},
+        {"team_1_48215_9912360_pca.py": "48215"},
+        # Students put their own numbers in front of a file's name.
+        {"berg_48216_9912361_9912300_pca.py": "48216", "lie_48217_9912300_pca.py": "48217"},
+        {"berg_12_9912361_2026001_pca.py": "12", "lie_48217_9912300_pca.py": "48217"},
+        {"berg_48216_9912361_20260001_pca.py": "48216", "lie_48217_9912300_20260002_pca.py": "48217"},
+        {"berg_7_991_20260001_pca.py": "7", "lie_8_992_20260002_pca.py": "8"},
+    ],
+)
+def test_a_canvas_group_with_a_number_is_not_the_user_with_that_id(tmp_path, expected):
+    found = {student.key: student.name for student in students(tmp_path, *expected)}
+    assert found == {key: re.split(f"(?:_LATE)?_{key}_", file)[0] for file, key in expected.items()}
+
+
+@pytest.mark.parametrize(
+    ("names", "anonymous"),
+    [
+        (["anon_aB3x9_9912345_pca.py"], True),
+        (["Katılımcı_301_assignsubmission_file/pca.py"], True),
+        ([f"Teilnehmer_{number}_assignsubmission_file/pca.py" for number in (1, 2)], True),
+        ([f"Kari Nordmann_{number}_assignsubmission_file/pca.py" for number in (1, 2)], False),
+        (["Red_41_assignsubmission_file/pca.py"], False),
+    ],
+)
+def test_a_label_is_not_taken_for_a_name(tmp_path, names, anonymous):
+    assert [student.anonymous for student in students(tmp_path, *names)] == [anonymous] * len(names)
+
+
+def test_moodle_groups_are_named_as_in_the_worksheet(tmp_path):
+    folders = {
+        "Default group": "Default group",
+        "A__43": "A*",
+        "Kari amp; Ola_42": "Kari & Ola",
+        "a b_4": "a_b",
+    }
+    found = students(tmp_path, *(f"{folder}_assignsubmission_file/pca.py" for folder in folders))
+    assert {group_key(group.name) for group in found} == set(map(group_key, folders.values()))
+    assert {group.key for group in found} == {"0", "43", "42", "4"}
