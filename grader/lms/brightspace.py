@@ -28,7 +28,7 @@ _FILE_NAME = re.compile(
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _GRADE_HEADING = re.compile(
-    r"(?P<title>.+) Points Grade(?: ?<.*?MaxPoints: ?(?P<points>[\d.,]+).*| ?<.*)?", re.IGNORECASE
+    r"(?P<title>.+) Points Grade(?: ?<.*?Max ?Points: ?(?P<points>[\d.,]+).*| ?<.*)?", re.IGNORECASE
 )
 
 

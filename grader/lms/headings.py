@@ -22,6 +22,7 @@ _HEADINGS = {
     "group": "group, group name, team, gruppe, grup",
     "identifier": "identifier, identifikator, kimlik, tanımlayıcı",
     "status": "status, durum",
+    "due": "due date, son teslim tarihi, innleveringsfrist",
     "grade": "grade, karakter, not",
     "maximum": "maximum grade, maksimum karakter, maks karakter, høyeste karakter, en yüksek not",
     "changeable": "grade can be changed, karakter kan endres, karakteren kan endres, not değiştirilebilir",

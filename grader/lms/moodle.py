@@ -1,11 +1,12 @@
 """Moodle, by the `downloader.php`, `gradingtable.php` and `feedback/offline` of its assignment module."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from grader.errors import GraderError
 from grader.identity import Identity, kind_of, make_key, same_person, value_of
@@ -43,6 +44,9 @@ _STATES: dict[State, tuple[str, ...]] = {
 """How the Status column starts."""
 _REOPENED = ("reopened", "tekraracildi", "gjenapnet")
 _ENGLISH_DAY = re.compile("(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
+_Problems = dict[str, list[SheetRow]]
+"""The rows that each note is about."""
+Value = TypeVar("Value")
 
 
 def read_download(files: list[File]) -> Download | None:
@@ -73,6 +77,10 @@ def feedback_file_name(name: str, key: str, assignment: str) -> str | None:
         return None
     label = "-".join(re.findall(r"[^\W_]+", name))[:48] or "student"
     return f"{label}_{number}_assignsubmission_file_{assignment}-feedback.html"
+
+
+def _commonest(values: Iterable[Value]) -> Value | None:
+    return next((value for value, _ in Counter(values).most_common(1)), None)
 
 
 class MoodleSheet(Layout):
@@ -121,7 +129,7 @@ class MoodleSheet(Layout):
         if "maximum" not in grid.columns:
             raise GraderError("The worksheet has no Maximum Grade. Set the assignment's grade type to Point.")
         position = grid.columns["grade"]
-        points = next(filter(None, (grid.value(row, "maximum") for row in grid.body)), "")
+        points = _commonest(filter(None, (grid.value(row, "maximum") for row in grid.body))) or ""
         return [GradeColumn(position, grid.headings[position], grid.assignment, points=points)]
 
     def read_row(self, number: int) -> SheetRow:
@@ -137,8 +145,16 @@ class MoodleSheet(Layout):
     def with_facts(self, rows: list[SheetRow]) -> list[SheetRow]:
         if not self.grid.assignment:
             return rows
-        problems: dict[str, list[SheetRow]] = defaultdict(list)
+        problems: _Problems = defaultdict(list)
         rows = [self._with_facts(row, problems) for row in rows]
+        # Where there are overrides, each row has its own due date. The commonest is the class's.
+        due = {
+            row.number: self._time(row, self.grid.value(row.number, "due"), "the due date", problems)
+            for row in rows
+        }
+        usual = _commonest(sorted(filter(None, due.values())))
+        later = {number: time for number, time in due.items() if time and usual and time > usual}
+        rows = [replace(row, extended_until=row.extended_until or later.get(row.number)) for row in rows]
         for problem, own in problems.items():
             who = ", ".join(row.name or self.grid.value(row.number, "identifier") for row in own[:5])
             self.notes.append(f"{who}{f' and {len(own) - 5} more' if len(own) > 5 else ''}: {problem}")
@@ -150,20 +166,9 @@ class MoodleSheet(Layout):
             )
         return rows
 
-    def _with_facts(self, row: SheetRow, problems: dict[str, list[SheetRow]]) -> SheetRow:
+    def _with_facts(self, row: SheetRow, problems: _Problems) -> SheetRow:
         """Status is a list: "Submitted for grading - 2 days late - Extension granted until: <time>"."""
-
-        def read_time(text: str, what: str) -> datetime | None:
-            try:
-                return parse_time(text, day_alone=False).replace(tzinfo=None) if squeezed(text) else None
-            except GraderError:
-                problem = (
-                    f"{what} cannot be read, and was not used. Download the worksheet with Moodle in English."
-                )
-                problems[problem].append(row)
-                return None
-
-        status, *remarks = self.grid.value(row.number, "status").split(" - ")
+        status, *remarks = re.split(" [-–—] ", self.grid.value(row.number, "status"))
         state = next(
             (state for state, starts in _STATES.items() if squeezed(status).startswith(starts)), None
         )
@@ -177,12 +182,21 @@ class MoodleSheet(Layout):
             )
         # In any language, the extension is the only remark with a year in it. Its label ends at a colon.
         extension = next((remark for remark in remarks if re.search(r"\b2\d{3}\b", remark)), "")
+        until = re.sub(r"^(?:\D*:|\D*)", "", extension)
         return replace(
             row,
             state=state,
-            submitted_at=read_time(submitted, "the time of the hand-in"),
-            extended_until=read_time(re.sub(r"^(?:\D*:|\D*)", "", extension), "the extension's date"),
+            submitted_at=self._time(row, submitted, "the time of the hand-in", problems),
+            extended_until=self._time(row, until, "the extension's date", problems),
         )
+
+    def _time(self, row: SheetRow, text: str, what: str, problems: _Problems) -> datetime | None:
+        try:
+            return parse_time(text, day_alone=False).replace(tzinfo=None) if squeezed(text) else None
+        except GraderError:
+            advice = "Download the worksheet with Moodle in English."
+            problems[f"{what} cannot be read, and was not used. {advice}"].append(row)
+            return None
 
     def matched(self, rows: list[SheetRow], handed_in: Mapping[str, str]) -> list[SheetRow]:
         """Refuses another assignment's worksheet, and keeps a group's number from being taken for a member's."""

@@ -63,7 +63,7 @@ def read_sheet(
     layout = next(layout for kind in _LAYOUTS if (layout := kind(grid)).recognize())
     _require_formula_results(grid)
     rows, left_out = _students(layout)
-    rows, shared = _kept_apart(rows)
+    rows, shared = _kept_apart(grid, rows)
     rows = layout.with_facts(_with_groups(grid, rows))
     notes = [*grid.table.notes, *_unused_ids(layout, rows), *left_out, *shared, *layout.notes]
     return Sheet(layout, rows, notes)
@@ -91,7 +91,8 @@ def _students(layout: Layout) -> tuple[list[SheetRow], list[str]]:
             grid.require_readable(number, *ID_ROLES)
         cells = [column for column, cell in enumerate(grid.table.rows[number]) if cell.strip()]
         name = row.name or grid.value(number, "name") or grid.value(number, "last")
-        is_footer = squeezed(name) in _FOOTERS or (has_names and len(cells) == 1 and not name)
+        label = name or (value_of(row.keys[0]) if row.keys else "")
+        is_footer = squeezed(label) in _FOOTERS or (has_names and len(cells) == 1 and not name)
         if row.keys and (not is_footer or "email" in map(kind_of, row.keys)):
             rows.append(row)
         elif name or row.keys:
@@ -107,15 +108,13 @@ def _students(layout: Layout) -> tuple[list[SheetRow], list[str]]:
     )
 
 
-def _kept_apart(rows: list[SheetRow]) -> tuple[list[SheetRow], list[str]]:
+def _kept_apart(grid: Grid, rows: list[SheetRow]) -> tuple[list[SheetRow], list[str]]:
     """The rows without the keys that several students have, and a note for each of those."""
     first: dict[str, SheetRow] = {}
     for row in rows:
         key = row.keys[0]
         earlier = first.setdefault(key, row)
-        if earlier is not row and (
-            kind_of(key) == "folder" or name_words(earlier.name) != name_words(row.name)
-        ):
+        if earlier is not row and not _is_repeated(grid, earlier, row):
             raise GraderError(
                 f"Rows {earlier.number + 1} and {row.number + 1} are both {value_of(key)}. "
                 "Give each student an id or an email address of their own."
@@ -125,6 +124,16 @@ def _kept_apart(rows: list[SheetRow]) -> tuple[list[SheetRow], list[str]]:
         replace(row, keys=[row.keys[0], *(key for key in row.keys[1:] if uses[key] <= 1)]) for row in rows
     ]
     return rows, [f"Several students have {key}, so it joins none of them." for key in uses if uses[key] > 1]
+
+
+def _is_repeated(grid: Grid, first: SheetRow, second: SheetRow) -> bool:
+    """Whether two rows with one id are one student. Names that cannot be read can still be compared."""
+    ours, theirs = (
+        name_words(" ".join(grid.value(row.number, role) for role in NAME_ROLES)) for row in (first, second)
+    )
+    if kind_of(first.keys[0]) == "folder" or ours != theirs:
+        return False
+    return bool(ours) or set(first.keys) <= set(second.keys) or set(second.keys) <= set(first.keys)
 
 
 def _with_groups(grid: Grid, rows: list[SheetRow]) -> list[SheetRow]:

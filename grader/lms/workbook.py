@@ -61,12 +61,11 @@ class Workbook:
 
     def unknown_results(self, cells: Cells) -> list[Place]:
         """The formulas of our tab whose results were never saved, or do not hold once these cells change."""
-        unsaved = {place for place, result in self.results[self.tab].items() if not result.is_saved}
-        return sorted(unsaved | self._outdated(cells)[self.tab])
+        return sorted(self._unknown_by_tab(cells)[self.tab])
 
     def saved_with(self, cells: Cells) -> bytes:
         """The file with these numbers in it. Results that they outdate are left for a spreadsheet to work out."""
-        stale = self._outdated(cells)
+        stale = self._unknown_by_tab(cells)
         saved = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(self.content)) as old, zipfile.ZipFile(saved, "w") as new:
             edited = {
@@ -81,11 +80,13 @@ class Workbook:
                 new.writestr(entry, old.read(entry) if text is None else text.encode())
         return saved.getvalue()
 
-    def _outdated(self, cells: Cells) -> dict[str, set[Place]]:
+    def _unknown_by_tab(self, cells: Cells) -> dict[str, set[Place]]:
         formulas = {result.formula for results in self.results.values() for result in results.values()}
         found = outdated(formulas, {Columns(self.tab.lower(), column, column) for _, column in cells})
         return {
-            tab: {place for place, result in results.items() if result.formula in found}
+            tab: {
+                place for place, result in results.items() if result.formula in found or not result.is_saved
+            }
             for tab, results in self.results.items()
         }
 

@@ -50,7 +50,7 @@ def uploaded(filled):
         (f"Submitted for grading - Extension granted until: {FRIDAY}", "submitted", True),
         ("No submission - Extension granted until: Friday, September 18, 2026, 11:59 PM", "absent", True),
         ("No submission - Assignment is overdue by: 3 days 1 hour", "absent", False),
-        ("Draft (not submitted)", "draft", False),
+        (f"Draft (not submitted) – Extension granted until: {FRIDAY}", "draft", True),
         (
             "Taslak (gönderilmedi) - Şu zamana kadar ek süre tanındı : Cuma, 18 Eylül 2026, 11:59 ÖS",
             "draft",
@@ -84,6 +84,11 @@ def test_what_cannot_be_read_is_said(change, fact, note):
     sheet = worksheet(change, OLA)
     assert getattr(sheet.rows[0], fact) is None
     assert len(sheet.notes) == 1 and sheet.notes[0].startswith("Kari Nordmann: ") and note in sheet.notes[0]
+
+
+def test_an_override_of_the_due_date_is_an_extension():
+    rows = worksheet({"Due date": FRIDAY}, OLA | {"Due date": MONDAY}).rows
+    assert [row.extended_until for row in rows] == [datetime(2026, 9, 18, 23, 59), None]
 
 
 def test_an_anonymous_worksheet():

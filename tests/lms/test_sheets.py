@@ -29,6 +29,8 @@ FORMS = {
     .replace("Name", "Name [full]")
     .encode(),
     "qualified headings": CLEAN.replace("Email", "Your university e-mail").encode(),
+    "summed under the ids": "Student number,Name,Email,pca\n007,Işıl Öztürk,isil@example.edu,1\n"
+    "12,Kari Nordmann,kari@example.edu,2\nTotal,,,3".encode(),
     "padded": CLEAN.replace(",", " , ").replace("isil", "ISIL").encode(),
     "turkish": "ÖĞRENCİ NO;ADI;SOYADI;E-POSTA\n007;Işıl;Öztürk;isil@example.edu\n"
     "12;Kari;Nordmann;kari@example.edu".encode(),
@@ -59,6 +61,7 @@ def test_a_legacy_encoding_is_asked_for():
         (b"a,b\n1,2", "No column"),
         (b"Name\nKari\nKari", "Rows 2 and 3"),
         (b"Name,ID\nKari,1\nOla,1", "Rows 2 and 3"),
+        (b"ID,Email\n1,kari@example.edu\n1,ola@example.edu", "Rows 2 and 3"),
         (b"Name,ID\nKari,1.23E+11", "turned an id"),
         (b'Name,ID\n"Kari,1\nOla,2\n', "Row 2 .* never ends"),
         (b"Name" + b"," * 3000, "2,000 columns"),
@@ -130,6 +133,11 @@ def test_names_in_an_unknown_encoding_are_not_guessed():
 def test_the_encoding_is_asked_for_where_a_match_rests_on_it(text):
     with pytest.raises(GraderError, match=r"Row 2 .* --encoding"):
         read_sheet(text.encode("cp1252"), "pca", needs_names=False)
+
+
+def test_two_students_with_one_id_are_found_although_their_names_cannot_be_read():
+    with pytest.raises(GraderError, match="Rows 2 and 3"):
+        read_sheet("Name,ID\nÅse,1\nBjørn,1".encode("cp1252"), needs_names=False)
 
 
 def test_groups_that_file_names_cannot_tell_apart():

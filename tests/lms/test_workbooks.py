@@ -120,6 +120,12 @@ def test_a_csv_gets_no_outdated_or_blank_result(save, formula):
         filled(save(workbook_of([HEADINGS, ["Kari", 1, 5, None, formula]])), to_csv=True)
 
 
+def test_the_zero_of_a_program_that_cannot_calculate_is_no_result():
+    content = saved(workbook_of([HEADINGS, ["Kari", 1, 5, None, "=C2*2"]]))
+    content = edited(content, lambda xml: re.sub("<v ?/>|<v></v>", "<v>0</v>", xml))
+    assert opened(filled(content).content, data_only=True).active["E2"].value is None
+
+
 def test_a_csv_gets_the_results_that_hold_and_text_stays_text():
     result = filled(calculated(workbook_of([HEADINGS, ["@Kari", 1, -5, None, "=C2*2"]])), to_csv=True)
     assert (result.content, result.keeps_everything) == (
