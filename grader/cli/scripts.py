@@ -36,10 +36,11 @@ def _work_in(kit: Path) -> list[str]:
     [assignment] = course.outline.exercises
     try:
         with ExitStack() as stack:
-            files = Files(list_files([tree.from_path(kit)], stack, []), wanted_for(course, assignment))
+            wanted = wanted_for(course, assignment)
+            files = Files(list_files([tree.from_path(kit)], stack, [], wanted.given), wanted)
             entry, _ = choose(files)
             imported = files.imported_by(entry).values()
-            if entry.problem or (entry.is_blank and not imported):
+            if entry.problem or all(module.is_blank for module in (entry, *imported)):
                 raise Refused(
                     entry.problem or message("No function is written yet. Have you saved your work?")
                 )

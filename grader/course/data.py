@@ -32,6 +32,7 @@ def workspace_of(assignment: Assignment) -> Workspace:
         files.append(DataFile(path=path, size=sizes[path], sha256=sha256, content=content))
     return Workspace(
         data=tuple(sorted(files, key=lambda file: file.path)),
+        modules={module: list(names) for module, names in assignment.modules.items()},
         top_level_seconds=assignment.top_level_time_limit or 0,
         memory_mib=assignment.memory_limit or 0,
     )
@@ -55,6 +56,11 @@ def data_sources(assignment: Assignment) -> dict[str, bytes | Path]:
 def open_source(source: bytes | Path) -> BinaryIO:
     """Either kind of value of `data_sources`, for reading."""
     return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+
+
+def file_paths(assignment: Assignment) -> list[str]:
+    """Where students find the declared files."""
+    return [path for path, _ in _files(assignment)]
 
 
 def files_read(assignment: Assignment) -> set[Path]:

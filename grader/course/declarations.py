@@ -140,6 +140,8 @@ class Assignment:
     """Seconds for a statement outside the functions, such as one that trains a model. The usual limit is 3."""
     memory_limit: int | None = None
     """In MiB. The usual limit is 512."""
+    modules: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For several modules or a package: the names of the exercises in each, by its import name."""
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or not self.exercises:
@@ -150,6 +152,15 @@ class Assignment:
         ):
             raise CourseError(
                 f"{self.file}: give top_level_time_limit in seconds, and memory_limit in whole MiB."
+            )
+        placed = sorted(name for names in self.modules.values() for name in names)
+        if self.modules and placed != sorted(exercise.name for exercise in self.exercises):
+            raise CourseError(
+                f"{self.file}: the modules of {self.name} must list each of its exercises once."
+            )
+        if not all(word.isidentifier() for module in self.modules for word in module.split(".")):
+            raise CourseError(
+                f"{self.file}: name the modules of {self.name} as in an import, such as layers.dense."
             )
         earlier: set[str] = set()
         for exercise in self.exercises:

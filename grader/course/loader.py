@@ -34,6 +34,10 @@ class Outline(Model):
     """The exercises' names, by assignment."""
     supplied: dict[str, list[str]] = {}  # noqa: RUF012
     """The names of the functions that each assignment's starter comes with."""
+    modules: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
+    """For each assignment with several modules, the exercises in each."""
+    files: dict[str, list[str]] = {}  # noqa: RUF012
+    """The paths of the files that each assignment's students are given."""
     sources: list[Path] = []  # noqa: RUF012
     """The files and folders that `version` is a digest of."""
     public: list[Path] = []  # noqa: RUF012
@@ -114,7 +118,7 @@ class SourceCourse(CourseHandle):
             stored = Outline.model_validate_json((self._cache / OUTLINE_FILE).read_bytes())
             if stored.version == digest(stored.sources):
                 return stored
-        from grader.course.data import files_read
+        from grader.course.data import file_paths, files_read
 
         course, code = self.load(), self._code()
         found = code.union(*map(files_read, course.assignments))
@@ -123,6 +127,11 @@ class SourceCourse(CourseHandle):
             version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
             supplied={a.name: [function.__name__ for function in a.supplied] for a in course.assignments},
+            modules={
+                a.name: {module: list(names) for module, names in a.modules.items()}
+                for a in course.assignments
+            },
+            files={a.name: file_paths(a) for a in course.assignments},
             sources=sources,
             public=[path for path in sources if path not in code],
             submissions=course.submissions,

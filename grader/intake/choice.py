@@ -1,8 +1,10 @@
 """Which of an attempt's modules is the one to grade."""
 
 import posixpath
+from collections.abc import Collection
 
 from grader.intake import names
+from grader.intake.joining import join
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module
 from grader.messages import Message, message
@@ -12,6 +14,8 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
     modules = [files.module(path) for path in files.entries if names.is_code(path)]
     modules = [module for module in modules if not module.is_tooling]
+    if joined := join(files, modules):
+        return joined, _left_out(modules, files.imported_by(joined).values())
     if len(modules) < 2:
         if modules:
             return modules[0], []
@@ -47,6 +51,14 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     return best, [
         message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
         for other in others[:5]
+    ]
+
+
+def _left_out(modules: list[Module], used: Collection[Module]) -> list[Message]:
+    graded = names.listed(module.path for module in used if module.work)
+    others = [module for module in modules if module.work and module not in used]
+    return [
+        message("{file} was graded, and {other} was not.", file=graded, other=one.path) for one in others[:5]
     ]
 
 

@@ -9,6 +9,7 @@ from grader.errors import GraderError
 from grader.identity import Identity
 from grader.intake import downloads, names
 from grader.intake.handin import Unused
+from grader.intake.joining import are_parts
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
@@ -50,6 +51,8 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
         return Class(download.attempts, junk + [skipped(entry, NO_STUDENT) for entry in download.strays])
     if any(names.is_named(entry.name, wanted) and not entry.is_folder for entry in entries):
         return None
+    if any(names.is_part(entry.name, wanted) for entry in entries) or (depth and _is_spread(entries, wanted)):
+        return None
     found = _by_name(entries, wanted)
     found.unused += junk
     with_code = [
@@ -76,6 +79,15 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
     return (
         None if is_project or is_harmful or names.is_generic(with_code[0].students[0].name, wanted) else found
     )
+
+
+def _is_spread(entries: list[Node], wanted: Wanted) -> bool:
+    """Whether these are one solution's modules, as `a.py` with one exercise and `b.py` with another."""
+    loose = [entry for entry in entries if entry.opener and entry.name.endswith(".py")]
+    if not 1 < len(loose) <= 2 * len(wanted.functions) + 2:
+        return False
+    modules = (Module.read(entry.name, entry, wanted) for entry in loose)
+    return are_parts([module for module in modules if module.defined])
 
 
 def join(classes: list[tuple[str, Class]], wanted: Wanted) -> Class:

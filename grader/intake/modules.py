@@ -28,6 +28,8 @@ class Module:
     text: str = ""
     problem: Message | None = None
     written: dict[str, str] = field(default_factory=dict)
+    is_joined: bool = False
+    """It was written by `joining`, and only imports the student's modules."""
 
     @classmethod
     def read(cls, path: str, entry: Node, wanted: Wanted) -> "Module":
@@ -70,6 +72,8 @@ class Module:
     @cached_property
     def is_blank(self) -> bool:
         """Whether nothing was added to a starter, or to an empty file."""
+        if self.is_joined:
+            return True
         return not self.work and scan.is_blank(self.text, self.wanted.functions, self.wanted.supplied)
 
     @property
@@ -146,7 +150,7 @@ class Files:
 
     def imported_by(self, entry: Module) -> dict[str, Module]:
         """The student's modules that it needs, directly or not, by the paths they must have beside it."""
-        if len(self.entries) == 1 and not entry.written:
+        if len(self.entries) == 1 and not (entry.written or entry.is_joined):
             return {}
         found: dict[str, Module] = {}
         waiting = [("", entry)]
@@ -185,7 +189,9 @@ class Files:
         return found
 
     def _find(self, path: str, entry: Module) -> Module | None:
-        if path == f"{self.wanted.module}.py":  # That name is the entry's own in the sandbox.
+        if (
+            path == f"{self.wanted.module}.py" and not entry.is_joined
+        ):  # That name is the entry's own in the sandbox.
             return None
         if path in entry.written:
             return Module(path, self.wanted, entry.written[path].encode(), entry.written[path])

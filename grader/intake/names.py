@@ -32,6 +32,10 @@ class Wanted:
     """The exercises of the course's other assignments."""
     supplied: frozenset[str] = frozenset()
     """The functions that the starter comes with."""
+    modules: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """If the assignment has several: each one's import name, with its exercises."""
+    given: frozenset[str] = frozenset()
+    """The paths of the course's own files in the kit. Grading has them, so they are no part of a hand-in."""
 
 
 def is_junk(entry: Node) -> bool:
@@ -84,6 +88,19 @@ def original(name: str) -> str:
 def is_named(name: str, wanted: Wanted) -> bool:
     """Whether this is the assignment's module by its name."""
     return is_code(name) and stem(original(name)).lower() == wanted.module.lower()
+
+
+def is_part(name: str, wanted: Wanted) -> bool:
+    """Whether this is one of the assignment's several modules, or its package."""
+    return any(dotted.partition(".")[0] == stem(original(name)) for dotted, _ in wanted.modules)
+
+
+def is_given(path: str, given: frozenset[str]) -> bool:
+    """Whether this is one of the course's files. Data in a folder is known also where the kit was zipped."""
+    parts = path.split("/")
+    return path in given or (
+        not is_code(path) and any("/".join(parts[at:]) in given for at in range(1, len(parts) - 1))
+    )
 
 
 def is_generic(name: str, wanted: Wanted) -> bool:

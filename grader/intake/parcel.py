@@ -41,7 +41,7 @@ class Parcel:
         source, problem, notes = None, None, list[Message]()
         with ExitStack() as stack:
             try:
-                files = Files(list_files(self.entries, stack, unused), wanted)
+                files = Files(list_files(self.entries, stack, unused, wanted.given), wanted)
                 source, notes = self._source(files, unused, allow_blank)
             except Refused as refusal:
                 problem = refusal.cause
@@ -66,7 +66,7 @@ class Parcel:
             raise Refused(entry.problem)
         if not entry.text.strip():
             raise Refused(message("{file} is empty.", file=entry.name))
-        if self.may_be_partial and not (entry.is_named or entry.defined):
+        if self.may_be_partial and not (entry.is_named or entry.defined or entry.is_joined):
             raise Refused(
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
@@ -76,7 +76,7 @@ class Parcel:
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
             raise Refused(ANOTHER_ASSIGNMENT)
         if not allow_blank and entry.is_blank and all(module.is_blank for module in imported.values()):
-            raise Refused(no_work(entry))
+            raise Refused(no_work(next(iter(imported.values())) if entry.is_joined else entry))
         data = files.data_named_by(entry, imported.values())
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
@@ -105,9 +105,11 @@ def _check_paths(paths: Collection[str]) -> None:
             raise Refused(message("The name {file} cannot be used. Rename the file.", file=path[:100]))
 
 
-def list_files(entries: list[Node], stack: ExitStack, unused: list[Unused]) -> dict[str, Node]:
-    """An attempt's files by path, through its folders and archives and within the limits."""
-    walk = _Walk(stack, unused)
+def list_files(
+    entries: list[Node], stack: ExitStack, unused: list[Unused], given: frozenset[str] = frozenset()
+) -> dict[str, Node]:
+    """An attempt's files by path, through its folders and archives and within the limits, but for `given`."""
+    walk = _Walk(stack, unused, given)
     for entry in entries:
         walk.add(entry, "" if len(entries) == 1 and entry.is_folder else entry.name)
     return walk.files
@@ -117,12 +119,15 @@ def list_files(entries: list[Node], stack: ExitStack, unused: list[Unused]) -> d
 class _Walk:
     stack: ExitStack
     unused: list[Unused]
+    given: frozenset[str]
     files: dict[str, Node] = field(default_factory=dict)
     seen: int = 0
     unpacked: int = 0
     archived_names: int = 0
 
     def add(self, entry: Node, path: str, depth: int = 0, archives: int = 0) -> None:
+        if self.given and not entry.is_folder and names.is_given(path, self.given):
+            return
         self._count(entry, depth)
         if entry.is_zip:
             if archives == limits.ARCHIVE_DEPTH:

@@ -40,7 +40,13 @@ class Settings(Model):
 
 def grade(root: Path, settings: Settings, budget: Budget) -> Result:
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
-    hand_in = read_one(root / "submission", Wanted(whole.assignment, frozenset(whole.points)), ())
+    wanted = Wanted(
+        whole.assignment,
+        frozenset(whole.points),
+        modules=tuple((name, tuple(own)) for name, own in whole.workspace.modules.items()),
+        given=frozenset(file.path for file in whole.workspace.data),
+    )
+    hand_in = read_one(root / "submission", wanted, ())
     # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
     closed_paths = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
     closed_paths += Path("/tmp").glob("autograder.zip")

@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
 from grader.errors import CourseError, GraderError
 from grader.kit.carried import engine_files
+from grader.kit.modules import split_starter
 from grader.kit.parts import (
     Files,
     catalog_files,
@@ -46,6 +47,8 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     outline = Outline(
         version=suite.version,
         exercises={name: list(suite.points)},
+        modules={name: suite.workspace.modules},
+        files={name: list(data)},
         supplied={name: course.outline.supplied.get(name, [])},
     )
     grading = GradingMachine(
@@ -54,6 +57,21 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     versions = message(
         "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
     )
+    remarks = [versions]
+    modules = {starter.module_name: starter.module().encode()}
+    if suite.workspace.modules:
+        modules = split_starter(starter.module(), suite.workspace.modules)
+        if taken := modules.keys() & {f"{script}.py" for script in SCRIPTS}:
+            raise CourseError(
+                f"{declared.file}: the modules of {name}: the kit has a {min(taken)} of its own."
+            )
+        starter.module_name = "`, `".join(path for path, content in modules.items() if content)
+        several = message(
+            "This assignment has several modules: {modules}. Write each function where its starter has it, "
+            "and hand them in together, in one zip file.",
+            modules=f"`{starter.module_name}`",
+        )
+        remarks.insert(0, several)
     compiled = {
         GRADING_FILE: grading.model_dump_json().encode(),
         OUTLINE_FILE: outline.model_dump_json().encode(),
@@ -61,8 +79,8 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         **catalog_files(course, stored),
     }
     files = {
-        "README.md": f"{starter.handout(_listed(data))}\n---\n\n{translate(versions)}\n".encode(),
-        starter.module_name: starter.module().encode(),
+        "README.md": f"{starter.handout(_listed(data))}\n---\n\n{' '.join(map(translate, remarks))}\n".encode(),
+        **modules,
         starter.notebook_name: starter.notebook().encode(),
         **{f"{script}.py": _script(script, translate) for script in SCRIPTS},
         f"test_{name}.py": template(

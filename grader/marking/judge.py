@@ -31,7 +31,9 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     exercises = course.outline.exercises
     elsewhere = frozenset(name for other in exercises if other != assignment for name in exercises[other])
     supplied = frozenset(course.outline.supplied.get(assignment, ()))
-    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere, supplied)
+    modules = tuple((name, tuple(own)) for name, own in course.outline.modules.get(assignment, {}).items())
+    given = frozenset(course.outline.files.get(assignment, ()))
+    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere, supplied, modules, given)
 
 
 class Phase:

@@ -1,4 +1,4 @@
-"""What a hand-in finds around it when it runs: the course's data, and the assignment's allowances."""
+"""What a hand-in finds around it when it runs: the course's data, its modules' names, and its allowances."""
 
 from grader.model import Model
 
@@ -16,6 +16,8 @@ class DataFile(Model):
 
 class Workspace(Model):
     data: tuple[DataFile, ...] = ()
+    modules: dict[str, list[str]] = {}  # noqa: RUF012
+    """If the assignment has several: the exercises in each, by its import name."""
     top_level_seconds: float = 0
     """For a statement outside any function, where that is more than the usual limit."""
     memory_mib: int = 0

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import select
+import shutil
 import socket
 import subprocess
 import sys
@@ -112,6 +113,19 @@ def test_marks_are_those_of_a_local_run_even_if_a_worker_is_killed(tmp_path, cou
         dask.address_with(1)
         assert "moved: 0" in run_grader("regrade", "sums", "--course", course, *where).stdout
         assert "30 of 30 have a score" in run_grader("scores", *where[:2]).stdout
+
+
+def test_a_worker_uses_its_own_copy_of_the_data_only_if_that_is_the_same(tmp_path, run_grader):
+    reads = {"ada": small_course.module(top=small_course.READS_DATA)}
+    grade = small_course.lay_out(tmp_path, reads, small_course.DATA_COURSE)
+    small_course.write_data(tmp_path / "course")
+    with Dask(tmp_path) as dask:
+        dask.worker(shutil.copytree(tmp_path / "course", tmp_path / "theirs"))
+        grade += ["--scheduler", dask.address_with(1)]
+        result = json.loads(run_grader(*grade).stdout)
+        assert (result["score"], result["notes"]) == (10, [])
+        write(tmp_path, {"course/images/7": "changed"})
+        assert "its course version is" in run_grader(*grade, expect=1).stderr
 
 
 def test_a_worker_refuses_another_version_or_no_confinement(tmp_path, course, hand_ins, run_grader):

@@ -11,6 +11,15 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
+from grader.course import Assignment, Exercise
+from grader.course.building import build_practice
+from grader.intake.handin import HandIn, Source
+from grader.marking.judge import Judge
+from grader.sandbox.judge.oversight import Budget, Oversight
+from grader.sandbox.judge.pool import Sandbox
+from tests.downloads import write
+from tests.small_course import DATA_COURSE, READS_DATA, module, write_data
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
@@ -196,6 +205,47 @@ def weighted_variance(values, weights):
     results = autograder.run({"averages.py": work["ada"] + slow})
     assert [test.score for test in results.tests] == [4, 0]
     assert "overall time limit" in results.output
+
+
+def test_many_endless_loops_stay_within_the_budget_and_the_last_function_still_counts(tmp_path):
+    names = [f"f{number}" for number in range(5)]
+    exercises = [Exercise(_named(name), 1, "", lambda rng: (rng.random(),), time_limit=600) for name in names]
+    suite = build_practice(Assignment("loops", "", exercises), "", [])
+    code = "".join(f"def {name}(x):\n    while True: pass\n" for name in names[:-1]) + "def f4(x): return x"
+    hand_in = HandIn(
+        students=(), origin="", source=Source(entry="loops.py", files={"loops.py": code.encode()})
+    )
+    granted = []
+
+    class Recorded(Budget):
+        def grant(self, *arguments):
+            granted.append(super().grant(*arguments))
+            return granted[-1]
+
+    with Sandbox([], own_code=True) as sandbox:
+        result = Judge(suite, sandbox).grade(hand_in, Oversight(budget=Recorded(9, 600)))
+        assert [mark.status for mark in result.marks] == ["timeout"] * 4 + ["passed"]
+        assert sum(granted[:4]) < 5
+        # Past the overtime too, nothing is run, and there is a result all the same.
+        assert Judge(suite, sandbox).grade(hand_in, Oversight(budget=Budget(0, 0.5))).status == "graded"
+
+
+def _named(name):
+    def same(x):
+        return x
+
+    same.__name__ = name
+    return same
+
+
+def test_the_zip_carries_the_data(autograder, run_grader, tmp_path):
+    write_data(write(tmp_path / "course", {"course.py": DATA_COURSE}))
+    run_grader("gradescope", "sums", "--course", "course", cwd=tmp_path)
+    autograder.upload(tmp_path / "sums-autograder.zip")
+    assert not list(autograder.root.glob("source/**/answers.csv"))
+    results = autograder.run({"sums.py": module("open('large.bin', 'r+b')", READS_DATA)})
+    assert ([test.score for test in results.tests], results.output) == ([0, 5], "")
+    assert "PermissionError" in results.tests[0].output
 
 
 def test_a_memory_hog_is_held_below_the_containers_limit(autograder, work):

@@ -13,6 +13,7 @@ from grader.course.data import HELD_BYTES, workspace_of
 from grader.errors import CourseError
 from tests.downloads import write
 from tests.installs import public_folder
+from tests.servers import Server
 from tests.small_course import DATA_COURSE, READS_DATA, feedback, lay_out, losses, module, records, write_data
 
 STAGED = "os.path.dirname(os.path.realpath('large.bin'))"
@@ -71,6 +72,21 @@ def test_a_gradebook_never_marks_by_changed_data(run_grader, tmp_path):
     assert "large.bin has changed" in run_grader("gradescope", "sums", *places, expect=1).stderr
     run_grader("regrade", "sums", *places)
     assert "AssertionError" in records(run_grader(*arguments))["ben"]["notes"][0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+def test_the_service_gives_each_assignment_its_own_data_alone(tmp_path):
+    other = 'Assignment("exam", "", [Exercise(first, 5, "", numbers)], files=["data/answers.csv"])'
+    write_data(write(tmp_path / "course", {"course.py": DATA_COURSE.replace("Course([", f"Course([{other}, ")}))
+    with Server(tmp_path, "--jobs", "1") as server:
+        student = server.student()
+        exam = module("raise KeyError(os.path.realpath('data/answers.csv'))", "open('data/answers.csv')")
+        sent = student.post("/api/assignments/exam/uploads?name=exam.py", content=exam)
+        place = re.search(r"KeyError: '(\S+)'", feedback(student.graded(sent)["feedback"]))[1]
+        result = student.hand_in(module(f"open({place!r})", READS_DATA))["feedback"]
+        assert os.path.exists(place)  # noqa: PTH110
+    assert (losses(result), result["notes"]) == ({"first": "error"}, [])
+    assert "PermissionError" in feedback(result)
 
 
 @pytest.mark.parametrize("level", ["landlock", "none"])

@@ -79,6 +79,10 @@ def command(
     raise SystemExit(0 if result.score == result.max_score else 1)
 
 
+def _packaged(folder: Path) -> list[Path]:
+    return [file for start in folder.glob("*/__init__.py") for file in start.parent.rglob("*.py")]
+
+
 def _saves(path: Path) -> Iterator[None]:
     """At once, and then whenever the file or a module beside it has changed."""
     folder, seen = path if path.is_dir() else path.parent, None
@@ -86,7 +90,7 @@ def _saves(path: Path) -> Iterator[None]:
         try:
             state = {
                 file: file.stat().st_mtime_ns
-                for file in (path, *folder.glob("*.py"), *folder.glob("*.ipynb"))
+                for file in (path, *folder.glob("*.py"), *_packaged(folder), *folder.glob("*.ipynb"))
             }
         except OSError:
             state = seen  # type: ignore[assignment]  # An editor is replacing the file.

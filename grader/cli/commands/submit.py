@@ -171,11 +171,15 @@ def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
     found = list(dict.fromkeys([*given, *imported]))
     if len(found) == 1:
         return found[0].name, found[0].read_bytes()
+    # A package keeps its own folder, without which its modules could not import each other.
+    home = found[0].parent
+    while (home / "__init__.py").exists() and home != home.parent:
+        home = home.parent
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for file in found:
-            inside = file.is_relative_to(found[0].parent) and ".." not in file.parts
-            archive.write(file, file.relative_to(found[0].parent) if inside else file.name)
+            inside = file.is_relative_to(home) and ".." not in file.parts
+            archive.write(file, file.relative_to(home) if inside else file.name)
     return f"{found[0].stem}.zip", packed.getvalue()
 
 
