@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from grader.course.declarations import Assignment
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
 from grader.errors import CourseError, GraderError
 from grader.kit.carried import engine_files
@@ -54,24 +55,7 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     grading = GradingMachine(
         conditions=present_conditions(suite.libraries, None), importable=importable(suite.libraries)
     )
-    versions = message(
-        "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
-    )
-    remarks = [versions]
-    modules = {starter.module_name: starter.module().encode()}
-    if suite.workspace.modules:
-        modules = split_starter(starter.module(), suite.workspace.modules)
-        if taken := modules.keys() & {f"{script}.py" for script in SCRIPTS}:
-            raise CourseError(
-                f"{declared.file}: the modules of {name}: the kit has a {min(taken)} of its own."
-            )
-        starter.module_name = "`, `".join(path for path, content in modules.items() if content)
-        several = message(
-            "This assignment has several modules: {modules}. Write each function where its starter has it, "
-            "and hand them in together, in one zip file.",
-            modules=f"`{starter.module_name}`",
-        )
-        remarks.insert(0, several)
+    modules = _starter_modules(declared, starter)
     compiled = {
         GRADING_FILE: grading.model_dump_json().encode(),
         OUTLINE_FILE: outline.model_dump_json().encode(),
@@ -79,7 +63,7 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         **catalog_files(course, stored),
     }
     files = {
-        "README.md": f"{starter.handout(_listed(data))}\n---\n\n{' '.join(map(translate, remarks))}\n".encode(),
+        "README.md": _handout(starter, modules, data, grading, translate).encode(),
         **modules,
         starter.notebook_name: starter.notebook().encode(),
         **{f"{script}.py": _script(script, translate) for script in SCRIPTS},
@@ -98,13 +82,35 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}
 
 
-def _listed(data: Files) -> list[str]:
-    """For the handout: each file, or of many only their outermost folders."""
-    return (
-        list(data)
-        if len(data) <= LISTED_FILES
-        else sorted({"".join(path.partition("/")[:2]) for path in data})
-    )
+def _starter_modules(assignment: Assignment, starter: Starter) -> Files:
+    if not assignment.modules:
+        return {starter.module_name: starter.module().encode()}
+    modules = split_starter(starter.module(), assignment.modules)
+    if taken := modules.keys() & {f"{script}.py" for script in SCRIPTS}:
+        problem = f"the kit has a {min(taken)} of its own"
+        raise CourseError(f"{assignment.file}: the modules of {assignment.name}: {problem}.")
+    return modules
+
+
+def _handout(
+    starter: Starter, modules: Files, data: Files, grading: GradingMachine, translate: Translator
+) -> str:
+    outermost = sorted({"".join(path.partition("/")[:2]) for path in data})
+    written_in = [path for path, content in modules.items() if content]
+    text = starter.handout(list(data) if len(data) <= LISTED_FILES else outermost, written_in)
+    remarks = [
+        message(
+            "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
+        )
+    ]
+    if len(modules) > 1:
+        several = message(
+            "This assignment has several modules: {modules}. Write each function where its starter has it, "
+            "and hand them in together, in one zip file.",
+            modules=", ".join(f"`{path}`" for path in written_in),
+        )
+        remarks.insert(0, several)
+    return "\n\n".join([f"{text}\n---", *map(translate, remarks)]) + "\n"
 
 
 def kit_zip(course: CourseHandle, assignment: str, translate: Translator) -> bytes:

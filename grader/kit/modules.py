@@ -1,13 +1,14 @@
 """The starters of an assignment that has several modules, or a package."""
 
 import ast
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from grader.kit.parts import Files
 
 
-def split_starter(starter: str, modules: dict[str, list[str]]) -> Files:
+def split_starter(starter: str, modules: Mapping[str, Sequence[str]]) -> Files:
     """Each module gets its own exercises' stubs, and all else that the one-module starter holds."""
     lines, statements = starter.splitlines(keepends=True), ast.parse(starter).body
     # Comments and blank lines go with the statement below them.

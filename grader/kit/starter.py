@@ -54,7 +54,7 @@ class Starter:
         }
         return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
 
-    def handout(self, data_files: list[str]) -> str:
+    def handout(self, data_files: list[str], modules: list[str]) -> str:
         steps = [
             message(
                 "With Python 3.11 or newer, run this once in this folder: `{command}`",
@@ -62,7 +62,7 @@ class Starter:
             ),
             message(
                 "Write the functions in `{module}` or in `{notebook}`, not in both.",
-                module=self.module_name,
+                module="`, `".join(modules),
                 notebook=self.notebook_name,
             ),
             message(

@@ -77,7 +77,9 @@ def test_a_gradebook_never_marks_by_changed_data(run_grader, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 def test_the_service_gives_each_assignment_its_own_data_alone(tmp_path):
     other = 'Assignment("exam", "", [Exercise(first, 5, "", numbers)], files=["data/answers.csv"])'
-    write_data(write(tmp_path / "course", {"course.py": DATA_COURSE.replace("Course([", f"Course([{other}, ")}))
+    write_data(
+        write(tmp_path / "course", {"course.py": DATA_COURSE.replace("Course([", f"Course([{other}, ")})
+    )
     with Server(tmp_path, "--jobs", "1") as server:
         student = server.student()
         exam = module("raise KeyError(os.path.realpath('data/answers.csv'))", "open('data/answers.csv')")
