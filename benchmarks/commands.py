@@ -13,8 +13,8 @@ from benchmarks.classes import SUBMISSIONS, sources, write_class
 from benchmarks.rush import serving
 from benchmarks.timing import GRADER, compile_project, median_of, timed
 from grader.course.loader import find_course
-from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
+from grader.gradebook.storage import tokens
 from grader.suite import Suite
 from grader.values import fresh
 

@@ -17,8 +17,8 @@ from benchmarks.classes import sources
 from benchmarks.timing import ENVIRONMENT, GRADER, timed
 
 CLASS_SIZE = 40
-GRADES = """SELECT name, score, (SELECT sum(score) FROM marks WHERE grade_id = grades.id)
-    FROM grades LEFT JOIN authors USING (hand_in_id)"""
+GRADES = """SELECT name, score, (SELECT sum(json_extract(value, '$[2]')) FROM json_each(numbers, '$.marks'))
+    FROM grades JOIN results ON results.id = result_id JOIN arrivals USING (hand_in_id)"""
 
 
 def stored(file):

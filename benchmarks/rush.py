@@ -23,11 +23,11 @@ from typing import NamedTuple
 
 from benchmarks.classes import SUBMISSIONS
 from benchmarks.timing import ENVIRONMENT
+from grader.actions.rosters import import_roster
 from grader.course.loader import find_course
-from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
-from grader.gradebook.roster import enroll
-from grader.gradebook.sheets import Sheet
+from grader.gradebook.storage import tokens
+from grader.lms.sheets import read_sheet
 
 ACKNOWLEDGED_SECONDS, GRADED_SECONDS = 0.3, 5.0
 PATIENCE_SECONDS = 3600
@@ -94,7 +94,7 @@ def rush(size, seconds, slow, endless, options):
     kinds += ["numpy"] * (size - len(kinds))
     roster = "name,email\n" + "".join(f"Student {n},s{n}@example.edu\n" for n in range(size))
     with tempfile.TemporaryDirectory() as folder, Gradebook.open(f"{folder}/rush.db", create=True) as book:
-        enroll(book, Sheet(roster.encode()))
+        import_roster(book, read_sheet(roster.encode()), "roster.csv")
         issued = tokens.issue(book, book.students())
         with serving(book.label, options) as port, ThreadPoolExecutor(size) as students:
             start = time.monotonic() + 1

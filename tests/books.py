@@ -8,18 +8,27 @@ import uuid
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from grader.gradebook.decisions import set_policies
-from grader.gradebook.policy_file import read_policies
+from grader.actions import regrading
+from grader.actions.downloads import Download, grade_download
+from grader.actions.exporting import Filling, fill_sheet
+from grader.actions.policies import change_policy
+from grader.actions.policy_file import read_settings
+from grader.actions.rosters import import_roster
+from grader.gradebook.storage import suites
+from grader.gradebook.storage.suites import Cases
 from grader.identity import Identity
 from grader.intake.handin import HandIn, Source
+from grader.lms.sheets import read_sheet
 from grader.marking.result import Mark, Result
+from grader.messages import message
 
 POINTS = {"covariance": 60.0, "reconstruct": 40.0}
 FAULT = Result(assignment="pca", status="grader_error", max_score=100, fault="ours")
-UNREADABLE = Result(assignment="pca", status="unreadable", max_score=100)
+UNREADABLE = Result(assignment="pca", status="unreadable", max_score=100, notes=(message("A PDF."),))
 
 
 def mark(name, share, points=None, **more):
@@ -44,19 +53,57 @@ def hand_in(key="ada", code="A", *, system="folder", name=None, at=None, email=N
     )
 
 
-def pin(book, assignment="pca", points=POINTS):
-    return book.pin(assignment, version="1", seed="ab", points=points, blob=b"cases").id
+class Given:
+    """In place of a `Grader`: each hand-in gets the result that `outcome` gives for it."""
+
+    def __init__(self, outcome, time_limit=None):
+        self.outcome, self.workers, self.graded = outcome, SimpleNamespace(time_limit=time_limit), []
+
+    def grade(self, book, cases, ids):
+        for number, handed_in in zip(ids, book.hand_ins(ids), strict=True):
+            self.graded.append(handed_in.origin)
+            yield number, self.outcome(handed_in)
+
+
+def pin(book, assignment="pca", points=POINTS, offered=True):
+    with book.writing() as connection:
+        cases = suites.pin(connection, assignment, Cases("1", "ab", points, b"cases"))
+        if offered:
+            suites.offer(connection, cases.id)
+    return cases
+
+
+def grade_all(book, hand_ins, grader, assignment="pca", insist=True, **options):
+    """As `grader grade` does."""
+    with Download("download.zip", assignment, hand_ins) as download:
+        download.require_usable([], insist)
+        return grade_download(
+            book, download, lambda: pin(book, assignment, offered=False), grader, insist=insist, **options
+        )
 
 
 def grade(book, handed_in, outcome=None, assignment="pca"):
-    """As `grader grade` does: only what the gradebook does not know."""
-    suite = pin(book, assignment)
-    if book.recognize(assignment, suite, [handed_in]) == [None]:
-        book.record(assignment, suite, handed_in, outcome or result())
+    return grade_all(book, [handed_in], Given(lambda _: outcome or result()), assignment)
 
 
-def set_policy(book, toml):
-    set_policies(book, read_policies(toml.encode(), {"pca": POINTS, "clustering": POINTS}))
+def regrade(book, grader, version="2", **options):
+    return regrading.regrade(book, "pca", Cases(version, "ab", POINTS, b"new"), grader, **options)
+
+
+def set_policy(book, toml, replace=True, **options):
+    exercises = {"pca": POINTS, "clustering": POINTS}
+    return change_policy(book, read_settings(toml.encode(), exercises), exercises, replace=replace, **options)
+
+
+def roster(book, *lines, assignment="", **options):
+    sheet = read_sheet("\n".join(lines).encode(), assignment)
+    return import_roster(book, sheet, "class.csv", assignment, **options)
+
+
+def fill(book, *lines, assignment="pca", insist=False, **options):
+    """As `grader export --sheet` does."""
+    sheet = read_sheet("\n".join(lines).encode(), assignment, needs_names=False)
+    return fill_sheet(book, assignment, sheet, "sheet.csv", Filling(**options), insist=insist)
 
 
 def scores(book, assignment="pca", **options):

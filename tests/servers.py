@@ -10,8 +10,8 @@ from functools import cached_property
 
 import httpx
 
-from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
+from grader.gradebook.storage import tokens
 from grader.suite import Suite
 from tests.downloads import write
 from tests.small_course import COURSE, module

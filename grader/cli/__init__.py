@@ -16,7 +16,7 @@ import click
 
 from grader import __version__
 from grader.cli.options import course_option, language_option
-from grader.errors import GraderError
+from grader.errors import GraderError, Slip
 
 
 class Commands(click.Group):
@@ -34,6 +34,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one.
+        except Slip as slip:
+            raise click.ClickException(f"{slip}\nIf you mean it, add --force.") from slip
         except (GraderError, OSError) as error:
             raise click.ClickException(str(error)) from error
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from grader.course.loader import CourseHandle
     from grader.messages import Translator
 
+DEFAULT_GRADEBOOK = "gradebook.db"
 LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 LOCALE_LANGUAGES = {"tr": "tr", "nb": "nb", "no": "nb", "nn": "nb"}
 
@@ -49,7 +50,7 @@ language_option = click.option(
 db_option = click.option(
     "--db",
     metavar="FILE_OR_URL",
-    default="gradebook.db",
+    default=DEFAULT_GRADEBOOK,
     envvar="GRADER_DB",
     callback=plain_location,
     show_default=True,
@@ -59,6 +60,11 @@ decimal_comma_option = click.option(
     "--decimal-comma", is_flag=True, help="CSV for Turkish and Norwegian spreadsheets: 17,5 and ;"
 )
 encoding_option = click.option("--encoding", help="Of a CSV sheet that is not Unicode, such as cp1254.")
+force_option = click.option("--force", is_flag=True, help="Go ahead with what looks like a slip.")
+incomplete_option = click.option(
+    "--incomplete", is_flag=True, help="Go ahead while hand-ins wait to be graded."
+)
+reason_option = click.option("--reason", default="", help="For the history. The student does not see it.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 junit_option = click.option(
     "--junit",

@@ -1,19 +1,30 @@
 """What the commands that read and change the gradebook share."""
 
-import tempfile
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.options import current_course
+from grader.cli.options import DEFAULT_GRADEBOOK, current_course
 from grader.cli.shell import quoted
 from grader.errors import GraderError
+from grader.files import write_whole
 from grader.gradebook.book import Gradebook
-from grader.gradebook.links import unmatched
-from grader.gradebook.sheets import Sheet
-from grader.gradebook.spreadsheet import MAX_BYTES
 from grader.reports.listings import escaped
+
+if TYPE_CHECKING:
+    from grader.actions.steps import Outcome
+
+
+def open_gradebook(db: str, create: bool = False) -> Gradebook:
+    """Use it in a `with`. Says so if the gradebook is new, since the command may be in the wrong folder."""
+    book = Gradebook.open(db, create)
+    if book.created:
+        echo_lines([f"Made a new gradebook: {book.label if '://' in db else Path(db).resolve()}"], err=True)
+    echo_lines(filter(None, [book.upgraded]), err=True)
+    return book
 
 
 def echo_lines(lines: Iterable[str], err: bool = False) -> None:
@@ -21,45 +32,59 @@ def echo_lines(lines: Iterable[str], err: bool = False) -> None:
         click.echo(text, err=err)
 
 
+def echo_outcome(outcome: "Outcome", db: str, err: bool = False, unchanged: str = "") -> None:
+    """Says what a step did and how to undo it, or else `unchanged`."""
+    from grader.actions.wording import outcome_lines
+
+    last = f"To take it back: {command_for(db, 'undo', str(outcome.step))}" if outcome.step else unchanged
+    echo_lines(map(escaped, filter(None, [*outcome_lines(outcome), last])), err)
+
+
+def echo_file(content: bytes) -> None:
+    """On a terminal, what students have typed must not steer it."""
+    if sys.stdout.isatty():
+        echo_lines(escaped(line.expandtabs()) for line in content.decode(errors="replace").splitlines())
+    else:
+        click.echo(content, nl=False)
+
+
+def command_for(db: str, *arguments: str) -> str:
+    """For the user to paste. A URL may hold a password, so it is left to them."""
+    return quoted(["grader", *arguments, *([] if db == DEFAULT_GRADEBOOK or "://" in db else ["--db", db])])
+
+
 def assignment_named(book: Gradebook, name: str) -> str:
     """One that has been graded, or else one of the course's."""
     return name if name in book.assignments() else current_course().require(name)
 
 
-def read_sheet(file: Path, assignment: str, encoding: str | None) -> Sheet:
+def read_limited(file: Path, limit: int) -> bytes:
+    """One byte more than `limit` at most, so that the reader can refuse it."""
     with file.open("rb") as source:
-        return Sheet(source.read(MAX_BYTES + 1), assignment, encoding)
+        return source.read(limit + 1)
 
 
 def write_output(file: Path, content: bytes, db: str) -> None:
     """Whole or not at all, since it may replace the instructor's own sheet. Only its owner can read it."""
     if file.resolve() == Path(db).resolve():
         raise GraderError(f"{file} is the gradebook itself. Give another --output.")
-    if file.exists() and not file.is_file():
-        file.write_bytes(content)
-        return
     try:
-        with tempfile.TemporaryDirectory(dir=file.resolve().parent) as folder:
-            draft = Path(folder, file.name)
-            draft.touch(0o600)
-            draft.write_bytes(content)
-            draft.replace(file.resolve())
+        write_whole(file, content, private=True)
     except OSError as error:
         raise GraderError(f"{file} cannot be written: {error.strerror}.") from error
 
 
 def link_advice(book: Gradebook, db: str, only: Collection[int] | None = None) -> list[str]:
     """The commands that would join those who handed in to the roster. `only` holds students' ids."""
+    from grader.actions.students import unmatched
+
     strangers = [one for one in unmatched(book) if only is None or one.student.id in only]
     if not strangers:
         return []
-    where = [] if db == "gradebook.db" or "://" in db else ["--db", db]
     lines = ["These have handed in, and no id joins them to the roster. Say once who they are:"]
     for student, namesake in strangers:
-        command = quoted(["grader", "link", student.key, namesake.key if namesake else "STUDENT", *where])
+        command = command_for(db, "link", student.key, namesake.key if namesake else "STUDENT")
         lines.append(f"  {command}  # {student.name}{', same name' if namesake else ''}")
     if any(namesake for _, namesake in strangers):
-        lines.append(
-            f"To accept all with the same name: {quoted(['grader', 'link', '--same-names', *where])}"
-        )
+        lines.append(f"To accept all with the same name: {command_for(db, 'link', '--same-names')}")
     return [escaped(line) for line in lines]

@@ -1,21 +1,27 @@
-"""The gradebook as the graders, the reports and the service use it."""
+"""Reading a gradebook. Nothing here writes: what changes it is in `grader.actions`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from grader.gradebook import attempts, changes, scoring, suites
-from grader.gradebook.database import Database
-from grader.gradebook.policy import Policy, stored_policy
-from grader.gradebook.standing import Standings
-from grader.gradebook.students import Directory, Student
-from grader.gradebook.suites import Pinned
-from grader.gradebook.tables import chunks
+from sqlalchemy import Connection
+
+from grader.errors import GraderError
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring import scores
+from grader.gradebook.scoring.policy import Policy, Settings
+from grader.gradebook.scoring.standing import Attempt, Standings
+from grader.gradebook.storage import grades, hand_ins, people, records, steps, suites
+from grader.gradebook.storage.database import Database
+from grader.gradebook.storage.history import HistoryLine, history
+from grader.gradebook.storage.suites import Cases
+from grader.gradebook.storage.tables import chunks
 from grader.intake.handin import HandIn
 from grader.marking.result import Result
 
 
 class Gradebook(Database):
-    """Each method is one transaction. `who` is for the history, and is the local user unless given."""
+    """Each method is one transaction."""
 
     def assignments(self) -> list[str]:
         with self.reading() as connection:
@@ -24,129 +30,99 @@ class Gradebook(Database):
     def exercises(self) -> dict[str, list[str]]:
         """The names in each assignment's pinned suite."""
         with self.reading() as connection:
-            return {
-                name: list(suites.points(connection, suites.pinned_id(connection, name)))
-                for name in suites.names(connection)
-            }
+            names = suites.names(connection)
+            return {name: list(suites.points(connection, pinned_id(connection, name))) for name in names}
 
     def require(self, assignment: str) -> str:
         """The name of a graded assignment, as the gradebook spells it."""
         with self.reading() as connection:
             spelled = {name.casefold(): name for name in suites.names(connection)}
-            name = spelled.get(assignment.casefold(), assignment)
-            suites.pinned_id(connection, name)
-        return name
+            if assignment.casefold() not in spelled:
+                raise _nothing_graded(connection, assignment)
+        return spelled[assignment.casefold()]
 
-    def pinned(self, assignment: str) -> Pinned | None:
+    def pinned(self, assignment: str) -> Cases | None:
         """The suite whose grades count."""
         with self.reading() as connection:
-            return suites.load(connection, suites.in_use(connection, assignment)[0])
+            suite_id = suites.pinned_id(connection, assignment)
+            return suites.load(connection, suite_id) if suite_id else None
 
-    def pin(
-        self, assignment: str, *, version: str, seed: str, points: Mapping[str, float], blob: bytes
-    ) -> Pinned:
-        """Pins an assignment's first suite. If it has one already, that one is returned."""
-        with self.writing() as connection:
-            return suites.pin(connection, assignment, version, seed, points, blob)
-
-    def staged(self, assignment: str) -> Pinned | None:
-        """The suite of a regrade that was previewed or interrupted."""
+    def results(self, result_ids: Iterable[int]) -> dict[int, Result]:
+        """The raw results, with feedback, by `Grade.result_id`."""
         with self.reading() as connection:
-            return suites.load(connection, suites.in_use(connection, assignment)[1])
+            return grades.whole_results(connection, set(result_ids))
 
-    def stage(
-        self,
-        assignment: str,
-        *,
-        version: str,
-        seed: str,
-        points: Mapping[str, float],
-        blob: bytes,
-        settings: str = "",
-    ) -> Pinned:
-        """Begins a regrade, or resumes the one with the same version, seed and settings.
-
-        Grades under a staged suite do not count until `switch`. To regrade by the same cases, stage the
-        pinned suite's own values.
-        """
-        with self.writing() as connection:
-            return suites.stage(connection, assignment, version, seed, points, blob, settings)
-
-    def switch(self, assignment: str, suite_id: int, who: str | None = None) -> bool:
-        """Pins the staged suite, unless a hand-in has no grade under it or would lose one to our fault."""
-        with self.writing() as connection:
-            return suites.switch(connection, assignment, suite_id, who)
-
-    def record(self, assignment: str, suite_id: int, hand_in: HandIn, result: Result) -> int:
-        """Returns the hand-in's id. Under one suite its first grade stands, unless that is a `grader_error`.
-
-        Raises `SuiteChanged` if the suite is neither pinned nor staged any more.
-        """
-        return self.record_many(assignment, suite_id, [(hand_in, result)])[0]
-
-    def record_many(
-        self, assignment: str, suite_id: int, graded: Iterable[tuple[HandIn, Result]]
-    ) -> list[int]:
-        batch = list(graded)
-        with self.writing() as connection:
-            return attempts.record(connection, assignment, suite_id, batch)
-
-    def recognize(self, assignment: str, suite_id: int, batch: Sequence[HandIn]) -> list[Result | None]:
-        """The stored result of each hand-in, or None where it must be graded.
-
-        A folder that has gone back to earlier code becomes its student's latest attempt again.
-        """
-        with self.writing() as connection:
-            grade_ids = attempts.recognize(connection, assignment, suite_id, batch)
-        found = self.results(filter(None, grade_ids))
-        return [found[grade_id] if grade_id else None for grade_id in grade_ids]
-
-    def results(self, grade_ids: Iterable[int]) -> dict[int, Result]:
-        """The raw results, with feedback, of some `Attempt.grade_id`s."""
-        with self.reading() as connection:
-            return attempts.results(connection, list(grade_ids))
-
-    def hand_in_ids(self, assignment: str, ungraded_under: int | None = None) -> list[int]:
-        """All of them, or those that have no grade but a `grader_error` under a suite."""
-        with self.reading() as connection:
-            return attempts.hand_in_ids(connection, assignment, ungraded_under)
+    def result(self, attempt: Attempt | None) -> Result | None:
+        grade = attempt.grade if attempt else None
+        return self.results([grade.result_id])[grade.result_id] if grade else None
 
     def hand_ins(self, ids: Sequence[int]) -> Iterator[HandIn]:
         """With their sources, read a few at a time. No transaction is open between them."""
         for some in chunks(ids, 32):
             with self.reading() as connection:
-                loaded = attempts.load(connection, some)
+                loaded = hand_ins.load(connection, some)
             yield from loaded
 
-    def standings(
-        self,
-        assignment: str,
-        *,
-        suite_id: int | None = None,
-        student: Student | None = None,
-        as_student_at: datetime | None = None,
-    ) -> Standings:
-        """Everyone's standing, or one student's. A staged `suite_id` previews a regrade.
-
-        With `as_student_at`, hidden-case marks are held back if the policy holds them at that time.
-        """
+    def originals(self, attempt: Attempt) -> dict[str, bytes]:
+        """Its files as they came, by relative path. Of an upgraded gradebook's, we have what was graded."""
         with self.reading() as connection:
-            return scoring.standings(connection, assignment, suite_id, student, as_student_at)
+            if attempt.originals:
+                return hand_ins.originals(connection, attempt.originals)
+            source = hand_ins.load(connection, [attempt.hand_in_id])[0].source
+        return source.files if source else {}
+
+    def standings(
+        self, assignment: str, *, student: Student | None = None, as_student_at: datetime | None = None
+    ) -> Standings:
+        with self.reading() as connection:
+            return standings(connection, assignment, student, as_student_at)
+
+    def settings(self) -> Settings:
+        with self.reading() as connection:
+            return records.settings(connection)
 
     def policy(self, assignment: str) -> Policy:
+        return Policy.of(self.settings(), assignment)
+
+    def directory(self) -> Directory:
         with self.reading() as connection:
-            return stored_policy(connection, assignment)
+            return people.directory(connection)
 
     def students(self) -> list[Student]:
-        with self.reading() as connection:
-            return list(Directory(connection).students.values())
+        return self.directory().present
 
     def student(self, text: str) -> Student:
         """By a key, an id, an email address or a whole name."""
-        with self.reading() as connection:
-            by_key = Directory(connection, [text])
-            return by_key.owners.get(text) or Directory(connection).find(text)
+        return self.directory().find(text)
 
-    def history(self, assignment: str | None = None, student: Student | None = None) -> list[changes.Change]:
+    def history(self, assignment: str | None = None, student: Student | None = None) -> list[HistoryLine]:
         with self.reading() as connection:
-            return changes.history(connection, assignment, student)
+            return history(connection, assignment, student)
+
+    def last_step(self) -> int:
+        with self.reading() as connection:
+            return steps.last_number(connection)
+
+
+def standings(
+    connection: Connection,
+    assignment: str,
+    student: Student | None = None,
+    as_student_at: datetime | None = None,
+) -> Standings:
+    """As this transaction sees them. `student` may have been read before it began."""
+    directory = people.directory(connection)
+    student = student and (directory.first_owner(records.references_of(student)) or student)
+    found = records.load(connection, assignment, pinned_id(connection, assignment), student)
+    return scores.standings(found, directory, student, as_student_at)
+
+
+def pinned_id(connection: Connection, assignment: str) -> int:
+    if found := suites.pinned_id(connection, assignment):
+        return found
+    raise _nothing_graded(connection, assignment)
+
+
+def _nothing_graded(connection: Connection, assignment: str) -> GraderError:
+    held = ", ".join(suites.names(connection)) or "no assignment yet"
+    return GraderError(f"Nothing has been graded for {assignment!r}. This gradebook holds {held}.")

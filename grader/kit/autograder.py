@@ -11,6 +11,7 @@ from grader.intake.collect import read_one
 from grader.intake.names import Wanted
 from grader.marking.judge import Judge
 from grader.marking.result import Mark, Result, total
+from grader.marking.weights import Weights
 from grader.messages import Translator, message
 from grader.model import Model
 from grader.sandbox.judge.oversight import Budget, Oversight
@@ -31,8 +32,8 @@ class Settings(Model):
     language: str
     points: dict[str, float]
     """By the gradebook's policy. A dropped exercise is not here."""
-    shares: dict[str, float]
-    """The policy's own share for a kind of credit."""
+    weights: Weights
+    """Has the policy's own share for each kind of credit."""
     hold_hidden: bool
     megabytes: int
     minutes: float
@@ -66,8 +67,8 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
     """Holds only what the student may see."""
 
     def score(mark: Mark) -> float:
-        share = settings.shares.get(mark.credit, mark.score / mark.max_score)
-        return round(share * settings.points[mark.name], 9)
+        points = settings.points[mark.name]
+        return round(settings.weights.earned(mark.credit, mark.score, mark.max_score, points), 9)
 
     def test(number: int, mark: Mark) -> dict[str, Any]:
         return {

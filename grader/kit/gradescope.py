@@ -4,16 +4,17 @@ import math
 
 from grader.course.loader import CourseHandle
 from grader.errors import GraderError
-from grader.gradebook.policy import Policy
-from grader.gradebook.suites import Pinned
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.storage.suites import Cases
 from grader.kit import autograder
 from grader.kit.carried import engine_files
 from grader.kit.parts import Files, catalog_files, data_content, requirements, template, under
+from grader.marking.weights import Weights
 from grader.suite import Suite
 
 
 def autograder_files(
-    course: CourseHandle, pinned: Pinned, policy: Policy, language: str, megabytes: int, minutes: float
+    course: CourseHandle, pinned: Cases, policy: Policy, language: str, megabytes: int, minutes: float
 ) -> Files:
     suite = Suite.from_bytes(pinned.blob)
     if (needed := suite.workspace.memory_mib + autograder.OWN_MEGABYTES) > megabytes:
@@ -33,7 +34,7 @@ def autograder_files(
     settings = autograder.Settings(
         language=language,
         points=policy.points_for(pinned.points),
-        shares=policy.credit.model_dump(exclude_none=True),
+        weights=Weights(credit=policy.credit),
         hold_hidden=policy.hold_hidden,
         megabytes=megabytes,
         minutes=minutes,

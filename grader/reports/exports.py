@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any, Literal, get_args
 
-from grader.gradebook.standing import FLAG_TEXT, Standing, Standings
+from grader.gradebook.scoring.standing import FLAG_TEXT, Standing, Standings
 
 Format = Literal["csv", "xlsx", "json"]
 Cell = str | float | None
@@ -31,6 +31,7 @@ def _rounded(score: float | None) -> float | None:
 
 def record(table: Standings, standing: Standing) -> dict[str, Any]:
     """One student's line of JSON. It is for instructors."""
+    grade = standing.attempt.grade if standing.attempt else None
     student, attempt, late_by = standing.student, standing.attempt, standing.late_by
     return {
         "student": student.name,
@@ -48,6 +49,7 @@ def record(table: Standings, standing: Standing) -> dict[str, Any]:
         "attempts": len(standing.attempts),
         "group": attempt.group if attempt else None,
         "flags": standing.flags,
+        "conditions": grade.conditions.model_dump() if grade and grade.conditions else None,
         "exercises": {name: _rounded(standing.scores.get(name)) for name in table.points},
     }
 

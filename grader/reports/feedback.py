@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.scoring import earned
-from grader.gradebook.standing import Standing, Standings
-from grader.gradebook.tables import chunks
+from grader.gradebook.scoring.standing import WHOLE, Standing, Standings
+from grader.gradebook.storage.tables import chunks
 from grader.marking.result import Mark, Result, total
 from grader.messages import Message, Translator, message
 
@@ -35,9 +34,9 @@ def all_feedback(book: Gradebook, table: Standings, rows: Sequence[Standing]) ->
 def with_results(book: Gradebook, rows: Sequence[Standing]) -> Iterator[tuple[Standing, Result | None]]:
     """The raw result of each one's counting attempt, read a few at a time."""
     for some in chunks(rows, 100):
-        ids = [one.attempt.grade_id if one.attempt else None for one in some]
+        ids = [one.attempt.grade.result_id if one.attempt and one.attempt.grade else None for one in some]
         results = book.results(filter(None, ids))
-        yield from zip(some, (results.get(grade_id or 0) for grade_id in ids), strict=True)
+        yield from zip(some, (results.get(result_id or 0) for result_id in ids), strict=True)
 
 
 def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing], name: str) -> Feedback:
@@ -53,7 +52,7 @@ def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing
         (m.scores, m.score, m.deadline) == (first.scores, first.score, first.deadline) for m in members
     )
     if not alike:
-        overrides.pop("", None)
+        overrides.pop(WHOLE, None)
         owner = next((member for member in members if member.held_back), first)
         scores = {
             exercise: score if exercise in overrides else _automatic(table, owner, exercise)
@@ -71,7 +70,8 @@ def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing
 
 
 def _automatic(table: Standings, standing: Standing, exercise: str) -> float:
-    return earned(standing.marks[exercise], table.points[exercise], table.policy)
+    mark = standing.marks[exercise]
+    return table.policy.earned(mark.credit, mark.score, mark.max_score, table.points[exercise])
 
 
 def _feedback(table: Standings, standing: Standing, result: Result | None) -> Feedback:
@@ -122,7 +122,7 @@ def _facts(table: Standings, standing: Standing) -> Iterator[Message]:
             percent=float(standing.penalty_percent),
             points=round(total(standing.scores.values()), 2),
         )
-    if "" in standing.overrides:
+    if WHOLE in standing.overrides:
         yield message("Your instructor has set the final score.")
     if standing.held_back:
         yield message(

@@ -3,14 +3,13 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from statistics import fmean, median
 
-from grader.gradebook.standing import FLAG_TEXT, Standing, Standings
+from grader.gradebook.scoring.standing import FLAG_TEXT, ROUTINE_FLAGS, Standing, Standings
+from grader.gradebook.storage.history import HistoryLine
 from grader.intake.handin import HandIn
-from grader.reports.filling import Filled
 
 
 def escaped(text: str) -> str:
@@ -41,11 +40,12 @@ def duration(span: timedelta) -> str:
     return " ".join(f"{count} {unit}" for count, unit in parts if count)
 
 
-def remarks(standing: Standing) -> str:
+def remarks(standing: Standing, routine: bool = True) -> str:
+    """Without `routine`, only what calls for a look."""
     said = [] if standing.status == "graded" else [standing.status.replace("_", " ")]
-    if standing.attempt and standing.attempt.group:
+    if routine and standing.attempt and standing.attempt.group:
         said.append(f"with {standing.attempt.group}")
-    for flag in standing.flags:
+    for flag in (flag for flag in standing.flags if routine or flag not in ROUTINE_FLAGS):
         if flag == "late" and standing.late_by:
             penalty = f", −{standing.penalty_percent:g}%" if standing.penalty_percent else ""
             said.append(f"late by {duration(standing.late_by)}{penalty}")
@@ -68,7 +68,7 @@ def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
     ]
     yield from columns([("Student", "Score", "Raw", ""), *listed], numeric=(1, 2))
     scores = [one.score for one in table.rows if one.score is not None]
-    missing = sum(not one.attempts for one in table.rows)
+    missing = sum(not one.attempt for one in table.rows)
     middle = f", mean {number(fmean(scores))}, median {number(median(scores))}" if scores else ""
     yield f"{len(scores)} of {len(table.rows)} have a score{middle}." + (
         f" Not handed in: {missing}." if missing else ""
@@ -94,25 +94,27 @@ def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
             f"raw {number(attempt.raw_score)}" if attempt.status == "graded" else attempt.status,
             show_time(attempt.submitted_at) if attempt.submitted_at else "",
             attempt.origin,
-            "← counts" if attempt is standing.attempt else "",
+            "← counts" if attempt is standing.attempt else attempt.left_out or "",
         )
         for position, attempt in enumerate(standing.attempts, 1)
     )
 
 
-def filled_lines(report: Filled) -> Iterator[str]:
-    lines = [f'Grades in "{report.column}", out of {number(report.out_of)}: {report.filled}.']
-    lines += [f"Replaced: {one.student}, {one.old} → {one.new}" for one in report.replaced]
-    kept = defaultdict(list)
-    for name, why in report.kept:
-        kept[why].append(name)
-    lines += [f"Left as it was ({why}): {'; '.join(names)}" for why, names in kept.items()]
-    lines += [f"Check: {name}, {remarks(one)}" for name, one in report.flagged]
-    lines += [
-        f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
-        for one in report.absent
-    ]
-    return map(escaped, lines + report.notes)
+def history_lines(lines: Iterable[HistoryLine]) -> Iterator[str]:
+    return columns(
+        (
+            (
+                str(one.step or ""),
+                f"{one.at.astimezone():%Y-%m-%d %H:%M %Z}",
+                one.who,
+                one.assignment or "",
+                one.student or "",
+                f"(undone) {one.what}" if one.undone else one.what,
+            )
+            for one in lines
+        ),
+        numeric=(0,),
+    )
 
 
 def source_lines(hand_in: HandIn) -> Iterator[str]:

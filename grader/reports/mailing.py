@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.standing import Standing
-from grader.gradebook.students import folded, make_key
+from grader.gradebook.people.student import key_in
+from grader.gradebook.scoring.standing import Standing
+from grader.identity import folded
+from grader.lms import feedback_file_name
 from grader.reports.exports import Cell, as_csv
 from grader.reports.feedback import Feedback, all_feedback, as_text, group_feedback
 from grader.reports.pages import Pages
@@ -18,7 +20,7 @@ MAIL_MERGE, MOODLE_ZIP = "mail-merge.csv", "moodle.zip"
 
 
 def _slug(name: str) -> str:
-    """Safe on every system. Moodle splits a file's name at underscores, so there are none."""
+    """Safe on every system."""
     return "-".join(re.findall(r"[^\W_]+", name))[:48] or "student"
 
 
@@ -29,21 +31,22 @@ class Mailing:
         self._book, self._pages = book, pages
         self.table = book.standings(assignment, as_student_at=datetime.now(UTC))
         self.rows = [one for one in self.table.rows if one.attempt or one.score is not None]
-        self._moodle = make_key("moodle", "", assignment)
-        owned = {key for one in self.rows for key in one.student.keys}
         self._groups: dict[str, list[Standing]] = defaultdict(list)
+        """By the name of their page in Moodle's zip."""
         self._participants: dict[int, str] = {}
+        """By student id: the name of their page there."""
         for one in self.rows:
-            key = one.attempt.identity if one.attempt else ""
-            if key.startswith(self._moodle) and key not in owned:
-                self._groups[key].append(one)
-            elif key.startswith(self._moodle) and key in one.student.keys:
-                self._participants[one.student.id] = key
+            if (
+                (attempt := one.attempt)
+                and attempt.group
+                and (name := self._moodle_name(attempt.group, [attempt.reference]))
+            ):
+                self._groups[name].append(one)
         # Moodle reads every number as a group's where an assignment is handed in by groups.
         for one in [] if self._groups else self.rows:
-            for key in one.student.keys:
-                if key.startswith(self._moodle) and key.removeprefix(self._moodle).isdigit():
-                    self._participants.setdefault(one.student.id, key)
+            own = [one.attempt.reference] if one.attempt and not one.attempt.group else []
+            if name := self._moodle_name(one.student.name, [*own, *one.student.references]):
+                self._participants[one.student.id] = name
 
     @property
     def in_moodle_zip(self) -> int:
@@ -64,13 +67,13 @@ class Mailing:
                 scores = (None if page.score is None else round(page.score, 2), round(page.max_score, 2))
                 text = as_text(page, self._pages.translate)
                 merge.append([student.name, student.email, student.key, assignment, *scores, name, text])
-                if key := self._participants.get(student.id):
-                    archive.writestr(self._moodle_name(student.name, key), html)
+                if in_moodle := self._participants.get(student.id):
+                    archive.writestr(in_moodle, html)
                 yield name, html
-            for key, members in self._groups.items():
+            for in_moodle, members in self._groups.items():
                 group = (members[0].attempt and members[0].attempt.group) or ""
                 page = group_feedback(self._book, self.table, members, group)
-                archive.writestr(self._moodle_name(group, key), self._html(page))
+                archive.writestr(in_moodle, self._html(page))
         yield MAIL_MERGE, as_csv(merge, decimal_comma=decimal_comma)
         if self.in_moodle_zip:
             yield MOODLE_ZIP, packed.getvalue()
@@ -78,7 +81,6 @@ class Mailing:
     def _html(self, page: Feedback) -> bytes:
         return self._pages.render("feedback.html", feedback=page).encode(errors="replace")
 
-    def _moodle_name(self, name: str, key: str) -> str:
-        """Moodle goes by the number, and shows the student what follows `file_`."""
-        number = key.removeprefix(self._moodle)
-        return f"{_slug(name)}_{number}_assignsubmission_file_{self.table.assignment}-feedback.html"
+    def _moodle_name(self, name: str, references: list[str]) -> str | None:
+        names = (feedback_file_name(name, key_in(one), self.table.assignment) for one in references)
+        return next(filter(None, names), None)

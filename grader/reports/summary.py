@@ -7,13 +7,13 @@ from statistics import fmean, median
 from typing import Literal, NamedTuple
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.standing import RawMark, Standing, Standings
+from grader.gradebook.scoring.records import RawMark
+from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
 from grader.marking.result import Figure, Mark
 from grader.messages import Message
 from grader.reports.feedback import with_results
 
 Outcome = Literal["passed", "partly", "failed", "missing"]
-ROUTINE_FLAGS = {"late", "extension", "override", "time_unknown"}
 
 
 def outcome(mark: RawMark) -> Outcome:
@@ -68,7 +68,7 @@ class Summary:
 
     @property
     def absent(self) -> list[Standing]:
-        return [one for one in self.table.rows if not one.attempts]
+        return [one for one in self.table.rows if not one.attempt]
 
     def outcomes(self, standing: Standing) -> Iterator[tuple[str, Outcome]]:
         marks = standing.marks

@@ -8,9 +8,11 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPBearer
 
-from grader.gradebook import jobs, uploads
-from grader.gradebook.policy import Policy
-from grader.gradebook.students import Student
+from grader.actions import decisions
+from grader.actions.steps import Outcome
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.storage import jobs, uploads
 from grader.reports import exports
 from grader.service import coursework, teaching, views
 from grader.service.context import Assignment, Id, Visiting
@@ -20,7 +22,7 @@ REFUSALS = {
     401: "The token is missing, or not valid.",
     403: "It is for the other role.",
     404: "There is no such thing, or it is another student's.",
-    409: "Hand-ins are still being graded.",
+    409: "Hand-ins are still being graded, or somebody has changed the same thing since the step `seen`.",
     413: "The body is too large.",
     422: "A parameter or the body has the wrong form.",
     429: "Too many hand-ins within an hour. `Retry-After` says when to try again.",
@@ -57,6 +59,24 @@ File = Annotated[IO[bytes], Depends(_body)]
 Member = Annotated[Student, Depends(_student)]
 Encoding = Annotated[str | None, Query(description="Of a CSV that is not Unicode, such as cp1254.")]
 Incomplete = Annotated[bool, Query(description="Go ahead although hand-ins are still being graded.")]
+Force = Annotated[bool, Query(description="Go ahead with what looks like a slip.")]
+Seen = Annotated[
+    int | None,
+    Query(
+        ge=0,
+        lt=2**31,
+        description="The last step that you know of. If a later one changed the same thing: 409.",
+    ),
+]
+
+
+def _tell(response: Response, outcome: Outcome) -> None:
+    """Says in headers which step was taken, and what it replaced."""
+    if outcome.step:
+        response.headers["Grader-Step"] = str(outcome.step)
+        response.headers["Grader-Change"] = quote(
+            " ".join([outcome.what, *outcome.notes])[:1000], " :,()=", errors="replace"
+        )
 
 
 def download(name: str, content: bytes) -> Response:
@@ -118,7 +138,7 @@ def list_students(visit: Visiting) -> list[views.Person]:
 @instructors.post("/roster", **TAKES_FILE)
 def import_roster(visit: Visiting, file: File, encoding: Encoding = None) -> views.Remarks:
     """An LMS's grade sheet, or any CSV or xlsx with names and email addresses, usernames or numbers."""
-    return teaching.import_roster(visit, file.read(), encoding)
+    return teaching.import_roster(visit, "the upload", file.read(), encoding)
 
 
 @instructors.post("/links", **GIVES_FILE)
@@ -165,16 +185,10 @@ def export(
 
 @instructors.post("/assignments/{assignment}/sheet", **TAKES_FILE)
 def fill_sheet(
-    visit: Visiting,
-    assignment: Assignment,
-    file: File,
-    column: str | None = None,
-    out_of: Annotated[float | None, Query(gt=0, le=1e6)] = None,
-    encoding: Encoding = None,
-    incomplete: Incomplete = False,
+    visit: Visiting, assignment: Assignment, file: File, asked: Annotated[views.SheetOptions, Query()]
 ) -> views.FilledSheet:
     """Fills the scores into the LMS's own grade sheet."""
-    return teaching.fill(visit, assignment, file.read(), column, out_of, encoding, incomplete)
+    return teaching.fill(visit, assignment, "the upload", file.read(), asked)
 
 
 @instructors.get("/assignments/{assignment}/policy")
@@ -183,8 +197,11 @@ def policy(visit: Visiting, assignment: Assignment) -> Policy:
 
 
 @instructors.patch("/assignments/{assignment}/policy")
-def change_policy(visit: Visiting, assignment: Assignment, change: views.PolicyChange) -> Policy:
-    return teaching.change_policy(visit, assignment, change.model_dump(exclude_unset=True))
+def change_policy(
+    visit: Visiting, assignment: Assignment, change: views.PolicyChange, response: Response, seen: Seen = None
+) -> Policy:
+    _tell(response, teaching.change_policy(visit, assignment, change.model_dump(exclude_unset=True), seen))
+    return visit.book.policy(assignment)
 
 
 @instructors.get("/assignments/{assignment}/students/{student}")
@@ -198,29 +215,65 @@ def attempt(visit: Visiting, assignment: Assignment, member: Member, attempt: Id
 
 
 @instructors.put("/assignments/{assignment}/students/{student}/extension", status_code=204)
-def extend(visit: Visiting, assignment: Assignment, member: Member, extension: views.Extension) -> None:
-    teaching.extend(visit, assignment, member, extension.until, extension.reason)
+def extend(
+    visit: Visiting,
+    assignment: Assignment,
+    member: Member,
+    given: views.Extension,
+    response: Response,
+    seen: Seen = None,
+) -> None:
+    who = visit.holder.name
+    _tell(
+        response,
+        decisions.extend(visit.book, assignment, member, given.until, given.reason, who=who, seen=seen),
+    )
 
 
 @instructors.delete("/assignments/{assignment}/students/{student}/extension", status_code=204)
-def remove_extension(visit: Visiting, assignment: Assignment, member: Member) -> None:
-    teaching.extend(visit, assignment, member, None)
+def remove_extension(
+    visit: Visiting, assignment: Assignment, member: Member, response: Response, seen: Seen = None
+) -> None:
+    _tell(response, decisions.extend(visit.book, assignment, member, None, who=visit.holder.name, seen=seen))
 
 
 @instructors.put("/assignments/{assignment}/students/{student}/override", status_code=204)
-def override(visit: Visiting, assignment: Assignment, member: Member, given: views.ScoreOverride) -> None:
-    teaching.override(visit, assignment, member, given.score, given.reason, given.exercise)
+def override(
+    visit: Visiting,
+    assignment: Assignment,
+    member: Member,
+    given: views.ScoreOverride,
+    response: Response,
+    seen: Seen = None,
+) -> None:
+    book, who = visit.book, visit.holder.name
+    outcome = decisions.override(
+        book, assignment, member, given.score, given.reason, given.exercise, who=who, seen=seen
+    )
+    _tell(response, outcome)
 
 
 @instructors.delete("/assignments/{assignment}/students/{student}/override", status_code=204)
-def remove_override(visit: Visiting, assignment: Assignment, member: Member, exercise: str = "") -> None:
-    teaching.override(visit, assignment, member, None, "", exercise)
+def remove_override(
+    visit: Visiting,
+    assignment: Assignment,
+    member: Member,
+    response: Response,
+    exercise: str = "",
+    seen: Seen = None,
+) -> None:
+    who = visit.holder.name
+    _tell(
+        response, decisions.override(visit.book, assignment, member, None, "", exercise, who=who, seen=seen)
+    )
 
 
 @instructors.post("/assignments/{assignment}/downloads", status_code=202, **TAKES_FILE)
-def grade_download(visit: Visiting, assignment: Assignment, file: File, name: str = "") -> jobs.Job:
+def grade_download(
+    visit: Visiting, assignment: Assignment, file: File, name: str = "", force: Force = False
+) -> jobs.Job:
     """Grades an LMS's zip of hand-ins. Ask for the job until its `state` is not `running`."""
-    return teaching.grade_download(visit, assignment, name, file)
+    return teaching.grade_download(visit, assignment, name, file, force)
 
 
 @instructors.post("/assignments/{assignment}/regrades", status_code=202)

@@ -12,10 +12,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from grader import __version__
+from grader.actions.exporting import Unfinished
+from grader.actions.steps import OutOfDate
 from grader.course.loader import CourseHandle
-from grader.errors import GraderError
+from grader.errors import GraderError, Slip
 from grader.gradebook.book import Gradebook
-from grader.gradebook.tables import storable
+from grader.identity import storable
 from grader.messages import message
 from grader.service import api, class_pages, pages
 from grader.service.background import Background
@@ -79,6 +81,10 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:10])
         status, detail = 422, "; ".join(faults)
+    elif isinstance(error, Unfinished | OutOfDate):
+        status = 409
+    elif isinstance(error, Slip):
+        detail += " If you mean it, add force=true."
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers
         if isinstance(error, Refusal) or status == 404:

@@ -7,22 +7,24 @@ import tempfile
 import threading
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from grader.actions import regrading
+from grader.actions.downloads import Download, grade_download
+from grader.actions.grading import Finished, Grader, pinned_cases
+from grader.actions.wording import condition_lines, move_lines, outcome_lines
 from grader.course.loader import CourseHandle
 from grader.course.sources import digest
-from grader.errors import GraderError
-from grader.gradebook import jobs
+from grader.errors import GraderError, Slip
 from grader.gradebook.book import Gradebook
-from grader.gradebook.grading import Graded, Tally, grade_into, pinned_suite
-from grader.gradebook.regrading import regrade
+from grader.gradebook.storage import jobs
 from grader.intake.collect import collect
 from grader.marking.judge import wanted_for
-from grader.reports.listings import number
 from grader.workers.base import Workers
 
 PROGRESS_SECONDS = 1.0
@@ -35,8 +37,6 @@ class Background:
 
     def __init__(self, book: Gradebook, course: CourseHandle, workers: Workers) -> None:
         self._book, self._course, self._workers = book, course, workers
-        self._ahead = 2 * workers.width
-        """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
         self._thread = ThreadPoolExecutor(1, "job")
         self._unfinished: set[int] = set()
         self._stopping = threading.Event()
@@ -48,7 +48,7 @@ class Background:
     def close(self) -> None:
         self._thread.shutdown()
 
-    def grade_download(self, assignment: str, name: str, content: IO[bytes], who: str) -> int:
+    def grade_download(self, assignment: str, name: str, content: IO[bytes], who: str, insist: bool) -> int:
         if not zipfile.is_zipfile(content):
             raise GraderError("An LMS download is a zip file, and this is not one.")
         folder = tempfile.TemporaryDirectory()
@@ -61,7 +61,7 @@ class Background:
 
         def work(job: int) -> list[str]:
             with folder:
-                return self._grade(job, assignment, file)
+                return self._grade(job, assignment, file, who, insist)
 
         return self._start(assignment, f"Grade {file.name}", who, work)
 
@@ -86,6 +86,9 @@ class Background:
             if not isinstance(error, GraderError) and not self._stopping.is_set():
                 log.exception("Job %d failed.", job)
             cause = jobs.INTERRUPTED if self._stopping.is_set() else str(error) or repr(error)
+            cause += "\nIf you mean it, upload it again with the box ticked, or force=true." * isinstance(
+                error, Slip
+            )
             ending = {"state": "failed", "outcome": cause.splitlines()}
         self._unfinished.discard(job)
         jobs.change(self._book, [job], **ending)
@@ -97,9 +100,13 @@ class Background:
             except GraderError as error:
                 log.error("%s", error)
 
-    def _watched(self, job: int, graded: Iterable[Graded], length: int) -> Iterator[Graded]:
+    def _grader(self, job: int) -> Grader:
+        """Only a few at a time, so that a student's own hand-in never has a class ahead of it."""
+        return Grader(self._workers, partial(self._watched, job), ahead=2 * self._workers.width)
+
+    def _watched(self, job: int, finished: Finished, length: int) -> Finished:
         shown = 0.0
-        for done, one in enumerate(graded, 1):
+        for done, one in enumerate(finished, 1):
             if self._stopping.is_set():
                 raise GraderError(jobs.INTERRUPTED)
             if done == length or time.monotonic() > shown + PROGRESS_SECONDS:
@@ -107,41 +114,29 @@ class Background:
                 shown = time.monotonic()
             yield one
 
-    def _grade(self, job: int, assignment: str, file: Path) -> list[str]:
+    def _grade(self, job: int, assignment: str, file: Path, who: str, insist: bool) -> list[str]:
         batch = collect([file], wanted_for(self._course, assignment))
-        # What holds no class would pass for the work of a student who is named after the file.
-        if len(batch) == 1 and next(iter(batch)).students[0].name in (file.stem, file.parent.name):
-            raise GraderError(f"{file.name} is not an LMS download, nor has it a folder for each student.")
-        batch.require_own_assignment()
-        pinned = pinned_suite(self._book, self._course, assignment)
-        tally, remarks = Tally(), []
-        for one in self._watched(
-            job,
-            grade_into(self._book, assignment, pinned, batch, self._workers, ahead=self._ahead),
-            len(batch),
-        ):
-            tally.add(one)
-            if one.problem:
-                remarks.append(f"Not graded: {one.hand_in.names}: {one.problem}")
-        remarks += batch.unused_lines()
-        if not len(batch):
-            raise GraderError("\n".join(["No hand-in was found.", *remarks]))
-        if tally.faults:
-            raise GraderError("\n".join([tally.fault_line("Upload it again to retry them."), *remarks]))
-        return [tally.summary("the gradebook"), *remarks]
+        with Download(file.name, assignment, batch) as download:
+            # What holds no class would pass for the work of a student who is named after the file.
+            if [one.names for one in download.outlines] in ([file.stem], [file.parent.name]):
+                raise GraderError(
+                    f"{file.name} is not an LMS download, nor has it a folder for each student."
+                )
+            download.require_usable(batch.unused_lines(), insist)
+            cases = partial(pinned_cases, self._book, self._course, assignment)
+            done = grade_download(self._book, download, cases, self._grader(job), who=who, insist=insist)
+        done.require_no_faults("\n".join(["Upload it again to retry them.", *done.summary()]))
+        return [
+            *done.summary(),
+            *condition_lines([done.table]),
+            *outcome_lines(done.outcome),
+            *batch.unused_lines(),
+        ]
 
     def _regrade(self, job: int, assignment: str, preview: bool, who: str) -> list[str]:
-        outcome = regrade(
-            self._book,
-            self._course,
-            assignment,
-            self._workers,
-            time_limit=self._workers.time_limit,
-            preview=preview,
-            who=who,
-            ahead=self._ahead,
-            watch=partial(self._watched, job),
-        )
-        outcome.require_no_faults()
-        moves = (f"{m.student}: {number(m.before)} → {number(m.after)} {m.remark}" for m in outcome.moves)
-        return [outcome.summary(preview), *moves]
+        book, grader = self._book, self._grader(job)
+        cases = regrading.todays_cases(book, self._course, assignment)
+        if preview:
+            return move_lines(regrading.preview(book, assignment, cases, grader).moves, "would move")
+        outcome = regrading.regrade(book, assignment, cases, grader, who)
+        return [*move_lines(outcome.moves, "moved"), *outcome_lines(replace(outcome, moves=[]))]

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-from zoneinfo import ZoneInfo
+from urllib.parse import parse_qsl, urlencode
 
 from fastapi import APIRouter, Request, Response, UploadFile
 
-from grader.errors import GraderError
-from grader.gradebook import jobs, uploads
-from grader.gradebook.policy import LatePenalty, Policy
-from grader.gradebook.spreadsheet import parse_number
-from grader.gradebook.students import Student
-from grader.reports.exports import as_csv
+from grader.actions import decisions, students
+from grader.actions.steps import OutOfDate
+from grader.actions.wording import outcome_lines
+from grader.errors import GraderError, Slip
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.policy import LatePenalty, Policy
+from grader.gradebook.storage import jobs, uploads
+from grader.lms.spreadsheet import parse_number
 from grader.reports.summary import summarize
-from grader.service import api, teaching
+from grader.service import api, teaching, views
 from grader.service.api import Member
 from grader.service.context import Assignment, Refusal, Visit, Visiting
 from grader.service.pages import work_of
@@ -29,6 +31,13 @@ router.get("/assignments/{assignment}/report.html")(api.class_report)
 def _trying(show: Callable[..., Response], typed: dict[str, str], act: Callable[[], Response]) -> Response:
     try:
         return act()
+    except OutOfDate as error:
+        # They have now been told, so the same form may be sent again.
+        return show(
+            409, typed=typed | {"seen": ""}, problem=f"{error}. Save again to go ahead with your change."
+        )
+    except Slip as error:
+        return show(400, typed=typed, problem=f"{error} If you mean it, tick the box and send it again.")
     except (GraderError, Refusal) as error:
         return show(400, typed=typed, problem=error.detail if isinstance(error, Refusal) else str(error))
 
@@ -39,6 +48,12 @@ def _number(fields: dict[str, str], name: str) -> float | None:
     if (number := parse_number(text, small=True)) is None:
         raise GraderError(f"{text!r} is not a number like 87.5.")
     return number
+
+
+def _seen(fields: dict[str, str]) -> int | None:
+    """The last step that there was when the form was drawn."""
+    text = fields.get("seen", "")
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
 
 
 @router.get("")
@@ -62,9 +77,17 @@ def import_roster(
     request: Request, visit: Visiting, fields: Fields, file: UploadFile | None = None
 ) -> Response:
     show = partial(_people, request, visit)
-    one = [("name", "email"), (fields.get("name"), fields.get("email"))]
-    content, encoding = file.file.read() if file else as_csv(one), fields.get("encoding") or None
-    return _trying(show, fields, lambda: show(said=teaching.import_roster(visit, content, encoding).remarks))
+
+    def act() -> Response:
+        if file:
+            encoding = fields.get("encoding") or None
+            return show(
+                said=teaching.import_roster(visit, file.filename or "", file.file.read(), encoding).remarks
+            )
+        added = students.add(visit.book, fields.get("name", ""), fields.get("email", ""), visit.holder.name)
+        return show(said=outcome_lines(added))
+
+    return _trying(show, fields, act)
 
 
 @router.post("/links")
@@ -91,6 +114,7 @@ def _tab(
         "pending": uploads.pending(visit.book, assignment),
         "outdated": pinned and pinned.version != visit.service.course.outline.version,
         "typed": {},
+        "seen": visit.book.last_step(),
     }
     return page(request, template, status, **shown | more)
 
@@ -106,13 +130,8 @@ def report(request: Request, visit: Visiting, assignment: Assignment) -> Respons
 
 
 def _policy_fields(policy: Policy) -> dict[str, str]:
-    deadline = policy.deadline
-    if deadline and policy.timezone:
-        local = deadline.astimezone(ZoneInfo(policy.timezone))
-        is_clear = local.replace(fold=0).utcoffset() == local.replace(fold=1).utcoffset()
-        deadline = local.replace(tzinfo=None) if is_clear else local
     return {
-        "deadline": deadline.isoformat(" ", "seconds" if deadline.second else "minutes") if deadline else "",
+        "deadline": policy.typed_time(policy.deadline) if policy.deadline else "",
         "timezone": policy.timezone or "",
         "attempt": policy.attempt,
         "hold_hidden": "on" * policy.hold_hidden,
@@ -122,22 +141,28 @@ def _policy_fields(policy: Policy) -> dict[str, str]:
 
 @router.get("/assignments/{assignment}/policy")
 def policy(request: Request, visit: Visiting, assignment: Assignment, saved: bool = False) -> Response:
-    typed, said = _policy_fields(visit.book.policy(assignment)), ["Saved. Scores follow at once."] * saved
-    return _tab("policy.html", request, visit, assignment, typed=typed, said=said)
+    seen, shown = visit.book.last_step(), _policy_fields(visit.book.policy(assignment))
+    typed, said = shown | {"shown": urlencode(shown)}, ["Saved. Scores follow at once."] * saved
+    return _tab("policy.html", request, visit, assignment, typed=typed, said=said, seen=seen)
 
 
 @router.post("/assignments/{assignment}/policy")
 def change_policy(request: Request, visit: Visiting, assignment: Assignment, fields: Fields) -> Response:
+    """Only the fields that were edited are changed, so a form that was left open undoes nothing."""
+
     def act() -> Response:
-        late = {name: _number(fields, name) for name in LatePenalty.model_fields}
-        change = {
-            "deadline": fields.get("deadline") or None,
-            "timezone": fields.get("timezone") or None,
-            "attempt": fields.get("attempt"),
-            "hold_hidden": "hold_hidden" in fields,
-            "late": {name: plain if late[name] is None else late[name] for name, plain in LatePenalty()},
-        }
-        teaching.change_policy(visit, assignment, change)
+        shown = _policy_fields(visit.book.policy(assignment)) | dict(parse_qsl(fields.get("shown", ""), True))
+        edited = {name for name, text in shown.items() if fields.get(name, "") != text}
+        if "timezone" in edited and fields.get("deadline"):
+            edited.add("deadline")
+        values = {name: fields.get(name) or None for name in ("deadline", "timezone", "attempt")}
+        change: dict[str, Any] = {name: value for name, value in values.items() if name in edited}
+        if "hold_hidden" in edited:
+            change["hold_hidden"] = "hold_hidden" in fields
+        for name, plain in LatePenalty():
+            if name in edited:
+                change[f"late.{name}"] = plain if (number := _number(fields, name)) is None else number
+        teaching.change_policy(visit, assignment, change, _seen(fields))
         return see(f"/class/assignments/{assignment}/policy?saved=true")
 
     return _trying(partial(_tab, "policy.html", request, visit, assignment), fields, act)
@@ -154,9 +179,11 @@ def grading(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 
 
 @router.post("/assignments/{assignment}/downloads")
-def grade_download(request: Request, visit: Visiting, assignment: Assignment, file: UploadFile) -> Response:
+def grade_download(
+    request: Request, visit: Visiting, assignment: Assignment, fields: Fields, file: UploadFile
+) -> Response:
     def act() -> Response:
-        teaching.grade_download(visit, assignment, file.filename or "", file.file)
+        teaching.grade_download(visit, assignment, file.filename or "", file.file, "force" in fields)
         return see(f"/class/assignments/{assignment}/grading")
 
     return _trying(partial(_grading, request, visit, assignment), {}, act)
@@ -184,10 +211,11 @@ def fill_sheet(
 
     def act() -> Response:
         column, encoding = fields.get("column") or None, fields.get("encoding") or None
-        if (out_of := _number(fields, "out_of")) is not None and out_of <= 0:
-            raise GraderError("The column's points must be above 0.")
-        content, incomplete = file.file.read(), "incomplete" in fields
-        return show(filled=teaching.fill(visit, assignment, content, column, out_of, encoding, incomplete))
+        if (out_of := _number(fields, "out_of")) is not None and not 0 < out_of <= 1e6:
+            raise GraderError("The column's points must be above 0, and at most a million.")
+        ticked = {name: name in fields for name in ("incomplete", "force")}
+        asked = views.SheetOptions(column=column, out_of=out_of, encoding=encoding, **ticked)
+        return show(filled=teaching.fill(visit, assignment, file.filename or "", file.file.read(), asked))
 
     return _trying(show, fields, act)
 
@@ -201,8 +229,9 @@ def _work(
     status: int = 200,
     **more: Any,
 ) -> Response:
-    changes = [one for one in visit.book.history(assignment, student) if one.who != "grader"]
-    shown = {**work_of(visit, assignment, student, attempt), "changes": changes, "typed": {}}
+    seen = visit.book.last_step()
+    changes = [one for one in visit.book.history(assignment, student) if one.step]
+    shown = {**work_of(visit, assignment, student, attempt), "changes": changes, "typed": {}, "seen": seen}
     return page(request, "work.html", status, **shown | more)
 
 
@@ -219,7 +248,8 @@ def extend(
 ) -> Response:
     def act() -> Response:
         until = None if "remove" in fields else fields.get("until", "")
-        teaching.extend(visit, assignment, member, until, fields.get("why", ""))
+        reason, who = fields.get("why", ""), visit.holder.name
+        decisions.extend(visit.book, assignment, member, until, reason, who=who, seen=_seen(fields))
         return see(f"/class/assignments/{assignment}/students/{member.id}")
 
     return _trying(partial(_work, request, visit, assignment, member, None), fields, act)
@@ -232,8 +262,9 @@ def override(
     def act() -> Response:
         if (score := _number(fields, "score")) is None and "remove" not in fields:
             raise GraderError("An override needs a score.")
-        teaching.override(
-            visit, assignment, member, score, fields.get("reason", ""), fields.get("exercise", "")
+        reason, exercise, who = fields.get("reason", ""), fields.get("exercise", ""), visit.holder.name
+        decisions.override(
+            visit.book, assignment, member, score, reason, exercise, who=who, seen=_seen(fields)
         )
         return see(f"/class/assignments/{assignment}/students/{member.id}")
 

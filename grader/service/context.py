@@ -8,8 +8,8 @@ from starlette.exceptions import HTTPException
 
 from grader.course.loader import CourseHandle
 from grader.gradebook.book import Gradebook
-from grader.gradebook.students import Student
-from grader.gradebook.tokens import Holder
+from grader.gradebook.people.student import Student
+from grader.gradebook.storage.tokens import Holder
 from grader.messages import Message, Translator, message
 from grader.service.background import Background
 from grader.service.dispatcher import Dispatcher

@@ -6,16 +6,15 @@ import time
 from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
-from grader.gradebook import uploads
-from grader.gradebook.policy import Policy
-from grader.gradebook.scoring import as_if_counted
-from grader.gradebook.standing import Attempt, Standing, Standings
-from grader.gradebook.students import Student
-from grader.gradebook.uploads import Upload
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.scores import as_if_counted
+from grader.gradebook.scoring.standing import Attempt, Standing, Standings
+from grader.gradebook.storage import uploads
+from grader.gradebook.storage.uploads import Upload
 from grader.intake.tree import from_bytes
 from grader.kit.build import kit_zip
 from grader.messages import Message, message
-from grader.reports.feedback import with_results
 from grader.service import views
 from grader.service.context import NOT_FOUND, Refusal, Visit
 from grader.service.settings import MB
@@ -67,9 +66,10 @@ def hand_in(visit: Visit, assignment: str, name: str, file: IO[bytes], arrived: 
     name, content = from_bytes(name[-LONGEST_NAME:], b"").name, file.read()
     if len(content) > settings.upload_bytes:
         raise Refusal(413, too_large(settings.upload_bytes))
-    # Such a slip must not become the attempt that counts.
     if not content or not name.lower().endswith((".py", ".ipynb", ".zip")):
         raise Refusal(400, message("Hand in a .py, .ipynb or .zip file that is not empty."))
+    if problem := visit.service.dispatcher.read(assignment, name, content, student.identity).problem:
+        raise Refusal(400, message("Not received, and nothing has changed. {problem}", problem=problem))
     per_hour = settings.uploads_per_hour
     try:
         upload_id = uploads.receive(visit.book, assignment, student, name, content, arrived, per_hour)
@@ -103,7 +103,7 @@ def _receipt(upload: Upload, policy: Policy, feedback: views.Feedback | None = N
 def own_upload(visit: Visit, upload_id: int) -> Upload:
     """Another student's looks just like one that does not exist. Instructors may see any."""
     upload, student = uploads.find(visit.book, upload_id), visit.holder.student
-    if not upload or (student and upload.author.key not in student.keys):
+    if not upload or (student and upload.author.key not in student.references):
         raise Refusal(404, NOT_FOUND)
     return upload
 
@@ -112,7 +112,9 @@ def receipt(visit: Visit, upload_id: int) -> views.Receipt:
     upload = own_upload(visit, upload_id)
     if not upload.hand_in_id:
         return _receipt(upload, visit.book.policy(upload.assignment))
-    table = standing(visit, upload.assignment, visit.holder.student or visit.book.student(upload.author.key))
+    table = standing(
+        visit, upload.assignment, visit.holder.student or visit.book.directory().owners[upload.author.key]
+    )
     counted = next((one for one in table.rows[0].attempts if one.hand_in_id == upload.hand_in_id), None)
     feedback = _feedback(visit, table, as_if_counted(table, counted)) if counted else None
     return _receipt(upload, table.policy, feedback)
@@ -157,7 +159,7 @@ def _line(attempt: Attempt, as_counted: Standing, real: Standing) -> views.Attem
 
 
 def _feedback(visit: Visit, table: Standings, as_counted: Standing) -> views.Feedback | None:
-    ((_, result),) = with_results(visit.book, [as_counted])
+    result = visit.book.result(as_counted.attempt)
     if result is None:
         return None
     record = table.adjusted(as_counted, result).as_json(as_counted.student.name, visit.translate)
@@ -177,7 +179,7 @@ def attempt(visit: Visit, table: Standings, attempt_id: int) -> Shown:
         if name == source.entry or name.endswith(".py")
     } if source else {}  # fmt: skip
     fault = None
-    if not visit.holder.student and found.status == "grader_error" and found.grade_id:
-        fault = visit.book.results([found.grade_id])[found.grade_id].fault
+    if not visit.holder.student and found.status == "grader_error" and (result := visit.book.result(found)):
+        fault = result.fault
     line, feedback = _line(found, as_counted, own), _feedback(visit, table, as_counted)
     return Shown(views.AttemptDetail(attempt=line, feedback=feedback, files=files, fault=fault), as_counted)

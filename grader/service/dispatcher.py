@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from grader.course.loader import CourseHandle
-from grader.gradebook import suites, uploads
-from grader.gradebook.book import Gradebook
-from grader.gradebook.uploads import Upload
+from grader.gradebook.book import Gradebook, pinned_id
+from grader.gradebook.storage import suites, uploads
+from grader.gradebook.storage.uploads import Upload
+from grader.identity import Identity
 from grader.intake.collect import read_upload
 from grader.intake.handin import HandIn
 from grader.marking.judge import not_graded, wanted_for
@@ -82,8 +83,8 @@ class Dispatcher:
     def _see_through(self, upload: Upload) -> None:
         try:
             suite_id, suite = self._suite(upload.assignment)
-            hand_in = self._read(upload, suite)
-            result = self._grade(suite, hand_in)
+            hand_in = self._hand_in(upload)
+            result = self._grade(suite, hand_in.model_copy(update={"originals": {}}))
             if self._stopping.is_set() and result.status == "grader_error":
                 return
             uploads.settle(self._book, upload, suite_id, hand_in, result)
@@ -96,14 +97,22 @@ class Dispatcher:
             del self._under_way[upload.id]
             self.wake()
 
-    def _read(self, upload: Upload, suite: Suite) -> HandIn:
-        wanted = replace(wanted_for(self._course, suite.assignment), functions=frozenset(suite.points))
+    def read(self, assignment: str, name: str, content: bytes, author: Identity) -> HandIn:
+        """Only a few at a time, since unpacking takes memory."""
+        wanted = wanted_for(self._course, assignment)
+        wanted = replace(wanted, functions=frozenset(self._suite(assignment)[1].points))
         with self._unpacking:
-            hand_in = read_upload(
-                upload.name, uploads.content(self._book, upload.id), wanted, [upload.author]
-            )
+            return read_upload(name, content, wanted, [author])
+
+    def _hand_in(self, upload: Upload) -> HandIn:
+        content = uploads.content(self._book, upload.id)
         # The id tells apart two uploads of one file within a second.
-        return hand_in.model_copy(update={"submitted_at": upload.received_at, "sequence": upload.id})
+        facts = {
+            "submitted_at": upload.received_at,
+            "sequence": upload.id,
+            "originals": {upload.name: content},
+        }
+        return self.read(upload.assignment, upload.name, content, upload.author).model_copy(update=facts)
 
     def _grade(self, suite: Suite, hand_in: HandIn) -> Result:
         try:
@@ -115,9 +124,8 @@ class Dispatcher:
     def _suite(self, assignment: str) -> tuple[int, Suite]:
         """The one that is pinned now, since a regrade may have come from anywhere."""
         with self._suites_lock, self._book.reading() as connection:
-            suite_id = suites.pinned_id(connection, assignment)
+            suite_id = pinned_id(connection, assignment)
             if self._suites.get(assignment, (None,))[0] != suite_id:
                 pinned = suites.load(connection, suite_id)
-                assert pinned
                 self._suites[assignment] = suite_id, Suite.from_bytes(pinned.blob)
             return self._suites[assignment]

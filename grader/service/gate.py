@@ -14,7 +14,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.errors import GraderError
-from grader.gradebook import spreadsheet, tokens
+from grader.gradebook.storage import tokens
+from grader.lms import spreadsheet
 from grader.messages import LANGUAGES, Translator, message
 from grader.service.context import Refusal, Service
 from grader.service.coursework import too_large

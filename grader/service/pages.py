@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from grader.gradebook import tokens, uploads
-from grader.gradebook.students import Student
+from grader.gradebook.people.student import Student
+from grader.gradebook.storage import tokens, uploads
 from grader.reports.feedback import all_feedback
 from grader.service import api, coursework
 from grader.service.context import Assignment, Refusal, Service, Visit, Visiting

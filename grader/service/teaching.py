@@ -4,28 +4,28 @@ import base64
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
+from grader.actions import exporting, policies, rosters
+from grader.actions.policy_file import flattened
+from grader.actions.steps import Outcome
+from grader.actions.wording import outcome_lines
 from grader.errors import GraderError
-from grader.gradebook import decisions, jobs, tokens, uploads
-from grader.gradebook.policy import Policy
-from grader.gradebook.policy_file import make_policy
-from grader.gradebook.roster import enroll
-from grader.gradebook.sheets import Sheet
-from grader.gradebook.spreadsheet import Workbook
-from grader.gradebook.students import Student, folded
-from grader.gradebook.tables import storable
-from grader.messages import Message
+from grader.gradebook.people.student import Student
+from grader.gradebook.storage import jobs, tokens
+from grader.identity import folded, storable
+from grader.lms.filling import ColumnUnclear
+from grader.lms.sheets import read_sheet
 from grader.reports import exports
-from grader.reports.filling import ColumnUnclear, fill_sheet
-from grader.reports.listings import filled_lines
 from grader.reports.pages import Pages
 from grader.reports.summary import summarize
 from grader.service import views
 from grader.service.context import NOT_FOUND, Refusal, Visit
 from grader.service.settings import link_for
 
+ALLOW_INCOMPLETE = "allow an incomplete export"
+
 
 def student_by_id(visit: Visit, student_id: int) -> Student:
-    if not (found := next((one for one in visit.book.students() if one.id == student_id), None)):
+    if not (found := visit.book.directory().students.get(student_id)) or found.removed:
         raise Refusal(404, NOT_FOUND)
     return found
 
@@ -40,15 +40,15 @@ def people(visit: Visit) -> list[views.Person]:
     ]
 
 
-def _sheet(content: bytes, assignment: str, encoding: str | None) -> Sheet:
+def _encoding(name: str | None) -> str | None:
     # Unlike a command line, a request can hold NUL, on which the look-up of an encoding raises.
-    return Sheet(content, assignment, encoding and storable(encoding))
+    return name and storable(name)
 
 
-def import_roster(visit: Visit, content: bytes, encoding: str | None = None) -> views.Remarks:
-    done = enroll(visit.book, _sheet(content, "", encoding), who=visit.holder.name)
+def import_roster(visit: Visit, name: str, content: bytes, encoding: str | None = None) -> views.Remarks:
+    sheet = read_sheet(content, "", _encoding(encoding))
     return views.Remarks(
-        remarks=[f"Students: {len(done.students)}. New on the roster: {done.new}.", *done.notes]
+        remarks=outcome_lines(rosters.import_roster(visit.book, sheet, name, who=visit.holder.name))
     )
 
 
@@ -75,23 +75,17 @@ def revoke_link(visit: Visit, student: Student) -> None:
     tokens.revoke(visit.book, student, visit.holder.name)
 
 
-def change_policy(visit: Visit, assignment: str, change: Mapping[str, Any]) -> Policy:
-    book = visit.book
-    rules = book.policy(assignment).model_dump(exclude_defaults=True)
-    merged = {name: rules.get(name, {}) | change[name] for name in ("late", "credit") if name in change}
-    policy = make_policy({**rules, **change, **merged}, book.exercises()[assignment])
-    decisions.set_policies(book, {assignment: policy}, keep_others=True, who=visit.holder.name)
-    return policy
-
-
-def extend(visit: Visit, assignment: str, student: Student, until: str | None, reason: str = "") -> None:
-    decisions.extend(visit.book, assignment, student, until, reason, visit.holder.name)
-
-
-def override(
-    visit: Visit, assignment: str, student: Student, score: float | None, reason: str, exercise: str
-) -> None:
-    decisions.override(visit.book, assignment, student, score, reason, exercise, visit.holder.name)
+def change_policy(visit: Visit, assignment: str, change: Mapping[str, Any], seen: int | None) -> Outcome:
+    """`change` has the form of a `Policy`, with only the settings to change. An empty table is emptied."""
+    emptied = {name: policies.UNSET for name, value in change.items() if value == {}}
+    settings = {
+        name: policies.UNSET if value is None and name.startswith("points.") else value
+        for name, value in (flattened(change) | emptied).items()
+    }
+    exercises = visit.book.exercises()
+    return policies.change_policy(
+        visit.book, {assignment: settings}, exercises, who=visit.holder.name, seen=seen
+    )
 
 
 def job(visit: Visit, job_id: int) -> jobs.Job:
@@ -100,8 +94,9 @@ def job(visit: Visit, job_id: int) -> jobs.Job:
     return found[0]
 
 
-def grade_download(visit: Visit, assignment: str, name: str, content: IO[bytes]) -> jobs.Job:
-    return job(visit, visit.service.background.grade_download(assignment, name, content, visit.holder.name))
+def grade_download(visit: Visit, assignment: str, name: str, content: IO[bytes], insist: bool) -> jobs.Job:
+    background = visit.service.background
+    return job(visit, background.grade_download(assignment, name, content, visit.holder.name, insist))
 
 
 def regrade(visit: Visit, assignment: str, preview: bool) -> jobs.Job:
@@ -113,36 +108,29 @@ def class_report(visit: Visit, assignment: str, names: bool) -> bytes:
     return page.encode(errors="replace")
 
 
-def _require_all_graded(visit: Visit, assignment: str, incomplete: bool) -> None:
-    if not incomplete and (problem := uploads.unfinished(visit.book, assignment)):
-        problem += " Wait for them, or allow an incomplete export."
-        raise Refusal(409, Message(id=problem))
-
-
 def export(
     visit: Visit, assignment: str, kind: exports.Format, decimal_comma: bool, incomplete: bool
 ) -> bytes:
-    _require_all_graded(visit, assignment, incomplete)
-    return exports.export(visit.book.standings(assignment), kind, decimal_comma=decimal_comma)
+    table = visit.book.standings(assignment)
+    if not incomplete:
+        exporting.require_finished(visit.book, table, ALLOW_INCOMPLETE)
+    return exports.export(table, kind, decimal_comma=decimal_comma)
 
 
 def fill(
-    visit: Visit,
-    assignment: str,
-    content: bytes,
-    column: str | None,
-    out_of: float | None,
-    encoding: str | None,
-    incomplete: bool,
+    visit: Visit, assignment: str, name: str, content: bytes, asked: views.SheetOptions
 ) -> views.FilledSheet:
-    _require_all_graded(visit, assignment, incomplete)
-    sheet = _sheet(content, assignment, encoding)
+    book, who = visit.book, visit.holder.name
+    if not asked.incomplete:
+        exporting.require_finished(book, book.standings(assignment), ALLOW_INCOMPLETE)
+    sheet = read_sheet(content, assignment, _encoding(asked.encoding), needs_names=False)
+    filling = exporting.Filling(asked.column, asked.out_of)
     try:
-        report = fill_sheet(visit.book, sheet, column=column, out_of=out_of, who=visit.holder.name)
+        filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
     except ColumnUnclear as unclear:
         raise GraderError(f"{unclear.problem} Name the column: {'; '.join(unclear.choices)}") from unclear
     return views.FilledSheet(
-        remarks=list(filled_lines(report)),
-        file=f"{assignment}-grades.{'xlsx' if isinstance(sheet.table, Workbook) else 'csv'}",
-        content_base64=base64.b64encode(report.content).decode(),
+        remarks=[*filled.lines, *outcome_lines(filled.outcome)],
+        file=f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}",
+        content_base64=base64.b64encode(filled.content).decode(),
     )

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from grader.gradebook.policy import LatePenalty, Shares
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.standing import AttemptStatus
 from grader.marking.result import ResultStatus, Status
 from grader.model import Model
 
@@ -56,7 +57,7 @@ class AttemptLine(Model):
     id: int
     file: str
     submitted_at: datetime | None
-    status: ResultStatus
+    status: AttemptStatus
     score: Annotated[float | None, Field(description="After any late penalty.")]
     penalty_percent: float
     late: bool
@@ -116,18 +117,25 @@ class Body(Model):
     model_config = ConfigDict(defer_build=False)  # FastAPI warns of a request body that is built late.
 
 
-class PolicyChange(Body):
-    """What is left out stays as it is."""
+class PolicyChange(Policy):
+    """What is left out stays as it is. `null` for an exercise's points brings back the course's."""
 
-    timezone: Text | None = None
-    deadline: Annotated[Text | None, Field(examples=["2026-09-14 23:59 +02:00"])] = None
-    late: LatePenalty = LatePenalty()
-    attempt: Literal["latest", "best"] = "latest"
-    hold_hidden: bool = False
-    points: dict[str, float] = {}  # noqa: RUF012
-    drop: tuple[str, ...] = ()
-    out_of: float | None = None
-    credit: Shares = Shares()
+    model_config = Body.model_config
+
+    deadline: Annotated[Text | None, Field(examples=["2026-09-14 23:59 +02:00"])] = None  # type: ignore[assignment]
+    points: dict[str, float | None] = {}  # type: ignore[assignment]  # noqa: RUF012
+
+
+class SheetOptions(Body):
+    column: str | None = None
+    out_of: Annotated[float | None, Field(gt=0, le=1e6)] = None
+    encoding: Annotated[str | None, Field(description="Of a CSV that is not Unicode, such as cp1254.")] = None
+    incomplete: Annotated[bool, Field(description="Go ahead although hand-ins are still being graded.")] = (
+        False
+    )
+    force: Annotated[bool, Field(description="Go ahead although the sheet looks like another course's.")] = (
+        False
+    )
 
 
 class Extension(Body):

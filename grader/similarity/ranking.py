@@ -11,7 +11,7 @@ import numpy as np
 
 from grader.gradebook.book import Gradebook
 from grader.similarity.course import CourseCode
-from grader.similarity.entries import Entry, entries
+from grader.similarity.entries import Compared, entries
 from grader.similarity.fragments import MOST_BYTES, fragments, is_too_long, texts_of
 from grader.similarity.overlap import Overlap
 
@@ -24,8 +24,8 @@ SMALL_RING = 4
 
 
 class Pair(NamedTuple):
-    first: Entry
-    second: Entry | None
+    first: Compared
+    second: Compared | None
     """None is the reference solution."""
     share: float
     same_answers: tuple[str, ...] = ()
@@ -108,7 +108,7 @@ def _place(pair: Pair) -> float:
     return -(pair.share + ANSWER_BONUS * min(len(pair.same_answers), ANSWERS_COUNTED))
 
 
-def _same_answers(compared: list[Entry]) -> dict[int, dict[int, list[str]]]:
+def _same_answers(compared: list[Compared]) -> dict[int, dict[int, list[str]]]:
     """By both positions, the exercises with an equal wrong answer that hardly anyone else gave."""
     holders = defaultdict(list)
     for at, entry in enumerate(compared):

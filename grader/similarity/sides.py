@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from grader.gradebook.book import Gradebook
-from grader.similarity.entries import Entry
+from grader.similarity.entries import Compared
 from grader.similarity.fragments import Part, parts, texts_of
 from grader.similarity.ranking import Comparison, Pair
 
@@ -23,7 +23,7 @@ class Side(NamedTuple):
 def side_by_side(book: Gradebook, comparison: Comparison, pair: Pair) -> list[tuple[Side, Side]]:
     """Those with the most shared code come first, after the exercises that have equal wrong answers."""
 
-    def parts_of(entry: Entry | None) -> list[Part]:
+    def parts_of(entry: Compared | None) -> list[Part]:
         source = next(book.hand_ins([entry.hand_in_id])).source if entry else None
         texts = texts_of(source) if source else {"reference": comparison.course.reference}
         return list(parts(texts, comparison.course.names))

@@ -37,7 +37,7 @@ def test_scores_show_and_export_agree_under_a_policy():
     Path("p.toml").write_text(
         'timezone = "Europe/Oslo"\nout_of = 20\nlate.percent_per_day = 10\n[pca]\ndeadline = 2026-09-14'
     )
-    assert "deadline = 2026-09-14 23:59 CEST" in run("policy p.toml").output
+    assert 'deadline = "2026-09-14 23:59"' in run("policy p.toml").output
     listed = run("scores PCA", 0).output
     assert "Kari Nordmann   12.6   70  late by 12 h 1 min, −10%" in listed
     assert "ola\\x1b[2J" in listed

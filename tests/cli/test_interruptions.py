@@ -65,8 +65,8 @@ def looping_family(folder, process):
 
 def stored(folder):
     """(student, score, sum of the marks) for each grade."""
-    query = """SELECT name, score, (SELECT sum(score) FROM marks WHERE grade_id = grades.id)
-        FROM grades JOIN authors USING (hand_in_id) ORDER BY name"""
+    query = """SELECT name, score, (SELECT sum(json_extract(value, '$[2]')) FROM json_each(numbers, '$.marks'))
+        FROM grades JOIN results ON results.id = result_id JOIN arrivals USING (hand_in_id) ORDER BY name"""
     with closing(sqlite3.connect(folder / "gradebook.db")) as book:
         assert book.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         return book.execute(query).fetchall()
@@ -91,7 +91,7 @@ def test_a_signal_leaves_no_process_no_folder_and_no_zero(tmp_path, number):
 @pytest.mark.parametrize("number", [signal.SIGINT, 9], ids=["ctrl-c", "kill"])
 def test_a_spawned_child_ends_with_its_grader(tmp_path, number):
     write(tmp_path, {"course/course.py": COURSE, "sums.py": LOOPING})
-    arguments = ["check", tmp_path / "sums.py", "--course", tmp_path / "course"]
+    arguments = ["check", "--own", tmp_path / "sums.py", "--course", tmp_path / "course"]
     with started(tmp_path, arguments, GRADER_CONFINEMENT="none") as process:
         (child,) = looping_family(tmp_path, process)
         process.send_signal(number)
@@ -119,7 +119,7 @@ def test_kills_in_mid_batch_lose_and_double_nothing(run_grader, tmp_path):
             time.sleep(rng.uniform(0, 0.01))
         before, kept = kept, stored(tmp_path)
         assert {*before, (last, SCORES[last], SCORES[last])} <= set(kept) <= set(WHOLE)
-    assert f"Graded now: {len(CLASS) - len(kept)}." in run_grader(*arguments).stderr
+    assert f"\n{len(CLASS) - len(kept)} graded." in run_grader(*arguments).stderr
     assert stored(tmp_path) == WHOLE
 
 
@@ -193,7 +193,7 @@ def test_only_a_regrade_takes_on_a_changed_course_and_overrides_stand(run_grader
 
     lay_out(tmp_path, {"cem": new}, COURSE.replace("x + 1", "x + 2"))
     remarks = run("grade", "sums", "class").stderr
-    assert "Graded now: 1." in remarks
+    assert "1 graded. 2 had been graded before." in remarks
     assert "The course has changed" in remarks
     before = standings()
     assert (before["ada"], before["bo"]) == (10, 9)

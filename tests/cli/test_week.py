@@ -27,14 +27,22 @@ def as_csv(rows, delimiter=","):
 
 
 def test_a_canvas_week(run, tmp_path):
-    def gradebook(grades):
+    def gradebook(grades, essay=True):
         students = {key: name for key, (name, _) in CANVAS_CLASS.items()} | {"48220": "Absent, Ane"}
         return as_csv(
             [
-                ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Essay (5500)", "PCA (5501)"],
-                ["    Points Possible", "", "", "", "", "10", "20"],
+                [
+                    "Student",
+                    "ID",
+                    "SIS User ID",
+                    "SIS Login ID",
+                    "Section",
+                    *["Essay (5500)"] * essay,
+                    "PCA (5501)",
+                ],
+                ["    Points Possible", "", "", "", "", *["10"] * essay, "20"],
                 *(
-                    [name, key, "", "", "ML-101", "7.50", grades.get(key, "")]
+                    [name, key, "", "", "ML-101", *["7.50"] * essay, grades.get(key, "")]
                     for key, name in students.items()
                 ),
             ]
@@ -46,7 +54,7 @@ def test_a_canvas_week(run, tmp_path):
     said = run("export pca --sheet gradebook.csv --output filled.csv")
 
     grades = {"48213": "20", "48214": "19.2", "48215": "20", "48216": "EX"}
-    assert (tmp_path / "filled.csv").read_bytes() == gradebook(grades)
+    assert (tmp_path / "filled.csv").read_bytes() == gradebook(grades, essay=False)
     assert "Replaced: Nordmann, Kari, 3 → 20" in said and "Check: Hansen, Ola (canvas:48214), late" in said
     assert all(name in said for name in ("Öztürk, Işıl", "Berg, Per", "Li, Ida", "Absent, Ane"))
 
@@ -58,7 +66,7 @@ def test_a_canvas_week(run, tmp_path):
 
 def test_the_wrong_download_gives_nobody_a_zero(run_grader, tmp_path):
     refused = run_grader("grade", "reduction", ROOT / "submissions/pca", cwd=tmp_path, expect=1)
-    assert "for another assignment than reduction" in refused.stderr
+    assert "8 of these 8 hand-ins hold no usable work for reduction" in refused.stderr
     assert not (tmp_path / "gradebook.db").exists()
 
     other = (ROOT / "submissions/reduction/ada/reduction.py").read_text("utf-8")

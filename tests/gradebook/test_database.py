@@ -12,21 +12,23 @@ from alembic.migration import MigrationContext
 from sqlalchemy import event
 
 from grader.errors import GraderError
-from grader.gradebook import database
 from grader.gradebook.book import Gradebook
-from grader.gradebook.tables import REVISION, VERSION_TABLE, metadata
-from tests.books import grade, hand_in, pin, result, scores
+from grader.gradebook.storage import database
+from grader.gradebook.storage.tables import REVISION, VERSION_TABLE, metadata
+from tests.books import grade, hand_in, scores
 
 RACER = """
 import sys
 from grader.gradebook.book import Gradebook
-from tests.books import POINTS, hand_in, result
+from grader.gradebook.storage import suites
+from tests.books import POINTS, grade, hand_in
 print(flush=True)
 input()
 with Gradebook.open(sys.argv[1], create=True) as book:
-    suite = book.pin("pca", version="1", seed=sys.argv[2], points=POINTS, blob=b"")
+    with book.writing() as connection:
+        suite = suites.pin(connection, "pca", suites.Cases("1", sys.argv[2], POINTS, b""))
     for number in range(20):
-        book.record("pca", suite.id, hand_in(f"s{number}"), result())
+        grade(book, hand_in(f"s{number}"))
 print(suite.seed, "alembic" in sys.modules)
 """
 
@@ -48,13 +50,13 @@ def test_a_gradebook_that_is_behind_is_migrated(book, location, tmp_path, monkey
     later = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
     (later / "versions/9999_later.py").write_text(
         f"from alembic import op\nrevision, down_revision = '9999', {REVISION!r}\n"
-        "def upgrade(): op.execute('ALTER TABLE students ADD COLUMN extra TEXT')"
+        "def upgrade(): op.execute('ALTER TABLE arrivals ADD COLUMN extra TEXT')"
     )
     with monkeypatch.context() as upgraded:
         upgraded.setattr(database, "MIGRATIONS", later)
         upgraded.setattr(database, "REVISION", "9999")
         with Gradebook.open(location) as again, again.reading() as connection:
-            assert connection.exec_driver_sql("SELECT name, extra FROM students").all() == [("ada", None)]
+            assert connection.exec_driver_sql("SELECT name, extra FROM arrivals").all() == [("ada", None)]
     with pytest.raises(GraderError, match="newer lesson-grader"):
         Gradebook.open(location)
 
@@ -121,7 +123,7 @@ def test_two_graders_make_and_fill_one_gradebook(location):
 def test_threads_share_a_gradebook(book):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: grade(book, hand_in(f"s{number // 4}")), range(32)))
-    assert len(book.hand_in_ids("pca")) == len(scores(book)) == 8
+    assert sum(len(row.attempts) for row in book.standings("pca").rows) == len(scores(book)) == 8
 
 
 def test_a_full_disk_is_an_error_and_stores_nothing(tmp_path):
@@ -129,5 +131,5 @@ def test_a_full_disk_is_an_error_and_stores_nothing(tmp_path):
         grade(book, hand_in())
         event.listen(book.engine, "checkout", lambda raw, *_: raw.execute("PRAGMA max_page_count = 1"))
         with pytest.raises(GraderError, match="disk is full"):
-            book.record("pca", pin(book), hand_in("bob").model_copy(update={"origin": "x" * 10**5}), result())
+            grade(book, hand_in("bob").model_copy(update={"origin": "x" * 10**5}))
         assert [student.name for student in book.students()] == ["ada"]

@@ -2,9 +2,22 @@ from datetime import datetime
 
 import pytest
 
+from grader.actions.decisions import choose_attempt, extend, override
 from grader.errors import GraderError
-from grader.gradebook.decisions import extend, override
-from tests.books import FAULT, POINTS, UNREADABLE, grade, hand_in, mark, only, pin, result, scores, set_policy
+from tests.books import (
+    FAULT,
+    UNREADABLE,
+    Given,
+    grade,
+    hand_in,
+    mark,
+    only,
+    pin,
+    regrade,
+    result,
+    scores,
+    set_policy,
+)
 
 DUE = 'timezone = "Europe/Oslo"\n[pca]\ndeadline = "2026-10-24 23:59"\n'
 PENALTY = DUE + "late = {percent_per_day = 10, max_percent = 30}\n"
@@ -13,7 +26,8 @@ PENALTY = DUE + "late = {percent_per_day = 10, max_percent = 30}\n"
 def test_ten_tenths_are_full_marks(book):
     names = [f"e{number}" for number in range(10)]
     outcome = result().model_copy(update={"marks": tuple(mark(name, 1, 0.1) for name in names)})
-    book.record("pca", pin(book, points=dict.fromkeys(names, 0.1)), hand_in(), outcome)
+    pin(book, points=dict.fromkeys(names, 0.1))
+    grade(book, hand_in(), outcome)
     assert only(book).score == book.standings("pca").max_score == 1
 
 
@@ -80,31 +94,70 @@ def test_the_best_attempt_is_the_best_after_penalties(book):
     assert (only(book).score, only(book).attempt.origin) == (80, "ada/A")
 
 
-@pytest.mark.parametrize("outcome", [UNREADABLE, FAULT])
-def test_no_grade_is_not_a_zero(book, outcome):
+def test_our_fault_is_no_grade_and_not_a_zero(book):
     grade(book, hand_in(code="A"))
-    grade(book, hand_in(code="B"), outcome)
+    grade(book, hand_in(code="B"), FAULT)
     assert (only(book).score, only(book).status, only(book).flags) == (
         None,
-        outcome.status,
+        "grader_error",
         ["earlier_score"],
     )
     set_policy(book, "attempt = 'best'")
     assert only(book).score == 100
 
 
+@pytest.mark.parametrize("rule", ["latest", "best"])
+def test_what_holds_no_work_never_displaces_a_grade(book, rule):
+    set_policy(book, f"attempt = '{rule}'")
+    grade(book, hand_in(code="first pdf"), UNREADABLE)
+    assert (only(book).score, only(book).status) == (None, "unreadable")
+    grade(book, hand_in(code="A"))
+    assert grade(book, hand_in(code="pdf"), UNREADABLE).outcome.moves == []
+    assert (only(book).score, only(book).flags) == (100, ["later_unusable"])
+
+
+def test_a_chosen_attempt_counts_whatever_comes_later(book):
+    for code, outcome in (("A", result(0.5)), ("pdf", UNREADABLE), ("B", result(0))):
+        grade(book, hand_in(code=code), outcome)
+    ada = book.student("ada")
+    assert choose_attempt(book, "pca", ada, 1).moves == [("pca", "ada", 40, 70, "")]
+    grade(book, hand_in(code="C"))
+    assert (only(book).score, only(book).flags) == (70, ["chosen_attempt"])
+    for position, cause in ((2, "has no score"), (5, "no attempt 5")):
+        with pytest.raises(GraderError, match=cause):
+            choose_attempt(book, "pca", ada, position)
+    choose_attempt(book, "pca", ada, None)
+    assert only(book).score == 100
+
+
+@pytest.mark.parametrize("rules", ["", DUE, DUE.replace("10-24", "12-24")])
+def test_an_extension_never_leaves_anyone_worse_off(book, rules):
+    for name in ("ada", "bob"):
+        grade(book, hand_in(name, at="2026-12-01 12:00"))
+    set_policy(book, PENALTY)
+    extend(book, "pca", book.student("ada"), "+3d")
+    set_policy(book, "late.percent_per_day = 1\n" + (rules or "timezone = 'UTC'"))
+    assert scores(book)["ada"] >= scores(book)["bob"] > 0
+
+
+def test_full_marks_as_they_are_shown_may_be_given(book):
+    grade(book, hand_in(), result(0))
+    set_policy(book, "out_of = 20\n[pca]\npoints = {covariance = 4, reconstruct = 5}")
+    override(book, "pca", book.student("ada"), 8.89, "a typo", "covariance")
+    assert only(book).score == 20
+
+
 def test_an_override_outlasts_a_regrade(book):
     for name in ("ada", "bob"):
         grade(book, hand_in(name), result(0))
         override(book, "pca", book.student(name), 80, "oral exam", who="kari")
-    new = book.stage("pca", version="2", seed="ab", points=POINTS, blob=b"").id
-    book.record_many("pca", new, [(hand_in("ada"), result(1)), (hand_in("bob"), result(0))])
-    assert book.switch("pca", new)
+    moves = regrade(book, Given(lambda one: result(1 if one.names == "ada" else 0))).moves
+    assert moves == [("pca", "ada", 80, 80, "the override stands; the raw mark goes from 40 to 100")]
     assert [(row.score, row.raw_score, row.flags) for row in book.standings("pca").rows] == [
         (80, 100, ["override", "override_moved"]),
         (80, 40, ["override"]),
     ]
-    assert book.history("pca")[0][1:] == ("kari", "pca", "ada", "Override of pca, 40 → 80 of 100: oral exam")
+    assert book.history("pca")[1][1:5] == ("kari", "pca", "ada", "Override of pca, 40 → 80 of 100: oral exam")
     set_policy(book, "out_of = 20")
     override(book, "pca", book.student("ada"), None, "")
     assert scores(book) == {"ada": 20, "bob": 16}

@@ -13,8 +13,8 @@ import pytest
 from sqlalchemy import event
 
 from grader.errors import GraderError
-from grader.gradebook import database, sqlite
-from grader.gradebook.database import Database
+from grader.gradebook.storage import database, sqlite
+from grader.gradebook.storage.database import Database
 from tests.conftest import ROOT
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="file modes")
@@ -28,7 +28,7 @@ REBUILD = [
 VISITOR = """
 import json, pathlib, sys
 from grader.errors import GraderError
-from grader.gradebook import database
+from grader.gradebook.storage import database
 if sys.argv[2:]:
     database.MIGRATIONS, database.REVISION = pathlib.Path(sys.argv[2]), "9999"
 with database.Database.open(sys.argv[1]) as book:

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from grader.gradebook import jobs, uploads
-from tests.books import FAULT, POINTS, grade, hand_in, pin, result
+from grader.gradebook.storage import jobs, uploads
+from tests.books import FAULT, Given, grade, hand_in, pin, regrade, result
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_students_take_turns_and_nobody_holds_more_than_three(book, send):
 
 
 def test_a_server_that_lost_its_lease_and_finishes_late_changes_nothing(book, send):
-    suite, sent = pin(book), send("ada")
+    suite, sent = pin(book).id, send("ada")
     (late,) = uploads.claim(book, "a", 1)
     uploads.renew(book, "b", [sent], seconds=0)
     assert taken(book, "b") == []
@@ -48,11 +48,11 @@ def test_a_server_that_lost_its_lease_and_finishes_late_changes_nothing(book, se
 
 
 def test_a_grade_by_cases_that_a_regrade_has_replaced_is_made_again(book, send):
-    old, sent = pin(book), send("ada")
+    old, sent = pin(book).id, send("ada")
     (upload,) = uploads.claim(book, "a", 1)
-    assert book.switch("pca", book.stage("pca", version="2", seed="ab", points=POINTS, blob=b"new").id)
+    regrade(book, Given(lambda _: result()))
     uploads.settle(book, upload, old, hand_in("ada"), result())
-    assert (book.hand_in_ids("pca"), taken(book)) == ([], [sent])
+    assert (book.standings("pca").rows, taken(book)) == ([], [sent])
 
 
 def test_the_hourly_limit_slides(send):

@@ -7,14 +7,12 @@ from datetime import UTC, datetime
 
 from babel.messages.extract import extract_from_file
 
-from grader.gradebook.decisions import extend, override
-from grader.gradebook.roster import enroll
-from grader.gradebook.sheets import Sheet
+from grader.actions.decisions import extend, override
 from grader.messages import Translator, message
 from grader.reports.feedback import all_feedback, as_text
 from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
 from grader.reports.pages import TEMPLATES, Pages
-from tests.books import FAULT, grade, hand_in, mark, result, set_policy
+from tests.books import FAULT, grade, hand_in, mark, result, roster, set_policy
 
 PAGES = Pages()
 
@@ -120,7 +118,7 @@ def test_a_moodle_group_gets_one_page_with_nothing_personal(book):
         f"Participant {number},{name},{name}@example.edu,Gruppe 3,,20\n"
         for number, name in ((7, "Kari"), (8, "Ola"))
     )
-    enroll(book, Sheet(sheet.encode(), "pca"))
+    roster(book, sheet, assignment="pca")
     assert '"score">70 ' in in_moodle_zip(book)["Gruppe-3_41_assignsubmission_file_pca-feedback.html"]
 
     override(book, "pca", book.student("Kari"), 11, "did less", "covariance")

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.gradebook.decisions import set_policies
+from grader.actions.policies import change_policy
 from tests.servers import Server
 
 
@@ -13,7 +13,7 @@ def shared_server(tmp_path_factory):
 @pytest.fixture
 def server(shared_server):
     """Tests share it, each with students of its own."""
-    set_policies(shared_server.book, {})
+    change_policy(shared_server.book, {}, {}, replace=True)
     before = len(shared_server.printed)
     yield shared_server
     assert "Traceback" not in shared_server.printed[before:]

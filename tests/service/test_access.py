@@ -1,5 +1,6 @@
 """Who can reach what, on every route."""
 
+import hashlib
 import http.client
 import re
 from contextlib import closing
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import update
 
-from grader.gradebook import tables
+from grader.gradebook.storage import tables
 from grader.service import api, class_pages, pages
 from grader.service.gate import preferred_language
 from tests.servers import CLASS, RIGHT, Server, User
@@ -124,7 +125,7 @@ def test_tokens_are_in_neither_the_log_nor_the_gradebook(server, owner):
     browser = owner.signed_in()
     User(server, None).get(f"/sign-in/{owner.token}?token={owner.token}")
     stored = b"".join(file.read_bytes() for file in Path(server.db).parent.glob("gradebook.db*"))
-    assert b"the owner's secret" in stored
+    assert hashlib.sha256(owner.token.encode()).hexdigest().encode() in stored
     for secret in (owner.token, server.instructor.token, *browser.cookies.values()):
         assert secret.encode() not in stored and secret not in server.printed
     assert "sign-in#" not in server.printed and "grader token --db" in server.printed

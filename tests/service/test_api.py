@@ -36,15 +36,14 @@ def test_a_module_a_notebook_and_a_zip_are_graded_and_kept(server):
     assert student.read(f"{OWN}/attempts/{receipts[0]['attempt']}")["files"] == {"sums.py": WRONG}
 
 
-def test_what_cannot_be_a_hand_in_is_refused_and_a_damaged_one_has_no_score(server):
+def test_what_cannot_be_a_hand_in_is_refused(server):
     student = server.student()
     in_pieces = (b"#" * 100_000 for _ in range(6))
     refusals = [student.send_in(b""), student.send_in(b"%PDF", "report.pdf"), student.send_in(in_pieces)]
     assert [one.status_code for one in refusals] == [400, 400, 413]
     assert "larger than 0.5 MB" in refusals[2].json()["detail"]
     assert student.read(OWN)["attempts"] == student.read(OWN)["waiting"] == []
-    feedback = student.hand_in(b"PK\3\4 cut short", "sums.zip")["feedback"]
-    assert (feedback["status"], feedback["score"]) == ("unreadable", None) and feedback["notes"]
+    assert "sums.zip is damaged" in student.send_in(b"PK\3\4 cut short", "sums.zip").json()["detail"]
 
 
 def test_hand_ins_within_an_hour_are_limited_for_each_student(server):
@@ -128,7 +127,7 @@ def test_a_download_and_regrades_from_here_and_from_the_command_line(tmp_path, r
 
         download = zipped({"liida_48219_9912430_sums.py": WRONG, "bergper_48218_9912431_report.pdf": "%PDF"})
         job = teacher.finished(teacher.read(f"{CLASS}/downloads", "POST", content=download))
-        assert (job["state"], job["done"]) == ("done", 2) and "Not graded: bergper" in job["outcome"][1]
+        assert (job["state"], job["done"]) == ("done", 2) and "bergper" in job["outcome"][1]
         assert (
             teacher.finished(teacher.read(f"{CLASS}/downloads", "POST", content=zipped({})))["state"]
             == "failed"

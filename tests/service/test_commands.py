@@ -12,8 +12,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from grader.gradebook import tokens
 from grader.gradebook.book import Gradebook
+from grader.gradebook.storage import tokens
 from tests.downloads import write
 from tests.servers import RIGHT, WRONG, User
 

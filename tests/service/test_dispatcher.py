@@ -4,7 +4,7 @@ import psutil
 import pytest
 from sqlalchemy import func, select
 
-from grader.gradebook import tables
+from grader.gradebook.storage import tables
 from tests.books import empty_postgres, postgres_server
 from tests.servers import CLASS, RIGHT, Server, User, eventually
 from tests.small_course import module

@@ -141,7 +141,7 @@ def test_an_instructor_runs_the_week_on_a_phone(tmp_path, open_link):
         press(page, "sums", "link"), press(page, "Grading", "link")
         choose(page, "submissions.zip", zipped({"liida_48219_9912430_sums.py": RIGHT}))
         press(page, "Upload and grade")
-        expect(page.locator("#live")).to_contain_text("Graded now: 1")
+        expect(page.locator("#live")).to_contain_text("1 graded.")
         press(page, "Regrade")
         expect(page.locator("#live")).to_contain_text("Scores that moved: 0")
         press(page, "Report", "link")

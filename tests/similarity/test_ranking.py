@@ -8,14 +8,12 @@ import pytest
 
 from grader.course.loader import find_course
 from grader.gradebook.book import Gradebook
-from grader.gradebook.roster import enroll
-from grader.gradebook.sheets import Sheet
 from grader.identity import Identity
 from grader.messages import message
 from grader.similarity.course import CourseCode
 from grader.similarity.ranking import REFERENCE, Comparison
 from grader.similarity.sides import side_by_side
-from tests.books import UNREADABLE, grade, hand_in, mark, result
+from tests.books import UNREADABLE, grade, hand_in, mark, result, roster
 from tests.conftest import ROOT
 
 OWN = {
@@ -105,7 +103,7 @@ def test_a_group_is_not_paired_with_itself(book, course):
     grade(book, hand_in("x", OWN["ada"]).model_copy(update={"students": pair}))
     grade(book, hand_in("z", OWN["bjorn"]))
     assert set(ranked(book, course)) == {("ada", "x & y"), ("bjorn", "z")}
-    enroll(book, Sheet(b"Name,Username,Group\nbjorn,bjorn,A\nz,z,A\n", "pca"))
+    roster(book, "Name,Username,Group", "bjorn,bjorn,A", "z,z,A", assignment="pca")
     assert set(ranked(book, course)) == {("ada", "x & y")}
 
 

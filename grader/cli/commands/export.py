@@ -1,9 +1,21 @@
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
-from grader.cli.options import course_option, db_option, decimal_comma_option, encoding_option
+from grader.cli.options import (
+    course_option,
+    db_option,
+    decimal_comma_option,
+    encoding_option,
+    force_option,
+    incomplete_option,
+)
+
+if TYPE_CHECKING:
+    from grader.actions.exporting import FilledSheet, Filling
+    from grader.gradebook.book import Gradebook
+    from grader.lms.sheets import Sheet
 
 
 @click.command()
@@ -30,7 +42,8 @@ from grader.cli.options import course_option, db_option, decimal_comma_option, e
     help="The column's points, if the sheet does not give them.",
 )
 @decimal_comma_option
-@click.option("--incomplete", is_flag=True, help="Export even while the web service has uploads to grade.")
+@incomplete_option
+@force_option
 @encoding_option
 @db_option
 @course_option
@@ -43,6 +56,7 @@ def command(
     out_of: float | None,
     decimal_comma: bool,
     incomplete: bool,
+    force: bool,
     encoding: str | None,
     db: str,
 ) -> None:
@@ -50,51 +64,79 @@ def command(
     import codecs
     import sys
 
-    from grader.cli.records import echo_lines, link_advice, read_sheet, write_output
-    from grader.errors import GraderError
-    from grader.gradebook import uploads
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.spreadsheet import Workbook
+    from grader.actions.exporting import Filling, require_finished
+    from grader.cli.records import (
+        echo_file,
+        echo_lines,
+        echo_outcome,
+        link_advice,
+        open_gradebook,
+        read_limited,
+        write_output,
+    )
+    from grader.lms.sheets import read_sheet
+    from grader.lms.spreadsheet import MAX_BYTES
     from grader.reports.exports import export, format_of
-    from grader.reports.filling import ColumnUnclear, fill_sheet
-    from grader.reports.listings import columns, filled_lines
+    from grader.reports.listings import escaped
 
     kind = kind or (format_of(output.name) if output else None)
     if not sheet and (column or out_of or encoding):
         raise click.UsageError("--column, --out-of and --encoding go with --sheet.")
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         assignment = book.require(assignment)
-        if not incomplete and (problem := uploads.unfinished(book, assignment)):
-            raise GraderError(f"{problem} Let `grader serve` finish them, or give --incomplete.")
-        given = read_sheet(sheet, assignment, encoding) if sheet else None
+        table = book.standings(assignment)
+        if not incomplete:
+            require_finished(book, table, "add --incomplete")
+        given = (
+            read_sheet(read_limited(sheet, MAX_BYTES), assignment, encoding, needs_names=False)
+            if sheet
+            else None
+        )
         if given:
-            own = "xlsx" if isinstance(given.table, Workbook) else "csv"
+            own: Literal["csv", "xlsx"] = "xlsx" if given.is_workbook else "csv"
             if decimal_comma or kind not in (None, own, "csv"):
                 raise click.UsageError(f"A filled sheet keeps its own form, which is {own}.")
-            kind = kind or ("xlsx" if own == "xlsx" else "csv")
+            kind = kind or own
         if kind == "xlsx" and not output and sys.stdout.isatty():
             raise click.UsageError("An xlsx file needs --output FILE.")
-        said: list[str] = []
-        if given:
-            try:
-                report = fill_sheet(book, given, column=column, out_of=out_of, to_csv=kind == "csv")
-            except ColumnUnclear as unclear:
-                if not (sys.stdin.isatty() and sys.stdout.isatty()):
-                    raise
-                choices = unclear.choices
-                echo_lines(
-                    [unclear.problem, *columns((str(n), one) for n, one in enumerate(choices, 1))], err=True
-                )
-                column = choices[click.prompt("Column", type=click.IntRange(1, len(choices)), err=True) - 1]
-                report = fill_sheet(book, given, column=column, out_of=out_of, to_csv=kind == "csv")
-            content, said = report.content, [*filled_lines(report)]
-            if report.absent:
-                said += link_advice(book, db, {one.student.id for one in report.absent})
+        filled, said = None, []
+        if sheet and given:
+            in_place = bool(output and output.exists() and output.samefile(sheet))
+            filled = _fill(
+                book, assignment, given, sheet.name, Filling(column, out_of, kind == "csv", in_place), force
+            )
+            content, said = filled.content, [*map(escaped, filled.lines)]
+            if filled.absent:
+                said += link_advice(book, db, {one.student.id for one in filled.absent})
         else:
-            content = export(book.standings(assignment), kind or "csv", decimal_comma=decimal_comma)
+            content = export(table, kind or "csv", decimal_comma=decimal_comma)
     if output:
         write_output(output, content, db)
-        echo_lines([*said, f"Wrote {output}."])
     else:
-        click.echo(content if sheet else content.removeprefix(codecs.BOM_UTF8), nl=False)
-        echo_lines(said, err=True)
+        echo_file(content if sheet else content.removeprefix(codecs.BOM_UTF8))
+    echo_lines(said, err=not output)
+    if filled:
+        echo_outcome(filled.outcome, db, err=not output)
+    echo_lines([f"Wrote {output}."] if output else [])
+
+
+def _fill(
+    book: "Gradebook", assignment: str, sheet: "Sheet", name: str, filling: "Filling", force: bool
+) -> "FilledSheet":
+    """On a terminal, asks for the column if that is unclear."""
+    import sys
+
+    from grader.actions.exporting import fill_sheet
+    from grader.cli.records import echo_lines
+    from grader.lms.filling import ColumnUnclear
+    from grader.reports.listings import columns
+
+    try:
+        return fill_sheet(book, assignment, sheet, name, filling, insist=force)
+    except ColumnUnclear as unclear:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise
+        choices = unclear.choices
+        echo_lines([unclear.problem, *columns((str(n), one) for n, one in enumerate(choices, 1))], err=True)
+        column = choices[click.prompt("Column", type=click.IntRange(1, len(choices)), err=True) - 1]
+        return fill_sheet(book, assignment, sheet, name, filling._replace(column=column), insist=force)

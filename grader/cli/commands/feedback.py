@@ -7,6 +7,7 @@ from grader.cli.options import (
     current_translator,
     db_option,
     decimal_comma_option,
+    incomplete_option,
     language_option,
 )
 
@@ -20,21 +21,24 @@ from grader.cli.options import (
     help="A folder. The default is ASSIGNMENT-feedback.",
 )
 @decimal_comma_option
+@incomplete_option
 @db_option
 @language_option
 @course_option
-def command(assignment: str, output: Path | None, decimal_comma: bool, db: str) -> None:
+def command(assignment: str, output: Path | None, decimal_comma: bool, incomplete: bool, db: str) -> None:
     """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
-    from grader.cli.records import echo_lines, write_output
-    from grader.gradebook.book import Gradebook
+    from grader.actions.exporting import require_finished
+    from grader.cli.records import echo_lines, open_gradebook, write_output
     from grader.reports.listings import escaped
     from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
     from grader.reports.pages import Pages
 
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         assignment = book.require(assignment)
         folder = output or Path(f"{assignment}-feedback")
         mailing = Mailing(book, assignment, Pages(current_translator()))
+        if not incomplete:
+            require_finished(book, mailing.table, "add --incomplete")
         folder.mkdir(0o700, parents=True, exist_ok=True)
         earlier = {file.name for file in folder.glob(f"*_{assignment}.html")}
         for name, content in mailing.files(decimal_comma=decimal_comma):

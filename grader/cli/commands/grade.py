@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,6 +9,7 @@ from grader.cli.options import (
     current_course,
     current_translator,
     db_option,
+    force_option,
     jobs_option,
     json_option,
     junit_option,
@@ -15,7 +17,6 @@ from grader.cli.options import (
     scheduler_option,
     time_limit_option,
 )
-from grader.errors import GraderError
 
 
 @click.command()
@@ -24,6 +25,7 @@ from grader.errors import GraderError
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
 )
 @click.option("--student", help="Whose work this is, for a single hand-in.")
+@force_option
 @db_option
 @jobs_option
 @scheduler_option
@@ -36,6 +38,7 @@ def command(
     assignment: str,
     paths: tuple[Path, ...],
     student: str | None,
+    force: bool,
     db: str,
     jobs: int | None,
     scheduler: str | None,
@@ -46,7 +49,8 @@ def command(
     """Grade hand-ins and store the marks.
 
     A PATH is a module, a notebook, an LMS download, or a folder with a folder or file for each student.
-    Hand-ins that the gradebook already has are not graded again.
+    Hand-ins that the gradebook already has are not graded again. A download that is mostly unusable, or
+    mostly by strangers to the roster, is refused.
     """
     from grader.cli.running import open_workers, with_progress
     from grader.course.examples import are_examples
@@ -56,51 +60,52 @@ def command(
     own_code = are_examples(course, assignment, paths)
     with open_workers(course, db, scheduler, jobs, time_limit, paths, own_code) as await_workers:
         # These load while the sandbox starts.
-        from grader.cli.records import echo_lines
-        from grader.gradebook.book import Gradebook
-        from grader.gradebook.grading import Tally, grade_into, pinned_suite
+        from grader.actions.downloads import Download, Graded, grade_download
+        from grader.actions.grading import Grader, outdated_note, pinned_cases
+        from grader.actions.wording import condition_lines
+        from grader.cli.records import echo_lines, echo_outcome, open_gradebook
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
         from grader.reports.junit import JunitCase, junit_cases, write_junit
         from grader.reports.listings import escaped, score_lines
 
-        workers = await_workers()
-        batch = collect(paths, wanted_for(course, assignment), student)
-        if not len(batch):
-            raise GraderError(
-                "\n".join([f"No hand-in was found in {', '.join(map(str, paths))}.", *batch.unused_lines()])
-            )
-        batch.require_own_assignment()
-        with Gradebook.open(db, create=True) as book:
-            pinned = pinned_suite(book, course, assignment)
-            remarks: list[str] = []
-            tests: dict[int, list[JunitCase]] = {}
-            waiting, next_position, tally = {}, 0, Tally()
-            for one in with_progress(
-                grade_into(book, assignment, pinned, batch, workers), len(batch), assignment
-            ):
-                tally.add(one)
-                names = one.hand_in.names
-                if one.problem:
-                    remarks.append(f"Not graded: {names} ({one.hand_in.origin}): {one.problem}")
-                if junit:
-                    tests[one.position] = junit_cases(names, one.result, translate)
-                if as_json:
-                    waiting[one.position] = json.dumps(one.result.as_json(names, translate))
-                    while next_position in waiting:
-                        click.echo(waiting.pop(next_position))
-                        next_position += 1
+        tests: dict[int, list[JunitCase]] = {}
+        printer = _InOrder()
+
+        def show(one: Graded) -> None:
             if junit:
-                write_junit(junit, (entry for position in sorted(tests) for entry in tests[position]))
-            remarks += [*batch.unused_lines(), tally.summary(book.label)]
-            if pinned.version != course.outline.version:
-                remarks.append(
-                    f"The course has changed. This gradebook marks by version {pinned.version} "
-                    f"until you run: grader regrade {assignment}"
+                tests[one.position] = junit_cases(one.hand_in.names, one.result, translate)
+            if as_json:
+                printer.add(one.position, json.dumps(one.result.as_json(one.hand_in.names, translate)))
+
+        batch = collect(paths, wanted_for(course, assignment), student)
+        with Download(", ".join(map(str, paths)), assignment, batch) as download:
+            grader = Grader(await_workers(), partial(with_progress, label=assignment))
+            download.require_usable(batch.unused_lines(), insist=force)
+            with open_gradebook(db, create=True) as book:
+                cases = partial(pinned_cases, book, course, assignment)
+                done = grade_download(
+                    book, download, cases, grader, insist=force, show=show if junit or as_json else None
                 )
-            echo_lines(map(escaped, remarks), err=True)
-            if not as_json:
-                table = book.standings(assignment)
-                echo_lines(score_lines(table, table.rows))
-    if tally.faults:
-        raise GraderError(tally.fault_line("The same command tries them again."))
+    if junit:
+        write_junit(junit, (case for position in sorted(tests) for case in tests[position]))
+    if not as_json:
+        echo_lines(score_lines(done.table, done.table.rows))
+    remarks = [*batch.unused_lines(), *done.summary(), *condition_lines([done.table])]
+    echo_lines(map(escaped, remarks + outdated_note(course, assignment, done.cases)), err=True)
+    echo_outcome(done.outcome, db, err=True, unchanged="Nothing was new, so there is no step to undo.")
+    done.require_no_faults("The same command tries them again.")
+
+
+class _InOrder:
+    """Prints each line as soon as all before it have come."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[int, str] = {}
+        self._next = 0
+
+    def add(self, position: int, line: str) -> None:
+        self._waiting[position] = line
+        while self._next in self._waiting:
+            click.echo(self._waiting.pop(self._next))
+            self._next += 1

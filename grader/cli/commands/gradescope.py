@@ -36,9 +36,8 @@ def command(assignment: str, output: Path | None, megabytes: int, minutes: float
 
     Keep the zip from students. Build it again after a regrade or a change of policy.
     """
-    from grader.cli.records import write_output
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.grading import pinned_suite
+    from grader.actions.grading import offer
+    from grader.cli.records import open_gradebook, write_output
     from grader.kit.gradescope import autograder_files
     from grader.kit.parts import zipped
 
@@ -47,8 +46,8 @@ def command(assignment: str, output: Path | None, megabytes: int, minutes: float
     output = output or Path(f"{assignment}-autograder.zip")
     if output.suffix.lower() != ".zip":
         raise click.BadParameter("its name must end in .zip.", param_hint="--output")
-    with Gradebook.open(db, create=True) as book:
-        pinned, policy = pinned_suite(book, course, assignment), book.policy(assignment)
+    with open_gradebook(db, create=True) as book:
+        pinned, policy = offer(book, course, assignment), book.policy(assignment)
     write_output(output, zipped(autograder_files(course, pinned, policy, language, megabytes, minutes)), db)
     points = sum(policy.points_for(pinned.points).values())
     click.echo(

@@ -10,27 +10,19 @@ from grader.cli.options import course_option, db_option, json_option
 @json_option
 @course_option
 def command(assignment: str | None, student: str | None, db: str, as_json: bool) -> None:
-    """List who changed what, and when."""
+    """List the steps: who changed what, and when. `undo` takes one back."""
     import json
 
-    from grader.cli.records import assignment_named, echo_lines
-    from grader.gradebook.book import Gradebook
-    from grader.reports.listings import columns
+    from grader.cli.records import assignment_named, echo_lines, open_gradebook
+    from grader.reports.listings import history_lines
 
-    with Gradebook.open(db) as book:
-        changes = book.history(
+    with open_gradebook(db) as book:
+        lines = book.history(
             assignment and assignment_named(book, assignment), book.student(student) if student else None
         )
     if as_json:
         echo_lines(
-            json.dumps({**one._asdict(), "at": one.at.isoformat()}, ensure_ascii=False) for one in changes
-        )
-    elif changes:
-        echo_lines(
-            columns(
-                (f"{at.astimezone():%Y-%m-%d %H:%M %Z}", who, name or "", person or "", what)
-                for at, who, name, person, what in changes
-            )
+            json.dumps({**one._asdict(), "at": one.at.isoformat()}, ensure_ascii=False) for one in lines
         )
     else:
-        click.echo("Nothing has been changed.")
+        echo_lines(history_lines(lines) if lines else ["Nothing has been changed."])

@@ -18,26 +18,22 @@ def command(
 
     The link holds for every assignment, and is remembered. With no arguments, list who needs one.
     """
-    from grader.cli.records import echo_lines, link_advice
-    from grader.gradebook import links
-    from grader.gradebook.book import Gradebook
-    from grader.reports.listings import escaped
+    from grader.actions import students
+    from grader.cli.records import echo_lines, echo_outcome, link_advice, open_gradebook
 
     if bool(names) + same_names + bool(undo) > 1 or (not names if group else len(names) not in (0, 2)):
         raise click.UsageError(
             "Give WHO and STUDENT, or --group ASSIGNMENT WHO STUDENT..., or one option alone."
         )
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         if group:
-            people = links.set_group(book, book.require(group), names[0], names[1:])
-            said = [f"{names[0]} counts for {'; '.join(one.name for one in people) or 'nobody else'}."]
+            echo_outcome(students.set_group(book, book.require(group), names[0], names[1:]), db)
         elif names:
-            student = links.link(book, *names, force=force)
-            said = [f"{student.name} is now {', '.join(student.keys)}."]
+            echo_outcome(students.link(book, *names, insist=force), db)
         elif undo:
-            said = [f"{undo} is now a student of its own, {links.unlink(book, undo).name}."]
+            echo_outcome(students.unlink(book, undo), db)
+        elif same_names and (outcome := students.link_namesakes(book)).step:
+            echo_outcome(outcome, db)
+            echo_lines(link_advice(book, db))
         else:
-            linked = links.link_namesakes(book) if same_names else []
-            said = [f"{key} is now {student.name} ({student.key})." for key, student in linked]
-            said = said + link_advice(book, db) or ["Nobody needs a link."]
-    echo_lines(map(escaped, said))
+            echo_lines(link_advice(book, db) or ["Nobody needs a link."])

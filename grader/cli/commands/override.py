@@ -21,10 +21,9 @@ def command(
 
     The raw mark is kept. The override outlasts regrades and new hand-ins, and is flagged if that moves.
     """
-    from grader.cli.records import echo_lines
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.decisions import override
-    from grader.gradebook.spreadsheet import parse_number
+    from grader.actions.decisions import override
+    from grader.cli.records import echo_lines, echo_outcome, open_gradebook
+    from grader.lms.spreadsheet import parse_number
     from grader.reports.listings import standing_lines
 
     if (score is not None) == remove:
@@ -32,8 +31,9 @@ def command(
     points = None if score is None else parse_number(score, small=True)
     if score is not None and points is None:
         raise click.UsageError(f"SCORE must be a number like 87.5, not {score!r}.")
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         assignment, person = book.require(assignment), book.student(student)
-        override(book, assignment, person, points, reason, exercise)
+        outcome = override(book, assignment, person, points, reason, exercise)
         table = book.standings(assignment, student=person)
     echo_lines(standing_lines(table, table.rows[0]))
+    echo_outcome(outcome, db)

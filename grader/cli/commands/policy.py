@@ -7,12 +7,16 @@ from grader.cli.options import course_option, current_course, db_option
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--unset", multiple=True, metavar="NAME", help="Remove a setting, such as pca.deadline. May be repeated."
+)
+@click.option("--replace", is_flag=True, help="Also remove every setting that FILE does not mention.")
 @db_option
 @course_option
-def command(file: Path | None, db: str) -> None:
-    """Set points, deadlines and penalties from a TOML FILE, or show them.
+def command(file: Path | None, unset: tuple[str, ...], replace: bool, db: str) -> None:
+    """Set points, deadlines and penalties from a TOML FILE, or print them as one.
 
-    FILE replaces the whole policy. Scores follow at once, with no regrade. For example:
+    Settings that FILE does not mention stay as they are. Scores follow at once, with no regrade. For example:
 
     \b
       timezone = "Europe/Oslo"
@@ -27,20 +31,28 @@ def command(file: Path | None, db: str) -> None:
       out_of = 100
       hold_hidden = true              # in the web service, until the deadline
     """
-    from grader.cli.records import echo_lines
-    from grader.gradebook import decisions, policy_file
-    from grader.gradebook.book import Gradebook
+    from grader.actions import policies, policy_file
+    from grader.cli.records import echo_lines, echo_outcome, open_gradebook, read_limited
+    from grader.reports.listings import escaped
 
-    with Gradebook.open(db, create=bool(file)) as book:
-        if file:
-            exercises = {**current_course().outline.exercises, **book.exercises()}
-            with file.open("rb") as source:
-                policies = policy_file.read_policies(source.read(policy_file.MAX_BYTES + 1), exercises)
-            decisions.set_policies(book, policies)
-        said = []
-        for assignment, policy in decisions.stored_policies(book).items():
-            if rules := policy_file.describe(policy):
-                said += [assignment or "Unless said otherwise", *(f"  {rule}" for rule in rules)]
-            if policy.deadline and not policy.timezone:
-                said.append("  Set timezone too: Moodle, Blackboard and Brightspace give times with no zone.")
-    echo_lines(said or ["The course's own points, the latest attempt, and no deadline."])
+    if replace and not file:
+        raise click.UsageError("--replace goes with a FILE.")
+    with open_gradebook(db, create=bool(file)) as book:
+        if not (file or unset):
+            nothing = "# The course's own points, the latest attempt, and no deadline."
+            echo_lines(policy_file.as_toml(book.settings()) or [nothing])
+            return
+        exercises = {**current_course().outline.exercises, **book.exercises()}
+        change = (
+            policy_file.read_settings(read_limited(file, policy_file.MAX_BYTES), exercises) if file else {}
+        )
+        for assignment, name in (policies.stored_setting(book.settings(), text) for text in unset):
+            change.setdefault(assignment, {})[name] = policies.UNSET
+        outcome = policies.change_policy(book, change, exercises, replace=replace)
+        settings = book.settings()
+    echo_lines(map(escaped, [*policy_file.as_toml(settings), ""]))
+    if file and (kept := policies.not_mentioned(settings, change)):
+        outcome.notes.append(
+            f"Kept, though {file.name} does not mention them: {', '.join(kept)}. --unset removes one."
+        )
+    echo_outcome(outcome, db, unchanged="That is the policy already.")

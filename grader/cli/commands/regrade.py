@@ -25,25 +25,22 @@ def command(
 
     The new grades take effect together, once every hand-in has one. Overrides stand.
     """
-    from grader.cli.records import echo_lines
+    from dataclasses import replace
+    from functools import partial
+
+    from grader.actions import regrading
+    from grader.actions.grading import Grader
+    from grader.actions.wording import condition_lines, move_lines
+    from grader.cli.records import echo_lines, echo_outcome, open_gradebook
     from grader.cli.running import open_workers, with_progress
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.regrading import regrade
-    from grader.reports.listings import columns, number
+    from grader.reports.listings import escaped
 
     course = current_course()
-    with Gradebook.open(db) as book, open_workers(course, db, scheduler, jobs, time_limit) as await_workers:
+    with open_gradebook(db) as book, open_workers(course, db, scheduler, jobs, time_limit) as await_workers:
         assignment = course.require(book.require(assignment))
-        outcome = regrade(
-            book,
-            course,
-            assignment,
-            await_workers(),
-            time_limit=time_limit,
-            preview=preview,
-            watch=lambda graded, length: with_progress(graded, length, assignment),
-        )
-    rows = [(move.student, number(move.before), number(move.after), move.remark) for move in outcome.moves]
-    echo_lines(columns([("Student", "Before", "After", ""), *rows], numeric=(1, 2)) if rows else [])
-    outcome.require_no_faults()
-    click.echo(outcome.summary(preview))
+        cases = regrading.todays_cases(book, course, assignment)
+        grader = Grader(await_workers(), partial(with_progress, label=assignment))
+        outcome = (regrading.preview if preview else regrading.regrade)(book, assignment, cases, grader)
+        remarks = [] if preview else condition_lines([book.standings(assignment)])
+    echo_lines(map(escaped, move_lines(outcome.moves, "would move" if preview else "moved") + remarks))
+    echo_outcome(replace(outcome, moves=[]), db)

@@ -20,12 +20,11 @@ from grader.cli.options import course_option, db_option
 @course_option
 def command(assignment: str, output: Path | None, no_names: bool, db: str) -> None:
     """Write the class report: scores, pass rates and the most common mistakes."""
-    from grader.cli.records import write_output
-    from grader.gradebook.book import Gradebook
+    from grader.cli.records import open_gradebook, write_output
     from grader.reports.pages import Pages
     from grader.reports.summary import summarize
 
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         summary = summarize(book, book.require(assignment))
     output = output or Path(f"{summary.table.assignment}-report.html")
     page = Pages().render("report.html", summary=summary, names=not no_names)

@@ -13,14 +13,14 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
     """List the scores of one assignment, or of all."""
     import json
 
-    from grader.cli.records import echo_lines, link_advice
+    from grader.actions.exporting import unfinished
+    from grader.actions.wording import condition_lines
+    from grader.cli.records import echo_lines, link_advice, open_gradebook
     from grader.errors import GraderError
-    from grader.gradebook import uploads
-    from grader.gradebook.book import Gradebook
     from grader.reports.exports import record
-    from grader.reports.listings import score_lines
+    from grader.reports.listings import escaped, score_lines
 
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         tables = [
             book.standings(name)
             for name in ([book.require(assignment)] if assignment else book.assignments())
@@ -30,12 +30,13 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
         if not tables:
             click.echo("Nothing has been graded yet.", err=True)
         for table in tables:
-            rows = [one for one in table.rows if not (missing and one.attempts)]
-            echo_lines(filter(None, [uploads.unfinished(book, table.assignment)]), err=True)
+            rows = [one for one in table.rows if not (missing and one.attempt)]
+            echo_lines(filter(None, [unfinished(book, table)]), err=True)
             if as_json:
                 echo_lines(json.dumps(record(table, one), ensure_ascii=False) for one in rows)
             else:
                 echo_lines([*([] if table is tables[0] else [""]), *score_lines(table, rows)])
+        echo_lines(map(escaped, condition_lines(tables)), err=True)
         if strangers := {
             one.student.id for table in tables for one in table.rows if "not_on_roster" in one.flags
         }:

@@ -69,9 +69,9 @@ def command(
 
     Without --lang, each student reads their browser's language.
     """
+    from grader.actions.grading import offer
+    from grader.cli.records import open_gradebook
     from grader.cli.running import open_workers
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.grading import pinned_suite
     from grader.marking.addresses import is_loopback
     from grader.service.settings import MB, Settings, public_url
 
@@ -96,9 +96,9 @@ def command(
             uploads_per_hour=per_hour,
             language=click.get_current_context().meta.get("lang"),
         )
-        with Gradebook.open(db, create=True) as book:
+        with open_gradebook(db, create=True) as book:
             for assignment in offered:
-                pinned_suite(book, course, assignment)
+                offer(book, course, assignment)
             with running(book, course, settings, workers) as app:
                 click.echo(_how_to_sign_in(book, settings.url))
                 click.echo(f"Serving {', '.join(offered)} on {here}")
@@ -120,7 +120,7 @@ def _how_to_sign_in(book: "Gradebook", url: str) -> str:
     import shlex
     import sys
 
-    from grader.gradebook import tokens
+    from grader.gradebook.storage import tokens
     from grader.service.settings import link_for
 
     again = shlex.join(["grader", "token", "--db", book.label, "--url", url])

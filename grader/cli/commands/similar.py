@@ -30,15 +30,14 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
     """Rank pairs of hand-ins by shared code and equal wrong answers. No score changes."""
     import json
 
-    from grader.cli.records import echo_lines, write_output
-    from grader.gradebook.book import Gradebook
+    from grader.cli.records import echo_lines, open_gradebook, write_output
     from grader.reports.listings import columns, escaped
     from grader.reports.pages import Pages
     from grader.similarity.course import CourseCode
     from grader.similarity.ranking import Comparison
     from grader.similarity.sides import side_by_side
 
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         assignment = book.require(assignment)
         comparison = Comparison(
             book, assignment, CourseCode.of(current_course().assignment(assignment)), least / 100

@@ -23,15 +23,14 @@ def command(name: str, student: bool, revoke: bool, listing: bool, url: str, db:
 
     NAME's earlier link and sessions end. Give each instructor their own NAME, which the history shows.
     """
-    from grader.cli.records import echo_lines
-    from grader.gradebook import tokens
-    from grader.gradebook.book import Gradebook
+    from grader.cli.records import echo_lines, open_gradebook
+    from grader.gradebook.storage import tokens
     from grader.service.settings import link_for, public_url
 
     url = public_url(url)
     if not name.strip():
         raise click.UsageError("NAME is empty.")
-    with Gradebook.open(db) as book:
+    with open_gradebook(db) as book:
         owner = book.student(name) if student else name
         if listing:
             echo_lines(tokens.instructors(book))

@@ -1,0 +1,185 @@
+"""What an instructor decides for one student: an extension, an override, and the attempt that counts.
+
+`seen` is the last step that the editor knew of. If another has settled the same thing since, they are told.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from grader.actions.steps import Draft, Outcome, new_step
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.dossiers import Dossier, dossiers
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.records import DecisionKind
+from grader.gradebook.scoring.standing import WHOLE, Override
+from grader.gradebook.storage import records, steps, suites, tables
+from grader.lms.times import deadline_at
+
+
+@dataclass
+class _Deciding:
+    step: Draft
+    assignment: str
+    student: Student
+    kind: DecisionKind
+    subject: str
+    earlier: Any
+    """The decision that holds so far."""
+
+    def settle(self, value: Any, what: str, reason: str) -> None:
+        step = self.step
+        if self.earlier is not None and value is not None:
+            decided = steps.where(step.connection, tables.steps.c.kind == "decision", tables.steps.c.stands)
+            replaced = [one for one in decided if step.topics[0] in one.topics][-1:]
+            step.outcome.notes += [
+                f"This replaces step {one.id} by {one.who}: {one.what}" for one in replaced
+            ]
+        records.decide(
+            step.connection, step.number, self.assignment, self.student, self.kind, value, self.subject
+        )
+        step.outcome.what = f"{what}: {reason}" if reason else what
+
+
+@contextmanager
+def _deciding(
+    book: Gradebook,
+    assignment: str,
+    student: Student,
+    kind: DecisionKind,
+    subject: str,
+    who: str | None,
+    seen: int | None,
+) -> Iterator[_Deciding]:
+    with new_step(book, who, "decision", assignment, student) as step:
+        step.settles(f"{kind}/{assignment}/{student.id}/{subject}", seen)
+        found = records.load(
+            step.connection, assignment, suites.pinned_id(step.connection, assignment), student
+        )
+        dossier = dossiers(found, step.directory).get(student.id, Dossier())
+        has_handed_in = any(arrival.reference in student.references for arrival in found.arrivals)
+        if has_handed_in and not dossier.arrivals and not student.enrolled:
+            # What is decided for a group would reach none of its members.
+            raise GraderError(f"{student.name} is a group. Name each of its members instead.")
+        yield _Deciding(step, assignment, student, kind, subject, dossier.decisions.get((kind, subject)))
+
+
+def extend(
+    book: Gradebook,
+    assignment: str,
+    student: Student,
+    until: str | None,
+    reason: str = "",
+    *,
+    who: str | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """`until` is a time, or `+3d` or `+12h` from the class's deadline. None takes the extension back."""
+    with _deciding(book, assignment, student, "extension", "", who, seen) as deciding:
+        policy = Policy.of(records.settings(deciding.step.connection), assignment)
+        if until is not None:
+            moment = _extended(until, policy)
+            deciding.settle(moment.isoformat(), f"Extension until {policy.show_time(moment)}", reason)
+            if not policy.deadline:
+                deciding.step.outcome.notes.append(
+                    f"{assignment} has no deadline, so nobody is late until it has."
+                )
+        elif deciding.earlier:
+            deciding.settle(None, "Extension removed", reason)
+        else:
+            raise GraderError(f"{student.name} has no extension for {assignment} that was given here.")
+    return deciding.step.outcome
+
+
+def _extended(until: str, policy: Policy) -> datetime:
+    span = re.fullmatch(r"\+? ?(\d{1,4}) ?(?:(d|days?)|h|hours?)", until.strip().lower())
+    if not span:
+        moment = deadline_at(until, policy.timezone)
+        if policy.deadline and moment < policy.deadline:
+            raise GraderError(
+                f"{policy.show_time(moment)} is before the deadline, {policy.show_time(policy.deadline)}."
+            )
+        return moment
+    if not policy.deadline:
+        raise GraderError(f"The policy has no deadline to add {until} to. Set one, or give a date.")
+    if not span[2]:
+        return policy.deadline + timedelta(hours=int(span[1]))
+    # Days are counted on the local calendar, so that 23:59 stays 23:59 when the clocks change.
+    local = policy.deadline.astimezone(ZoneInfo(policy.timezone)) if policy.timezone else policy.deadline
+    return local + timedelta(days=int(span[1]))
+
+
+def override(
+    book: Gradebook,
+    assignment: str,
+    student: Student,
+    score: float | None,
+    reason: str,
+    exercise: str = WHOLE,
+    *,
+    who: str | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """Sets the final score, or one exercise's before any late penalty. None takes the override back."""
+    subject = exercise or assignment
+    with _deciding(book, assignment, student, "override", exercise, who, seen) as deciding:
+        if score is None:
+            if not deciding.earlier:
+                raise GraderError(f"{student.name} has no override of {subject}.")
+            deciding.settle(None, f"Override of {subject} removed", reason)
+            return deciding.step.outcome
+        table = standings(deciding.step.connection, assignment, student)
+        (standing,) = table.rows
+        if exercise and exercise not in table.points:
+            raise GraderError(
+                f"{exercise!r} is not among the exercises that count: {', '.join(table.points)}."
+            )
+        if exercise and exercise not in standing.marks:
+            raise GraderError(f"{student.name} has no graded hand-in. Override the whole score instead.")
+        most = table.points[exercise] if exercise else table.max_score
+        # Points that a policy has scaled are shown with two decimals, and 8.89 then means all of 8.888….
+        score = most if score == round(most, 2) else score
+        if not 0 <= score <= most:
+            raise GraderError(f"The score for {subject} must be from 0 to {round(most, 2):g}, not {score:g}.")
+        if not reason.strip():
+            raise GraderError("An override needs a reason.")
+        was = standing.scores.get(exercise) if exercise else standing.score
+        change = f"{'no score' if was is None else format(was, 'g')} → {score:g} of {most:g}"
+        value = Override(score, most, standing.automatic_score(exercise), reason)
+        deciding.settle(value._asdict(), f"Override of {subject}, {change}", reason)
+    return deciding.step.outcome
+
+
+def choose_attempt(
+    book: Gradebook,
+    assignment: str,
+    student: Student,
+    position: int | None,
+    reason: str = "",
+    *,
+    who: str | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """Makes an attempt count, by its number from 1, whatever comes later. None leaves it to the policy again."""
+    with _deciding(book, assignment, student, "attempt", "", who, seen) as deciding:
+        if position is None:
+            if not deciding.earlier:
+                raise GraderError(f"No attempt has been chosen for {student.name} in {assignment}.")
+            deciding.settle(None, "The policy chooses the attempt again", reason)
+            return deciding.step.outcome
+        attempts = standings(deciding.step.connection, assignment, student).rows[0].attempts
+        if not 1 <= position <= len(attempts):
+            raise GraderError(
+                f"{student.name} has no attempt {position}. Attempts in {assignment}: {len(attempts)}."
+            )
+        attempt = attempts[position - 1]
+        if attempt.status != "graded":
+            raise GraderError(f"Attempt {position} ({attempt.origin}) has no score, so it cannot count.")
+        deciding.settle(attempt.hand_in_id, f"Attempt {position} ({attempt.origin}) counts", reason)
+    return deciding.step.outcome

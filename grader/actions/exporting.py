@@ -1,0 +1,138 @@
+"""Sending scores out: as a table, or filled into the LMS's own sheet."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grader.actions import rosters, slips
+from grader.actions.steps import Outcome, new_step
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.standing import Standing, Standings
+from grader.gradebook.storage import steps, suites, tables, uploads
+from grader.lms import group_key
+from grader.lms.filling import Filled, fill
+from grader.lms.sheets import Sheet
+from grader.reports.listings import number, remarks
+
+
+class Unfinished(GraderError):
+    """Hand-ins are waiting for their grades, so an earlier score, or none, would go out unnoticed."""
+
+
+def unfinished(book: Gradebook, table: Standings) -> str | None:
+    if waiting := len(uploads.pending(book, table.assignment)):
+        return f"Uploads still to be graded by the web service: {waiting}."
+    if waiting := sum(row.is_waiting for row in table.rows):
+        return (
+            f"Students whose hand-in is stored and not yet graded: {waiting}. "
+            "If that grading was stopped, start it again with the same download."
+        )
+    return None
+
+
+def require_finished(book: Gradebook, table: Standings, how_to_insist: str) -> None:
+    if problem := unfinished(book, table):
+        raise Unfinished(f"{problem} To go ahead without them, {how_to_insist}.")
+
+
+class Filling(NamedTuple):
+    """How the instructor wants a sheet filled."""
+
+    column: str | None = None
+    out_of: float | None = None
+    to_csv: bool = False
+    in_place: bool = False
+    """The result will replace the sheet's own file."""
+
+
+@dataclass
+class FilledSheet:
+    content: bytes
+    outcome: Outcome
+    lines: list[str]
+    absent: list[Standing]
+    """Students who have handed in or have a score, and have no row."""
+
+
+def fill_sheet(
+    book: Gradebook,
+    assignment: str,
+    sheet: Sheet,
+    file_name: str,
+    filling: Filling,
+    *,
+    insist: bool = False,
+    who: str | None = None,
+) -> FilledSheet:
+    """What the sheet tells that is new, such as addresses and times, is stored as a step."""
+    with new_step(book, who, "sheet", assignment) as step:
+        connection = step.connection
+        sheet, rows = rosters.read_rows(connection, sheet, assignment, "sheet")
+        if not insist:
+            _refuse_foreign(standings(connection, assignment), step.directory, rows)
+        students, has_news = rosters.learn(step, assignment, rows)
+        table = standings(connection, assignment)
+        if not table.max_score:
+            raise GraderError(f"The policy leaves {assignment} with no points.")
+        by_id = {standing.student.id: standing for standing in table.rows}
+        found = {row: by_id.get(student.id) for row, student in students.items()}
+        earlier = steps.where(connection, tables.steps.c.kind == "sheet", tables.steps.c.stands)
+        topic = f"column/{assignment}/"
+        filled_before = {t.removeprefix(topic) for one in earlier for t in one.topics if t.startswith(topic)}
+        filled = fill(
+            sheet,
+            {row: one.score / table.max_score for row, one in found.items() if one and one.score is not None},
+            table.max_score,
+            column=filling.column,
+            out_of=filling.out_of,
+            to_csv=filling.to_csv,
+            other_assignments=[name for name in suites.names(connection) if name != assignment],
+            filled_before=filled_before,
+        )
+        if filling.in_place and not filled.keeps_everything:
+            raise GraderError(
+                f"The filled sheet leaves out some of {file_name}, so it must not replace it. Give it another name."
+            )
+        if has_news or filled.column not in filled_before:
+            step.topics.append(topic + filled.column)
+            step.outcome.what = f'Read the sheet {file_name}, to fill in "{filled.column}"'
+    step.outcome.notes[:0] = dict.fromkeys([*sheet.notes, *filled.notes])
+    listed = {student.id for student in students.values()}
+    absent = [r for r in table.rows if r.student.id not in listed and (r.attempt or r.score is not None)]
+    lines = _lines(filled, table, students, found) + [
+        f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
+        for one in absent
+    ]
+    return FilledSheet(filled.content, step.outcome, lines, absent)
+
+
+def _refuse_foreign(table: Standings, directory: Directory, rows: list[rosters.Row]) -> None:
+    """A sheet of groups has its own members' names, and ours may be only the groups'."""
+    groups = {group_key(attempt.group or row.student.name) for row in table.rows for attempt in row.attempts}
+    if not any(row.listed.group in groups for row in rows):
+        expected = [row.student for row in table.rows if row.attempts]
+        slips.refuse_foreign_sheet(directory, [row.mention for row in rows], expected)
+
+
+def _lines(
+    filled: Filled, table: Standings, students: dict[int, Student], found: dict[int, Standing | None]
+) -> list[str]:
+    known = table.names
+    names = {row: known.get(student.id, student.name) for row, student in students.items()}
+    count = f"{len(filled.written)} grade{'s' * (len(filled.written) != 1)}"
+    lines = [f'Wrote {count} in the column "{filled.column}" (out of {number(filled.out_of)}).']
+    lines += [f"Replaced: {names[row]}, {old} → {new}" for row, (old, new) in filled.replaced.items()]
+    kept, checks = defaultdict(list), []
+    for row, standing in found.items():
+        if row in filled.kept:
+            kept[filled.kept[row]].append(names[row])
+        elif not standing:
+            kept["removed" if students[row].removed else "not handed in"].append(names[row])
+        elif standing.score is None:
+            kept[remarks(standing, routine=False)].append(names[row])
+        elif {*standing.flags} - {"extension", "override", "chosen_attempt"}:
+            checks.append(f"Check: {names[row]}, {remarks(standing)}")
+    return lines + [f"Left as it was ({why}): {'; '.join(some)}" for why, some in kept.items()] + checks

@@ -1,0 +1,180 @@
+"""Changing the policy. An edit names some settings, and leaves all others as they are."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+
+from grader.actions.policy_file import as_toml_line
+from grader.actions.steps import Outcome, new_step
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.scoring.policy import SHARED, LatePenalty, Policy, Settings
+from grader.gradebook.storage import records
+from grader.lms.times import deadline_at, zone_named
+from grader.marking.weights import Shares
+
+UNSET = object()
+"""In place of a value: the setting goes back to the shared one, or to its default."""
+
+_TABLES = {"late": LatePenalty.model_fields.keys(), "credit": Shares.model_fields.keys()}
+_NEVER_SHARED = ("deadline", "points", "drop")
+_MAY_BE_NONE = ("timezone", "deadline", "out_of", "credit")
+_RULES = {
+    "late.grace_minutes": "It is a number of minutes.",
+    "late": "A penalty is a number from 0 to 100.",
+    "credit": "A share is a number from 0 to 1, such as 0.5 for half the points.",
+    "points": "Points are a number from 0 up.",
+    "out_of": "It is a number above 0.",
+    "attempt": 'It is "latest" or "best".',
+    "hold_hidden": "It is true or false.",
+    "drop": "It is a list of exercises.",
+}
+
+
+def change_policy(
+    book: Gradebook,
+    change: Settings,
+    exercises: Mapping[str, Collection[str]],
+    *,
+    replace: bool = False,
+    who: str | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """`exercises` has the names that each assignment may use. With `replace`, all other settings go.
+
+    `seen` is the last step that the editor knew of. If another has changed one of these settings since,
+    they are told.
+    """
+    only = next(iter(change)) if len(change) == 1 and not replace else None
+    with new_step(book, who, "policy", only or None) as step:
+        before = records.settings(step.connection)
+        after = changed({} if replace else before, change, exercises)
+        differences = records.differences(before, after)
+        for assignment, name in differences:
+            step.settles(f"policy/{assignment}/{name}", seen)
+        if differences:
+            records.change_settings(step.connection, step.number, before, after)
+            described = (_described(before, after, *one, assignment=only) for one in differences)
+            step.outcome.what = f"Policy: {'; '.join(described)}"
+    return step.outcome
+
+
+def changed(before: Settings, change: Settings, exercises: Mapping[str, Collection[str]]) -> Settings:
+    """The settings after a change. Raises with the cause if it is not valid."""
+    after = {assignment: dict(own) for assignment, own in before.items()}
+    for assignment in sorted(change):  # The shared ones first, since a deadline needs their time zone.
+        own, names = after.setdefault(assignment, {}), exercises.get(assignment, ())
+        for name, value in sorted(change[assignment].items(), key=lambda item: item[0] == "deadline"):
+            if value is UNSET:
+                for one in [one for one in own if one == name or one.startswith(f"{name}.")]:
+                    del own[one]
+                continue
+            _require_setting(assignment, name, exercises)
+            zone = {**after.get(SHARED, {}), **own}.get("timezone")
+            own[name] = _stored(value, assignment, name, zone, names)
+            if own[name] is None and (assignment == SHARED or name not in after.get(SHARED, {})):
+                del own[name]  # With nothing shared to set aside, none is the default.
+        _require_valid(after, assignment, names)
+    return {assignment: own for assignment, own in after.items() if own}
+
+
+def stored_setting(settings: Settings, text: str) -> tuple[str, str]:
+    """The assignment and the name that `pca.deadline` or `late` stands for. Raises if nothing is set there."""
+    places = {
+        _place(assignment, name): (assignment, name) for assignment, own in settings.items() for name in own
+    }
+    for place, (assignment, name) in places.items():
+        if text.casefold() == place.casefold():
+            return assignment, name
+        if text.casefold() == _place(assignment, table := name.partition(".")[0]).casefold():
+            return assignment, table
+    raise GraderError(f"The policy does not set {text}. It sets: {', '.join(places) or 'nothing'}.")
+
+
+def not_mentioned(settings: Settings, change: Settings) -> list[str]:
+    """The settings that a change leaves alone, though it has others beside them."""
+    return [
+        _place(assignment, name)
+        for assignment, own in change.items()
+        for name in settings.get(assignment, {})
+        if name not in own
+    ]
+
+
+def _place(assignment: str, name: str) -> str:
+    return f"{assignment}.{name}" if assignment else name
+
+
+def _require_setting(assignment: str, name: str, exercises: Mapping[str, Collection[str]]) -> None:
+    table, dot, part = name.partition(".")
+    if assignment:
+        _require_known([table], Policy.model_fields, f"{assignment}.", "setting")
+    else:
+        _require_known([table], [*Policy.model_fields, *exercises], "", "setting or assignment")
+        if table in exercises:
+            raise GraderError(f"In the policy, {table} must be a table: [{table}].")
+        if table in _NEVER_SHARED:
+            raise GraderError(f"In the policy, {table} belongs under an assignment, like [{min(exercises)}].")
+    parts = exercises[assignment] if table == "points" else _TABLES.get(table, ())
+    if parts and dot:
+        _require_known(
+            [part], parts, _place(assignment, f"{table}."), "exercise" if table == "points" else "setting"
+        )
+    elif parts or dot:
+        example = f"{table}.{next(iter(parts))}" if parts else table
+        raise GraderError(f"In the policy, {_place(assignment, name)} is no setting. Did you mean {example}?")
+
+
+def _stored(value: Any, assignment: str, name: str, zone: str | None, exercises: Collection[str]) -> Any:
+    """A value as it was typed → as it is stored."""
+    is_none = value is None or (isinstance(value, str) and value.strip().lower() in ("", "none"))
+    if is_none and name.partition(".")[0] in _MAY_BE_NONE:
+        return None
+    if name == "timezone":
+        return zone_named(str(value)).key
+    if name == "deadline":
+        try:
+            return deadline_at(value if isinstance(value, date) else str(value), zone).isoformat()
+        except GraderError as error:
+            raise GraderError(f"In the policy, {_place(assignment, name)}: {error}") from error
+    if name == "drop" and isinstance(value, str | list | tuple):
+        dropped = [value] if isinstance(value, str) else list(value)
+        _require_known(map(str, dropped), exercises, _place(assignment, "drop: "), "exercise")
+        return dropped
+    return value.strip().lower() if name == "attempt" and isinstance(value, str) else value
+
+
+def _require_valid(settings: Settings, assignment: str, exercises: Collection[str]) -> None:
+    try:
+        policy = Policy.of(settings, assignment)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"]))
+        rule = _RULES.get(name) or _RULES.get(name.partition(".")[0]) or f"{fault['msg']}."
+        raise GraderError(
+            f"In the policy, {_place(assignment, name)} cannot be {fault['input']!r}. {rule}"
+        ) from error
+    if exercises and not any(policy.points_for(dict.fromkeys(exercises, 1)).values()):
+        raise GraderError(f"The policy leaves {assignment} with no points.")
+
+
+def _require_known(names: Iterable[str], known: Collection[str], place: str, what: str) -> None:
+    for name in names:
+        if name not in known:
+            near = get_close_matches(name.lower(), list(known), n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"There are: {', '.join(known)}."
+            raise GraderError(f"In the policy, {place}{name} is no {what}. {hint}")
+
+
+def _described(before: Settings, after: Settings, owner: str, name: str, assignment: str | None) -> str:
+    prefix = "" if owner in (assignment, SHARED) else f"{owner}."
+    was = (
+        f" (was {as_toml_line(before, owner, name).partition(' = ')[2]})"
+        if name in before.get(owner, {})
+        else ""
+    )
+    now = as_toml_line(after, owner, name) if name in after.get(owner, {}) else f"{name} removed"
+    return f"{prefix}{now}{was}"

@@ -1,0 +1,86 @@
+"""Grades stored hand-ins again. The class changes over to the new grades at once, or not at all."""
+
+import hashlib
+import json
+import platform
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from grader import __version__
+from grader.actions.grading import Grader, draw_cases
+from grader.actions.steps import Outcome, new_step
+from grader.course.loader import CourseHandle
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook, pinned_id
+from grader.gradebook.scoring.moves import moves
+from grader.gradebook.scoring.scores import standings
+from grader.gradebook.storage import grades, hand_ins, people, records, suites
+from grader.gradebook.storage.suites import Cases
+from grader.marking.conditions import installed_versions
+
+
+def todays_cases(book: Gradebook, course: CourseHandle, assignment: str) -> Cases:
+    """The pinned ones, or the same seed's under a new version of the course."""
+    with book.reading() as connection:
+        pinned = suites.load(connection, pinned_id(connection, assignment))
+    return pinned if pinned.version == course.outline.version else draw_cases(course, assignment, pinned.seed)
+
+
+def preview(book: Gradebook, assignment: str, cases: Cases, grader: Grader) -> Outcome:
+    """Whose score a regrade would move. Nothing is stored, so the regrade itself grades afresh."""
+    with book.reading() as connection:
+        before = records.load(connection, assignment, pinned_id(connection, assignment))
+        directory = people.directory(connection)
+    reader, graded, faults = grades.GradeReader(), {}, []
+    for number, result in grader.grade(book, cases, sorted({one.hand_in_id for one in before.arrivals})):
+        graded[number] = reader.of_result(result)
+        faults += [result.fault] if result.fault else []
+    _require_none(faults)
+    after = replace(before, grades=graded, points=dict(cases.points), by_other_cases=set())
+    return Outcome(moves=moves(standings(before, directory), standings(after, directory), directory))
+
+
+def regrade(
+    book: Gradebook, assignment: str, cases: Cases, grader: Grader, who: str | None = None
+) -> Outcome:
+    """Goes on from where an interrupted regrade stopped, if nothing that a grade depends on has changed."""
+    facts = [grader.workers.time_limit, __version__, platform.python_version(), installed_versions()]
+    settings = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+    with book.writing() as connection:
+        staged = suites.stage(connection, assignment, cases, settings)
+    faults: dict[int, str] = {}
+    while True:  # Hand-ins may arrive meanwhile.
+        with new_step(book, who, "regrade", assignment) as step:
+            left = _unsettled(step.connection, assignment, staged.id)
+            if left <= faults.keys():
+                # Our own fault must not take a grade away, but a hand-in that never had one holds nobody up.
+                unsettled_before = _unsettled(
+                    step.connection, assignment, pinned_id(step.connection, assignment)
+                )
+                _require_none([faults[number] for number in left - unsettled_before])
+                suites.switch(step.connection, step.number, assignment, staged.id)
+                step.outcome.what = f"Regraded under course version {cases.version}"
+        if step.outcome.step:
+            return step.outcome
+        for number, result in grader.grade(book, staged, sorted(left - faults.keys())):
+            with book.writing() as connection:
+                grades.record(connection, assignment, staged.id, number, result)
+            if result.status == "grader_error":
+                faults[number] = result.fault or ""
+
+
+def _unsettled(connection: Connection, assignment: str, suite_id: int) -> set[int]:
+    """The hand-ins that have no grade under a suite, or only a fault of ours."""
+    graded = grades.under(connection, suite_id)
+    return {
+        number
+        for number in connection.scalars(hand_ins.that_stand(assignment))
+        if number not in graded or graded[number].status == "grader_error"
+    }
+
+
+def _require_none(faults: list[str]) -> None:
+    if faults:
+        problem = f"No grade has changed, because the grader had a fault with {len(faults)} of the hand-ins:"
+        raise GraderError("\n".join([problem, *dict.fromkeys(faults)]))

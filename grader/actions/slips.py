@@ -1,0 +1,122 @@
+"""Telling a download or a sheet that is plainly the wrong one. What the manual describes always passes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, permutations
+
+from grader.errors import Slip
+from grader.gradebook.book import Gradebook
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.people.facts import Mention
+from grader.gradebook.people.student import Student, differ
+from grader.gradebook.storage import records, steps, tables
+from grader.identity import folded, kind_of, name_words, value_of
+from grader.intake.handin import HandIn
+from grader.lms import group_key
+
+FEWEST = 3
+"""Fewer odd hand-ins than this are single cases."""
+SHOWN = 5
+SMALL_OVERLAP = 0.2
+"""Another course may share a few students with this one."""
+_GROUP = re.compile(r"\b(group|team|gruppe|lag|grup|takim|ekip)")
+
+
+def refuse_unusable(assignment: str, hand_ins: Sequence[HandIn]) -> None:
+    unusable = [one for one in hand_ins if one.problem]
+    if not _is_most(unusable, hand_ins) and not len(unusable) == len(hand_ins) > 1:
+        return
+    examples = [f"  {one.names} ({one.origin}): {one.problem}" for one in unusable[:SHOWN]]
+    problem = f"{len(unusable)} of these {len(hand_ins)} hand-ins hold no usable work for {assignment}"
+    raise Slip("\n".join([f"{problem}, so nothing was stored. Is it the right download?", *examples]))
+
+
+def refuse_strangers(book: Gradebook, assignment: str, hand_ins: Sequence[HandIn]) -> None:
+    """Only against a roster that was imported as one: a grade sheet may be one section's."""
+    with book.reading() as connection:
+        if not steps.where(connection, tables.steps.c.kind == "roster", tables.steps.c.stands):
+            return
+        groups = records.group_names(connection, assignment)
+    authors = {
+        mention.references[0]: mention
+        for hand_in in hand_ins
+        for author in hand_in.students
+        if not author.anonymous
+        for mention in [Mention.of_author(author, assignment)]
+    }
+    strangers = [
+        one.name
+        for one in _strangers(book.directory(), authors.values())
+        if group_key(one.name) not in groups and not _GROUP.search(folded(one.name))
+    ]
+    if _is_most(strangers, authors):
+        raise Slip(
+            f"{len(strangers)} of these {len(authors)} students are not on the roster ({_some(strangers)}), "
+            "so nothing was stored. Is it this class's download? If they are another section, import its roster."
+        )
+
+
+def refuse_foreign_sheet(
+    directory: Directory, rows: Sequence[Mention], expected: Collection[Student]
+) -> None:
+    """`expected` are those whom we would look for in this sheet."""
+    matched = len(rows) - len(_strangers(directory, rows))
+    if not matched or matched < SMALL_OVERLAP * min(len(rows), len(expected)):
+        share = (
+            f"Only {matched} of the sheet's {len(rows)} students are" if matched else "Nobody in the sheet is"
+        )
+        raise Slip(
+            f"{share} in this gradebook, so nothing was stored. It lists {_some(row.name for row in rows)}. "
+            "Is it this course's sheet?"
+        )
+
+
+def _strangers(directory: Directory, mentions: Iterable[Mention]) -> list[Mention]:
+    unknown = [mention for mention in mentions if not directory.recognize(mention)]
+    names = _Names(directory.present if unknown else [])
+    return [mention for mention in unknown if not names.may_know(mention)]
+
+
+class _Names:
+    """Students by the ways in which their names get written. A name joins nobody, but is no stranger's."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self._by_whole: dict[str, list[Student]] = defaultdict(list)
+        self._by_part: dict[str, list[Student]] = defaultdict(list)
+        for student in students:
+            for spelling in _wholes(student.name, student.references):
+                self._by_whole[spelling].append(student)
+            for spelling in _parts(student.name):
+                self._by_part[spelling].append(student)
+
+    def may_know(self, mention: Mention) -> bool:
+        wholes = _wholes(mention.name, mention.references)
+        alike = chain(
+            *(self._by_whole.get(spelling, ()) for spelling in wholes | _parts(mention.name)),
+            *(self._by_part.get(spelling, ()) for spelling in wholes),
+        )
+        return any(not differ(student.keys, mention.references) for student in alike)
+
+
+def _wholes(name: str, references: Iterable[str]) -> set[str]:
+    """A name with no spaces and in any order, as in Canvas's `nordmannkari`, and usernames."""
+    words = name_words(name)
+    usernames = (value_of(one).partition("@")[0] for one in references if kind_of(one) in ("email", "login"))
+    orders = permutations(words) if len(words) <= 4 else [words]
+    return set(map("".join, [*orders, *map(name_words, usernames)]))
+
+
+def _parts(name: str) -> set[str]:
+    """A folder `kari` or `kari_berg` may be Kari Anne Berg's."""
+    words = [] if "@" in name else [word for word in name_words(name)[:6] if word.isalpha()]
+    return {*words, *map("".join, permutations(words, 2))}
+
+
+def _is_most(odd: Collection[object], everyone: Collection[object]) -> bool:
+    return len(odd) >= FEWEST and 2 * len(odd) > len(everyone)
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    return "; ".join(listed[:SHOWN]) + ("; …" if listed[SHOWN:] else "")

@@ -1,0 +1,82 @@
+"""What a step did, and what calls for a look, in words for the instructor."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from grader.actions.steps import Outcome
+from grader.gradebook.scoring.moves import Move
+from grader.gradebook.scoring.standing import Standings
+from grader.marking.conditions import Conditions
+from grader.reports.listings import number
+
+MOVES_SHOWN = 40
+
+
+def outcome_lines(outcome: Outcome, most_moves: int | None = MOVES_SHOWN) -> list[str]:
+    moved = move_lines(outcome.moves, "moved", most_moves) if outcome.moves else []
+    return [*outcome.notes, *moved, *([f"Step {outcome.step}: {outcome.what}"] if outcome.step else [])]
+
+
+def move_lines(moves: Sequence[Move], verb: str, most: int | None = None) -> list[str]:
+    """Where not all are shown, those who lose most are."""
+    shown = moves
+    if most is not None and len(moves) > most:
+        shown = sorted(moves, key=lambda move: (move.after or 0) - (move.before or 0))[:most]
+    is_mixed = len({move.assignment for move in moves}) > 1
+    lines = [f"Scores that {verb}: {len(moves)}."]
+    for move in shown:
+        before, after = (
+            "no score" if score is None else number(score) for score in (move.before, move.after)
+        )
+        change = before if before == after else f"{before} → {after}"
+        where, remark = f" ({move.assignment})" * is_mixed, f"; {move.remark}" * bool(move.remark)
+        lines.append(f"  {move.student}{where}: {change}{remark}")
+    return lines + [f"  and {len(moves) - len(shown)} more"] * (len(shown) < len(moves))
+
+
+def condition_lines(tables: Iterable[Standings]) -> list[str]:
+    """Libraries that were missing, and time limits and versions that differ, among the grades that count."""
+    grades = [
+        (table.assignment, row.attempt.grade)
+        for table in tables
+        for row in table.rows
+        if row.attempt and row.attempt.grade and row.attempt.grade.status == "graded"
+    ]
+    missing = Counter(
+        (a, name) for a, grade in grades if grade.has_lost_points for name in grade.missing_imports
+    )
+    lines = [
+        f"`{name}` is not installed here. Students who import it and lost points in {assignment}: {count}. "
+        "If they may use it, install it and grade again."
+        for (assignment, name), count in missing.most_common(10)
+    ]
+    recorded = Counter(id(grade.conditions) for _, grade in grades)
+    facts: dict[str, Counter[str]] = {}
+    for key, conditions in {id(grade.conditions): grade.conditions for _, grade in grades}.items():
+        for name, value in _facts(conditions).items():
+            facts.setdefault(name, Counter())[value] += recorded[key]
+    mixed = [
+        f"{name} {', '.join(f'{value} ({count})' for value, count in values.most_common())}"
+        for name, values in facts.items()
+        if len(values) > 1
+    ]
+    if mixed:
+        lines.append(f"These grades were not all made alike: {'; '.join(mixed)}. A regrade makes them alike.")
+    elif limit := next(iter(facts.get("time limit", {}).keys() - {_OWN_LIMIT}), None):
+        lines.append(f"These grades were made with a time limit of {limit}, in place of the course's.")
+    return lines
+
+
+_OWN_LIMIT = "the course's"
+
+
+def _facts(conditions: Conditions | None) -> dict[str, str]:
+    if conditions is None:
+        return {"lesson-grader": "an earlier version"}
+    limit = f"{conditions.time_limit:g} s" if conditions.time_limit else _OWN_LIMIT
+    return {
+        "time limit": limit,
+        "lesson-grader": conditions.engine,
+        "Python": conditions.python,
+        **conditions.libraries,
+    }

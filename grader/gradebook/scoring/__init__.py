@@ -1,0 +1,1 @@
+"""Records and students → standings, as pure functions."""

@@ -1,0 +1,52 @@
+"""Gives each student their part of an assignment's records. A group's hand-in is each member's."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.scoring.records import Arrival, DecisionKind, Listing, Records
+from grader.lms import group_key
+
+
+@dataclass(slots=True)
+class Dossier:
+    arrivals: list[tuple[Arrival, str | None]] = field(default_factory=list)
+    """Each with the name of the group that it is by, if it is a group's."""
+    listings: list[Listing] = field(default_factory=list)
+    decisions: dict[tuple[DecisionKind, str], Any] = field(default_factory=dict)
+    """By kind and subject: those that hold."""
+    group: str | None = None
+
+
+def dossiers(records: Records, directory: Directory) -> dict[int, Dossier]:
+    """By student id."""
+    found: dict[int, Dossier] = defaultdict(Dossier)
+    for listing in records.listings:
+        if owner := directory.owners.get(listing.reference):
+            dossier = found[owner.id]
+            dossier.listings.append(listing)
+            dossier.group = dossier.group if listing.group is None else listing.group or None
+    for decision in records.decisions:
+        if owner := directory.first_owner(decision.references):
+            decided, key = found[owner.id].decisions, (decision.kind, decision.subject)
+            if decision.value is None:
+                decided.pop(key, None)
+            else:
+                decided[key] = decision.value
+
+    listed: dict[str, list[int]] = defaultdict(list)
+    linked: dict[int, list[int]] = {}
+    for number, dossier in found.items():
+        if dossier.group:
+            listed[dossier.group].append(number)
+        if members := dossier.decisions.get(("group", "")):
+            linked[number] = [one.id for one in map(directory.first_owner, members) if one]
+    key_of = cache(group_key)
+    for arrival in records.arrivals:
+        if owner := directory.owners.get(arrival.reference):
+            members = linked.get(owner.id) or (listed.get(key_of(arrival.name)) if listed else None)
+            for member in members or [owner.id]:
+                found[member].arrivals.append((arrival, arrival.name if members else None))
+    return dict(found)

@@ -1,0 +1,93 @@
+"""All that stands about one assignment, as plain data. Students are named by references."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from grader.gradebook.scoring.policy import Policy
+from grader.marking.conditions import Conditions
+from grader.marking.result import Credit, ResultStatus, Status
+
+DecisionKind = Literal["extension", "override", "attempt", "group"]
+
+
+class RawMark(NamedTuple):
+    status: Status
+    score: float
+    max_score: float
+    credit: Credit
+    mistake: str | None
+
+
+class Grade(NamedTuple):
+    """The numbers of a result, without its feedback. Hand-ins with equal results share one."""
+
+    result_id: int
+    status: ResultStatus
+    score: float | None
+    marks: Mapping[str, RawMark]
+    before_hidden: Mapping[str, RawMark]
+    """What the open cases alone give, where that differs."""
+    conditions: Conditions | None
+    missing_imports: Sequence[str]
+
+    @property
+    def has_lost_points(self) -> bool:
+        return any(mark.status != "passed" for mark in self.marks.values())
+
+
+class Arrival(NamedTuple):
+    """A hand-in came, for the first time or again, in the name of one of its authors."""
+
+    id: int
+    """Rises with each arrival."""
+    hand_in_id: int
+    reference: str
+    name: str
+    origin: str
+    flagged_late: bool
+    fetched_at: datetime | None
+    originals: str | None
+    """The digest of the list of its files as they came."""
+    submitted_at: datetime | None
+    sequence: int
+
+
+class Listing(NamedTuple):
+    """What a sheet for this assignment said of one student."""
+
+    after: int
+    """The last arrival before the sheet was read."""
+    reference: str
+    group: str | None
+    submitted_at: datetime | None
+    state: Literal["submitted", "draft", "absent"] | None
+    extended_until: datetime | None
+
+
+class Decision(NamedTuple):
+    """It replaces any earlier one of its kind and subject for that student."""
+
+    step: int | None
+    kind: DecisionKind
+    references: Sequence[str]
+    """All of the student's, so that it stays theirs if the step that gave one of them is undone."""
+    subject: str
+    value: Any
+    """None takes the earlier one back."""
+
+
+@dataclass
+class Records:
+    assignment: str
+    policy: Policy
+    points: dict[str, float]
+    """The course's own."""
+    arrivals: list[Arrival]
+    listings: list[Listing]
+    decisions: list[Decision]
+    grades: dict[int, Grade]
+    """By hand-in."""
+    by_other_cases: set[int]
+    """The hand-ins whose grade is by another suite, because they came or went with a step that was undone."""

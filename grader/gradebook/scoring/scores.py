@@ -1,0 +1,149 @@
+"""Works out the standings: which attempt counts, and what the policy and the instructor make of it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.dossiers import Dossier, dossiers
+from grader.gradebook.scoring.policy import Policy, lateness
+from grader.gradebook.scoring.records import Grade, Records
+from grader.gradebook.scoring.standing import FLAG_TEXT, WHOLE, Attempt, Flag, Override, Standing, Standings
+from grader.gradebook.scoring.timeline import timeline
+from grader.identity import folded
+from grader.marking.result import total
+
+
+def standings(
+    records: Records,
+    directory: Directory,
+    student: Student | None = None,
+    as_student_at: datetime | None = None,
+) -> Standings:
+    """Everyone's standing, or one student's.
+
+    With `as_student_at`, hidden-case marks are held back if the policy holds them at that time.
+    """
+    table = Standings(records.assignment, records.policy, records.policy.points_for(records.points), [])
+    found = dossiers(records, directory)
+    has_roster = not student and any(person.enrolled for person in directory.present)
+    for person in [student] if student else sorted(directory.present, key=lambda s: (folded(s.name), s.id)):
+        dossier = found.get(person.id) or Dossier()
+        has_override = any(kind == "override" for kind, _ in dossier.decisions)
+        if student or person.enrolled or dossier.arrivals or has_override:
+            standing = _standing(table, records, person, dossier, as_student_at)
+            standing.flags += ["not_on_roster"] if has_roster and not person.enrolled else []
+            table.rows.append(standing)
+    return table
+
+
+def as_if_counted(table: Standings, attempt: Attempt) -> Standing:
+    """For any attempt in one student's `table`. Overrides belong to the attempt that does count."""
+    (real,) = table.rows
+    if attempt is real.attempt:
+        return real
+    return _scored(table, Standing(real.student, [attempt], real.deadline, {}, real.held_back), attempt)
+
+
+def _standing(
+    table: Standings, records: Records, student: Student, dossier: Dossier, as_student_at: datetime | None
+) -> Standing:
+    policy, extension = table.policy, _extension(dossier, table.policy)
+    # With no deadline for the class nobody is late, so an extension cannot make anyone so.
+    deadline = max(policy.deadline, extension or policy.deadline) if policy.deadline else None
+    overrides = {
+        subject: Override(**value)
+        for (kind, subject), value in dossier.decisions.items()
+        if kind == "override" and (subject == WHOLE or subject in table.points)
+    }
+    order = timeline(dossier.arrivals, dossier.listings, records.grades, policy)
+    standing = Standing(student, order.attempts, deadline, overrides, group=dossier.group)
+    if as_student_at and policy.hold_hidden and not (deadline and lateness(as_student_at, deadline)):
+        standing.held_back = True
+        for attempt in standing.attempts:
+            attempt.grade = attempt.grade and _open_cases_only(attempt.grade)
+
+    chosen = [one for one in order.attempts if one.hand_in_id == dossier.decisions.get(("attempt", ""))]
+    options = (_scored(table, standing, one) for one in reversed(chosen or _candidates(standing, policy)))
+    standing = max(options, key=lambda one: -1 if one.score is None else one.score, default=standing)
+    if whole := overrides.get(WHOLE):
+        standing.score, standing.penalty_percent = _rescaled(whole, table.max_score), 0
+
+    raised = _flags(standing, policy, bool(extension))
+    raised |= {"chosen_attempt"} if chosen else order.flags
+    if policy.attempt == "best":
+        raised -= {"order_unknown", "older_seen_again"}
+    if standing.attempt and standing.attempt.hand_in_id in records.by_other_cases:
+        raised.add("other_cases")
+    standing.flags = [flag for flag in FLAG_TEXT if flag in raised] if raised else []
+    return standing
+
+
+def _candidates(standing: Standing, policy: Policy) -> list[Attempt]:
+    """The attempts that may count. One that holds no work, or has no grade yet, displaces none that has."""
+    handed_in = [attempt for attempt in standing.attempts if not attempt.left_out]
+    tried = [attempt for attempt in handed_in if attempt.status in ("graded", "grader_error")]
+    if policy.attempt == "best":
+        return tried or handed_in[-1:]
+    return (tried or handed_in)[-1:]
+
+
+def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
+    """The later of ours and the LMS's."""
+    ours = dossier.decisions.get(("extension", ""))
+    listed = [one.extended_until for one in dossier.listings if one.state or one.extended_until]
+    times = (ours and datetime.fromisoformat(ours), policy.instant(listed[-1]) if listed else None)
+    return max(filter(None, times), default=None)
+
+
+def _open_cases_only(grade: Grade) -> Grade:
+    if not grade.before_hidden:
+        return grade
+    marks = {**grade.marks, **grade.before_hidden}
+    return grade._replace(marks=marks, score=total(mark.score for mark in marks.values()))
+
+
+def _scored(table: Standings, unscored: Standing, attempt: Attempt) -> Standing:
+    """As if `attempt` counted."""
+    standing, policy = replace(unscored, attempt=attempt), table.policy
+    if standing.deadline and (time := policy.instant(attempt.submitted_at)):
+        standing.late_by = lateness(time, standing.deadline)
+        standing.penalty_percent = policy.late.percent_for(standing.late_by)
+    if attempt.status == "graded":
+        standing.scores = {
+            name: _rescaled(standing.overrides[name], points)
+            if name in standing.overrides
+            else policy.earned(mark.credit, mark.score, mark.max_score, points)
+            for name, points in table.points.items()
+            if (mark := attempt.marks.get(name))
+        }
+        standing.score = round(total(standing.scores.values()) * (100 - standing.penalty_percent) / 100, 9)
+    return standing
+
+
+def _rescaled(override: Override, points: float) -> float:
+    return round(override.score * points / override.max_score, 9) if override.max_score else override.score
+
+
+def _flags(standing: Standing, policy: Policy, is_extended: bool) -> set[Flag]:
+    attempt = standing.attempt
+    others = [one for one in standing.attempts if one is not attempt]
+    last = standing.attempts[-1] if standing.attempts and standing.attempts[-1] is not attempt else None
+    is_timed = standing.late_by is not None
+    raised: dict[Flag, object] = {
+        "late": standing.late_by if is_timed else attempt and attempt.flagged_late and not is_extended,
+        "time_unknown": attempt and standing.deadline and not is_timed,
+        "extension": is_extended,
+        "override": standing.overrides,
+        "override_moved": not standing.held_back
+        and any(one.automatic != standing.automatic_score(name) for name, one in standing.overrides.items()),
+        "earlier_score": attempt and standing.score is None and any(o.status == "graded" for o in others),
+        "later_unusable": attempt and last and last.status == "unreadable",
+        "attempt_without_grade": any(
+            one.status == "waiting" or (one.status == "grader_error" and policy.attempt == "best")
+            for one in others
+        ),
+        "draft": last and last.left_out == "draft",
+        "withdrawn": last and last.left_out == "withdrawn",
+    }
+    return {flag for flag, is_raised in raised.items() if is_raised}

@@ -1,0 +1,171 @@
+"""Where students stand in an assignment: what every table, export, report and page shows."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.records import Grade, RawMark
+from grader.marking.result import Result, ResultStatus, total
+
+AttemptStatus = ResultStatus | Literal["waiting"]
+Flag = Literal[
+    "late",
+    "time_unknown",
+    "extension",
+    "override",
+    "override_moved",
+    "chosen_attempt",
+    "earlier_score",
+    "later_unusable",
+    "attempt_without_grade",
+    "older_seen_again",
+    "order_unknown",
+    "changed_since_download",
+    "draft",
+    "withdrawn",
+    "other_cases",
+    "not_on_roster",
+]
+FLAG_TEXT: dict[Flag, str] = {
+    "late": "late",
+    "time_unknown": "time unknown",
+    "extension": "extension",
+    "override": "override",
+    "override_moved": "the automatic score has moved since the override",
+    "chosen_attempt": "the instructor chose the attempt",
+    "earlier_score": "an earlier attempt has a score",
+    "later_unusable": "a later hand-in could not be used",
+    "attempt_without_grade": "another attempt is not graded",
+    "older_seen_again": "an earlier hand-in was imported again, and does not count",
+    "order_unknown": "another attempt scores higher, and no time says which is the latest",
+    "changed_since_download": "the worksheet has a later time than this hand-in: download it again",
+    "draft": "a draft that was never submitted is left out",
+    "withdrawn": "a hand-in that was removed in the LMS is left out",
+    "other_cases": "graded by another version of the cases: regrade",
+    "not_on_roster": "not on the roster",
+}
+ROUTINE_FLAGS: frozenset[Flag] = frozenset(
+    {"late", "extension", "override", "time_unknown", "chosen_attempt"}
+)
+"""The others call for a look."""
+
+WHOLE = ""
+"""In place of an exercise: the whole assignment."""
+
+
+class Override(NamedTuple):
+    score: float
+    max_score: float
+    """What the score was out of, so that it keeps its share when the points change."""
+    automatic: float | None
+    """The raw mark when the override was made."""
+    reason: str
+
+
+@dataclass(slots=True)
+class Attempt:
+    hand_in_id: int
+    origin: str
+    submitted_at: datetime | None
+    sequence: int
+    flagged_late: bool
+    originals: str | None
+    reference: str
+    """What it was handed in under."""
+    group: str | None
+    grade: Grade | None
+    left_out: Literal["draft", "withdrawn"] | None = None
+    """Why the LMS's sheet does not count it as handed in."""
+
+    @property
+    def status(self) -> AttemptStatus:
+        return self.grade.status if self.grade else "waiting"
+
+    @property
+    def raw_score(self) -> float | None:
+        return self.grade.score if self.grade else None
+
+    @property
+    def marks(self) -> Mapping[str, RawMark]:
+        return self.grade.marks if self.grade else {}
+
+
+@dataclass(slots=True)
+class Standing:
+    student: Student
+    attempts: list[Attempt]
+    """Oldest first."""
+    deadline: datetime | None
+    """This student's own."""
+    overrides: dict[str, Override]
+    """By exercise, or under `WHOLE`."""
+    held_back: bool = False
+    """Whether this shows only what the open cases give."""
+    group: str | None = None
+    attempt: Attempt | None = None
+    """The one that counts."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """For each exercise that counts, under the policy and overrides, before any late penalty."""
+    score: float | None = None
+    """The final score. None is no grade, which is not a zero."""
+    late_by: timedelta | None = None
+    penalty_percent: float = 0
+    flags: list[Flag] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        return self.attempt.status if self.attempt else "not_handed_in"
+
+    @property
+    def raw_score(self) -> float | None:
+        return self.attempt.raw_score if self.attempt else None
+
+    @property
+    def marks(self) -> Mapping[str, RawMark]:
+        return self.attempt.marks if self.attempt else {}
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a hand-in that is stored and not yet graded may still move the score."""
+        return any(attempt.grade is None for attempt in self.attempts)
+
+    def automatic_score(self, exercise: str) -> float | None:
+        """The raw mark that an override of `exercise` stands in for."""
+        if exercise == WHOLE:
+            return self.raw_score
+        return self.marks[exercise].score if exercise in self.marks else None
+
+
+@dataclass(slots=True)
+class Standings:
+    assignment: str
+    policy: Policy
+    points: dict[str, float]
+    """Of the exercises that count, in the course's order."""
+    rows: list[Standing]
+    """By name: everyone who is on the roster or has handed in."""
+
+    @property
+    def max_score(self) -> float:
+        return total(self.points.values())
+
+    @property
+    def names(self) -> dict[int, str]:
+        """By student id. Namesakes have their key beside the name."""
+        students = [one.student for one in self.rows]
+        uses = Counter(student.name for student in students)
+        return {s.id: s.name + (f" ({s.key})" if uses[s.name] > 1 else "") for s in students}
+
+    def adjusted(self, standing: Standing, result: Result) -> Result:
+        """The counting attempt's result with the policy's points. Its score is before any late penalty."""
+        shown = ((mark.before_hidden if standing.held_back else None) or mark for mark in result.marks)
+        marks = tuple(
+            mark.model_copy(update={"score": standing.scores[mark.name], "max_score": self.points[mark.name]})
+            for mark in shown
+            if mark.name in standing.scores
+        )
+        return result.model_copy(update={"marks": marks, "max_score": self.max_score})

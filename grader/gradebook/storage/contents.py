@@ -1,0 +1,44 @@
+"""Files, suites and results, each stored once under the digest of its bytes."""
+
+import hashlib
+import zlib
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import Connection, bindparam, insert, select
+
+from grader.gradebook.storage.tables import chunks, contents
+
+_ASKED = contents.c.digest.in_(bindparam("digests", expanding=True))
+_KNOWN, _LOAD, _ADD = (
+    select(contents.c.digest).where(_ASKED),
+    select(contents).where(_ASKED),
+    insert(contents),
+)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def keep(connection: Connection, some: Iterable[bytes]) -> list[str]:
+    """Returns their digests."""
+    given = [(digest_of(content), content) for content in some]
+    new = dict(given)
+    for digests in chunks(list(new)):
+        for known in connection.scalars(_KNOWN, {"digests": digests}).all():
+            del new[known]
+    if new:
+        connection.execute(_ADD, [{"digest": key, "packed": zlib.compress(new[key], 1)} for key in new])
+    return [digest for digest, _ in given]
+
+
+def load(connection: Connection, digests: Collection[str]) -> dict[str, bytes]:
+    return {
+        digest: zlib.decompress(packed)
+        for some in chunks(list(digests))
+        for digest, packed in connection.execute(_LOAD, {"digests": some})
+    }
+
+
+def load_one(connection: Connection, digest: str) -> bytes:
+    return load(connection, [digest])[digest]

@@ -1,0 +1,1 @@
+from tests.gradebook.conftest import book, location, postgres  # noqa: F401

@@ -1,0 +1,171 @@
+"""Who is who."""
+
+import pytest
+
+from grader.actions import students
+from grader.actions.decisions import override
+from grader.errors import GraderError, Slip
+from grader.identity import Identity
+from tests.books import fill, grade, hand_in, result, roster, scores
+
+
+def addresses(book):
+    return sorted((student.name, student.email) for student in book.students())
+
+
+@pytest.mark.parametrize("load", [fill, roster])
+def test_two_sections_that_both_count_from_one(book, load):
+    sections = [
+        ["1,Kari Berg,kb@x.edu,", "2,Ola Li,ol@x.edu,"],
+        ["1,Per Berg,pb@x.edu,", "2,Ida Moen,im@x.edu,"],
+    ]
+    for number, address in enumerate(["kb@x.edu", "ol@x.edu", "pb@x.edu", "im@x.edu"]):
+        grade(book, hand_in(address), result(number / 4))
+    for rows in sections * 2:
+        load(book, "ID,Name,Email,pca", *rows)
+    assert scores(book) == {"Kari Berg": 40, "Ola Li": 55, "Per Berg": 70, "Ida Moen": 85}
+    assert fill(book, "ID,Name,Email,pca", *sections[1]).content.decode().splitlines()[1:] == [
+        "1,Per Berg,pb@x.edu,70",
+        "2,Ida Moen,im@x.edu,85",
+    ]
+    assert ("Per Berg", "pb@x.edu") in addresses(book)
+
+
+@pytest.mark.parametrize(
+    ("head", "first", "second", "count"),
+    [
+        ("ID,Name", "1,Kari Berg", "1,Per Berg", 2),
+        ("ID,Name", "1,Student 1", "1,Student 11", 2),
+        ("ID,Email", "1,a@x.edu", "1,b@x.edu", 2),
+        ("ID,Name,Email", "1,Anna Berg,a@x.edu", "1,Hanna Berg,h@x.edu", 2),
+        ("ID,Name,Email", "1,Kari Berg,none@x.edu", "2,Per Berg,none@x.edu", 2),
+        ("ID,Name", "1,Kari Nordman", "1,Kari Nordmann", 1),
+        ("ID,Name,Email", "1,Kari Berg,k@x.edu", "1,Kari Moen,k@x.edu", 1),
+        ("ID,Name,Email", "1,Kari Berg,k@x.edu", "7,Kari Berg,k@x.edu", 1),
+        ("Name,Email", "Bob Smith,b@x.edu", "Robert Smith,b@x.edu", 1),
+    ],
+)
+def test_when_two_rows_are_one_student(book, head, first, second, count):
+    for row in (first, second, first, second):
+        roster(book, head, row)
+    assert len(book.students()) == len({book.student(one.key).id for one in book.students()}) == count
+
+
+def test_a_folder_named_by_an_id_is_matched_before_or_after_the_roster(book):
+    grade(book, hand_in("KNord"))
+    roster(book, "Name,Username,Email", "Kari,knord,k@x.edu", "Ola,ola,o@x.edu", "Per,per,p@x.edu")
+    grade(book, hand_in("o@x.edu"), result(0))
+    assert scores(book) == {"Kari": 100, "Ola": 40, "Per": None}
+
+
+def test_a_shared_address_joins_nobody(book):
+    roster(book, "Name,ID,Email", "Kari,1,none@x.edu", "Ola,2,none@x.edu", "Per,3,p@x.edu")
+    assert "kept apart" in roster(book, "Name,ID,Email", "Pia,4,p@x.edu").notes[1]
+    assert len(book.students()) == 4
+
+
+def test_an_address_in_use_renames_nobody_and_takes_no_grade(book):
+    roster(book, "Name,Email", "Kari Berg,k@x.edu", "Ola Li,o@x.edu")
+    grade(book, hand_in("k@x.edu"))
+    assert "left out" in roster(book, "Name,Email", "Ida Moen,k@x.edu").notes[1]
+    roster(book, "Name,Email", "Per Berg,k@x.edu")
+    for change in (
+        lambda: students.add(book, "Ida Moen", "K@x.edu"),
+        lambda: students.edit(book, book.student("Ola Li"), email="k@x.edu"),
+    ):
+        with pytest.raises(GraderError, match="address of Kari Berg"):
+            change()
+    assert b"100" not in fill(book, "Name,Email,pca", "Ida Moen,k@x.edu,", "Ola Li,o@x.edu,").content
+    assert addresses(book) == [("Kari Berg", "k@x.edu"), ("Ola Li", "o@x.edu")]
+
+
+@pytest.mark.parametrize("head", ["Name,Email,Student number", "Name,Email address (university)"])
+def test_a_corrected_address_takes_the_place_of_the_old(book, head):
+    for address in ("a.typo@x.edu", "kari@x.edu"):
+        notes = roster(
+            book, head, f"Kari Berg,{address},1"[: None if "number" in head else -2], "Ola Li,o@x.edu"
+        ).notes
+        grade(book, hand_in("a.typo@x.edu"))
+    assert addresses(book) == [("Kari Berg", "kari@x.edu"), ("Ola Li", "o@x.edu")]
+    assert "in place of a.typo@x.edu" in notes[-1]
+    fill(book, "Name,Email,pca", "Kari Berg,a.typo@x.edu,")
+    assert (book.student("a.typo@x.edu").email, scores(book)["Kari Berg"]) == ("kari@x.edu", 100)
+
+
+def test_a_namesake_in_another_section_is_no_correction(book):
+    roster(book, "Name,Email", "Kari Berg,a@x.edu", "Ola Li,o@x.edu")
+    roster(book, "Name,Email", "Kari Berg,b@x.edu", "Ida Moen,i@x.edu")
+    assert len(book.students()) == 4
+
+
+@pytest.mark.parametrize("roster_first", [False, True])
+def test_a_classmates_number_does_not_give_them_the_grade(book, roster_first):
+    kari = Identity(system="gradescope", key="k@x.edu", name="K", email="k@x.edu", student_number="2")
+    rows = ("Name,ID,Email", "Ola,2,o@x.edu", "Kari,1,k@x.edu")
+    if roster_first:
+        roster(book, *rows)
+    grade(book, hand_in().model_copy(update={"students": (kari,)}))
+    roster(book, *rows)
+    assert scores(book) == {"Ola": None, "Kari": 100}
+    assert [book.student(number).name for number in "12"] == ["Kari", "Ola"]
+
+
+def test_a_name_is_linked_only_when_the_instructor_says_so(book):
+    for name in ("isil_ozturk", "Kari N"):
+        grade(book, hand_in(name))
+    override(book, "pca", book.student("folder:Kari N"), 50, "why")
+    roster(book, "Name,ID", '"Öztürk, Işıl",1', "Kari N,2", "Kari N,3")
+    assert [one.namesake and one.namesake.key for one in students.unmatched(book)] == [None, "number:1"]
+    assert len(students.link_namesakes(book).notes) == 1
+    students.link(book, "folder:Kari N", "3")
+    grade(book, hand_in("Kari N"), assignment="clustering")
+    assert [row.score for row in book.standings("pca").rows] == [None, 50, 100]
+    assert [row.score for row in book.standings("clustering").rows] == [None, 100, None]
+    with pytest.raises(Slip, match="different ids"):
+        students.link(book, "2", "3")
+    students.unlink(book, "folder:Kari N")
+    assert scores(book, student=book.student("3")) == {"Kari N": None}
+    assert scores(book, student=book.student("folder:Kari N")) == {"Kari N": 50}
+
+
+def test_a_group_by_hand(book):
+    roster(book, "Name,Username", "Ada,ada", "Bob,bob", "Cem,cem")
+    grade(book, hand_in("ada"))
+    students.set_group(book, "pca", "ada", ["Bob"])
+    assert scores(book) == {"Ada": 100, "Bob": 100, "Cem": None}
+    assert students.set_group(book, "pca", "ada", []).moves == [("pca", "Bob", 100, None, "")]
+
+
+def test_a_student_of_the_service_is_the_rosters(book):
+    roster(book, "Name,Email", "Ada,a@x.edu", "Bob,b@x.edu")
+    grade(book, hand_in().model_copy(update={"students": (book.student("Ada").identity,)}))
+    assert scores(book) == {"Ada": 100, "Bob": None}
+    with pytest.raises(Slip, match="Nobody in the sheet"):
+        roster(book, "Name,Email", "Cem,c@x.edu", replace=True)
+    roster(book, "Name,Email", "Cem,c@x.edu", replace=True, insist=True)
+    assert scores(book) == {"Ada": 100, "Cem": None}
+
+
+@pytest.mark.parametrize("shared", [0, 1])
+def test_another_courses_sheet_enrolls_nobody(book, shared):
+    for number in range(8):
+        grade(book, hand_in(f"s{number}@x.edu"))
+    before = book.history(), book.students()
+    with pytest.raises(Slip, match="this course's sheet"):
+        fill(book, "Email,pca", *["s0@x.edu,"] * shared, *(f"other{number}@x.edu," for number in range(8)))
+    assert (book.history(), book.students()) == before
+
+
+def test_an_edited_or_removed_student(book):
+    rows = ("Name,Email,pca", "Kari Berg,k@x.edu,", "Test Person,t@x.edu,")
+    for address in ("k@x.edu", "t@x.edu"):
+        grade(book, hand_in(address))
+    fill(book, *rows)
+    students.edit(book, book.student("k@x.edu"), name="Kari Moen", email="km@x.edu")
+    assert students.remove(book, book.student("t@x.edu")).moves == [("pca", "Test Person", 100, None, "")]
+    grade(book, hand_in("t@x.edu", "B"))
+    filled = fill(book, *rows)
+    assert filled.content.decode().splitlines()[1:] == ["Kari Berg,k@x.edu,100", "Test Person,t@x.edu,"]
+    assert (addresses(book), scores(book)) == ([("Kari Moen", "km@x.edu")], {"Kari Moen": 100})
+    with pytest.raises(GraderError, match="was removed"):
+        book.student("t@x.edu")

@@ -1,0 +1,146 @@
+"""Moodle's downloads have no times, so its worksheet and the order of imports must tell."""
+
+import pytest
+
+from grader.actions.decisions import override
+from grader.actions.students import unmatched
+from grader.actions.undoing import undo
+from grader.errors import GraderError
+from tests.books import fill, grade, hand_in, only, result, roster, scores, set_policy
+
+HEAD = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)"
+RULES = "timezone = 'UTC'\n[pca]\ndeadline = 2026-09-14\nlate.percent = 10\n"
+SUBMITTED = "Submitted for grading"
+
+
+def moodle(key="1", name="Kari N", code="A"):
+    return hand_in(key, code, system="moodle", name=name)
+
+
+def play(book, events):
+    """A letter is a download with right (R) or broken (B) code, and a number a worksheet with that day."""
+    for event in events.split():
+        if event in "RB":
+            grade(book, moodle(code=event), result(1 if event == "R" else 0))
+        else:
+            status = {"draft": "Draft (not submitted)", "none": "No submission"}.get(event, SUBMITTED)
+            time = f'"{event} September 2026, 9:00 PM"' if event.isdigit() else "-"
+            filled = fill(book, HEAD, f"Participant 1,Kari N,k@x.edu,{status},,20.00,{time}")
+    return filled if event not in "RB" else None
+
+
+@pytest.mark.parametrize(
+    ("events", "score", "flags"),
+    [
+        ("R", 100, ["time_unknown"]),
+        ("R 14", 100, []),
+        ("R 15", 90, ["late"]),
+        ("R 14 15", 100, ["changed_since_download"]),
+        ("B 13 R 15", 90, ["late"]),
+        ("R 13 B 14", 40, []),
+        # An older download after a newer one.
+        ("R B", 40, ["time_unknown", "order_unknown"]),
+        ("R B R", 100, ["time_unknown"]),
+        ("R 14 B 13", 100, []),
+        ("B 13 R 14 B", 100, ["older_seen_again"]),
+        ("B 13 R 14 B 14", 100, ["older_seen_again"]),
+        ("R 13 B 14 R 14", 40, []),
+        ("B 12 R 13 B 14", 40, []),
+        # Right, then broken, then the first file again.
+        ("R 12 B 13 R 14", 100, []),
+        ("R 12 B 13 R 15", 100, []),
+        # A worksheet that is newer, or older, than the download.
+        ("R 15 14", 100, []),
+        ("B 13 R 13 15", 90, ["late"]),
+        ("B 13 R 15 13", 90, ["late"]),
+        ("R draft", None, ["draft"]),
+        ("R draft 14", 100, []),
+        ("B 13 R draft", 40, ["draft"]),
+        ("R 14 none", None, ["withdrawn"]),
+        ("R 14 none R 14", 100, []),
+        ("B none R none", 100, ["time_unknown"]),
+    ],
+)
+def test_which_attempt_counts_and_when_it_came(book, events, score, flags):
+    set_policy(book, RULES)
+    play(book, events)
+    assert (only(book).score, only(book).flags) == (score, flags)
+
+
+def test_a_worksheet_that_was_newer_than_the_download_makes_nothing_late_for_good(book):
+    set_policy(book, RULES + "attempt = 'best'")
+    assert play(book, "R 15").outcome.moves == [("pca", "Kari N", 100, 90, "")]
+    undo(book)
+    assert only(book).score == 100
+    play(book, "15 B 15")
+    assert only(book).score == 100
+
+
+def test_the_same_worksheet_again_is_no_step(book):
+    assert play(book, "R 14").outcome.step
+    assert not play(book, "14").outcome.step
+
+
+def test_an_extension_in_moodle_holds(book):
+    set_policy(book, RULES)
+    grade(book, moodle())
+    status = f'"{SUBMITTED} - Extension granted until: Friday, 18 September 2026, 11:59 PM"'
+    fill(book, HEAD, f'Participant 1,Kari N,k@x.edu,{status},,20.00,"17 September 2026, 9:00 PM"')
+    assert (only(book).score, only(book).flags) == (100, ["extension"])
+
+
+def test_worksheets_join_a_student_across_assignments_and_keep_namesakes_apart(book):
+    for assignment, first, second in (("pca", "1", "2"), ("clustering", "2", "1")):
+        grade(book, moodle(first), result(1), assignment)
+        grade(book, moodle(second), result(0), assignment)
+        rows = (
+            f"Participant {first},Kari N,a@x.edu,,,20.00,-",
+            f"Participant {second},Kari N,b@x.edu,,,20.00,-",
+        )
+        fill(book, HEAD, *rows, assignment=assignment)
+    assert len(book.students()) == 2
+    assert scores(book, "clustering", student=book.student("A@x.edu")) == {"Kari N": 100}
+    with pytest.raises(GraderError, match="fits several students"):
+        book.student("kari n")
+
+
+@pytest.mark.parametrize(
+    "row", ["Participant 9,Kari N,a@x.edu,,,20.00,-", "Participant 1,Ola H,b@x.edu,,,20.00,-"]
+)
+def test_another_assignments_worksheet_is_refused(book, row):
+    grade(book, moodle())
+    with pytest.raises(GraderError, match="worksheet of this one"):
+        fill(book, HEAD, row)
+
+
+@pytest.mark.parametrize("worksheet_first", [False, True])
+def test_a_group_whose_number_is_also_a_participants(book, worksheet_first):
+    rows = ["Participant 40,Ada,,,,20.00,-,Lab 1: Team_2", "Participant 41,Bob,,,,20.00,-,Lab 2 Team 1"]
+    rows += ["Participant 42,Cem,,,,20.00,-,Other", "Participant 43,Dag,,,,20.00,-,Lab 1: Team_2"]
+    if worksheet_first:
+        roster(book, HEAD + ",Group", *rows, assignment="pca")
+    grade(book, moodle("41", "Lab 1 Team 2"), result(1))
+    grade(book, moodle("42", "Lab 2 Team 1"), result(0))
+    for _ in range(2):
+        fill(book, HEAD + ",Group", *rows)
+        assert scores(book) == {"Ada": 100, "Bob": 40, "Cem": None, "Dag": 100}
+    assert scores(book, student=book.student("Dag")) == {"Dag": 100}
+    assert unmatched(book) == []
+    with pytest.raises(GraderError, match="is a group"):
+        override(book, "pca", book.student("Lab 1 Team 2"), 50, "why")
+
+
+def test_anonymous_marking_makes_no_phantoms_and_renames_nobody(book):
+    def anonymous(key, assignment):
+        one = moodle(key, "Participant")
+        author = one.students[0].model_copy(update={"anonymous": True})
+        grade(book, one.model_copy(update={"students": (author,)}), assignment=assignment)
+
+    hidden = "Identifier,Status,Grade,Maximum Grade"
+    anonymous("1", "pca")
+    filled = fill(book, hidden, f"Participant 1,{SUBMITTED},,20.00", "Participant 2,No submission,,20.00")
+    assert f"{SUBMITTED},20,".encode() in filled.content
+    fill(book, HEAD, "Participant 1,Kari N,k@x.edu,,,20.00,-", "Participant 2,Ola H,o@x.edu,,,20.00,-")
+    anonymous("7", "clustering")
+    fill(book, HEAD, "Participant 7,Kari N,k@x.edu,,,20.00,-", assignment="clustering")
+    assert scores(book) == scores(book, "clustering") == {"Kari N": 100, "Ola H": None}
