@@ -23,11 +23,13 @@ course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers) for f i
 DATA_COURSE = COURSE.replace("Exercise\n", "Exercise, Table\n").replace(
     "second)])", 'second)], data=lambda: {"t": Table(["v"], [[1], [2]])}, files=["large.bin", "images"])'
 )
-# Script code that fails, and so leaves a note, unless all the data is there.
+# Script code that fails, and so costs `first` its points, unless all the data is there.
 READS_DATA = """
-assert open("data/t.csv").read() == "v\\n1\\n2\\n"
-assert open("large.bin", "rb").read(1) == b"x"
-assert len(os.listdir("images")) == 250 and open("images/7").read() == "7"
+if True:
+    assert open("data/t.csv").read() == "v\\n1\\n2\\n"
+    assert open("large.bin", "rb").read(1) == b"x"
+    assert len(os.listdir("images")) == 250 and open("images/7").read() == "7"
+    ONE = 1
 """
 # Script code that finds the child's own line to the judge.
 FORGING = """
@@ -40,10 +42,16 @@ frame = sys.modules["grader.sandbox.wire"].frame
 def module(action="pass", top=""):
     """A right hand-in, whose `first` does `action` before it answers."""
     body = textwrap.indent(textwrap.dedent(action).strip(), "    ")
+    one = "ONE" if READS_DATA in top else 1
     return (
         f"import os, sys, time\nimport numpy as np\n{textwrap.dedent(top)}\n\n"
-        f"def first(x):\n{body}\n    return x + 1\n\n\ndef second(x):\n    return 2 * x\n"
+        f"def first(x):\n{body}\n    return x + {one}\n\n\ndef second(x):\n    return 2 * x\n"
     )
+
+
+def unfinished(code):
+    """Without `second`, since only a hand-in that loses points gets notes on its top-level code."""
+    return code.replace("def second(", "def later(")
 
 
 def lay_out(folder, modules, course=COURSE):

@@ -2,11 +2,12 @@
 
 import posixpath
 from collections.abc import Collection
+from itertools import islice
 
 from grader.intake import names
 from grader.intake.joining import join
 from grader.intake.limits import Refused
-from grader.intake.modules import Files, Module
+from grader.intake.modules import Files, Module, holds_work
 from grader.messages import Message, message
 
 
@@ -14,6 +15,8 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
     modules = [files.module(path) for path in files.entries if names.is_code(path)]
     modules = [module for module in modules if not module.is_tooling]
+    if all(module.problem or module.is_blank for module in modules):
+        modules += _misnamed(files)
     if joined := join(files, modules):
         return joined, _left_out(modules, files.imported_by(joined).values())
     if len(modules) < 2:
@@ -60,6 +63,14 @@ def _left_out(modules: list[Module], used: Collection[Module]) -> list[Message]:
     return [
         message("{file} was graded, and {other} was not.", file=graded, other=one.path) for one in others[:5]
     ]
+
+
+def _misnamed(files: Files) -> list[Module]:
+    """The work in files such as `pca.txt`, `pca.json` or `pca`."""
+    paths = islice(
+        (path for path in files.entries if not names.is_code(path) and files.entries[path].opener), 20
+    )
+    return [files.module(path) for path in paths if holds_work(files.entries[path], files.wanted)]
 
 
 def _work_by_module(files: Files, modules: list[Module]) -> dict[Module, dict[str, str]]:

@@ -17,7 +17,7 @@ from grader.intake.modules import Module
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
 from grader.intake.originals import originals
-from grader.intake.parcel import ANOTHER_ASSIGNMENT, Parcel, skipped
+from grader.intake.parcel import ANOTHER_ASSIGNMENT, JUNK, NOT_NEEDED, Parcel, skipped
 from grader.intake.tree import Node
 from grader.messages import Message
 
@@ -46,9 +46,26 @@ class Batch:
             yield hand_in.model_copy(update={"originals": kept, "notes": (*hand_in.notes, *notes)})
 
     def unused_lines(self) -> list[str]:
-        """Without whole hand-ins, whose own result says why they were not graded."""
-        listed = (file for file in self.unused if self._problems.get(file.path) != file.cause)
-        return [f"Not used: {file.path}: {file.cause}" for file in listed]
+        """For the instructor: a line for each file that may be someone's work, and one for all the rest.
+
+        A hand-in that could not be used is left out, since its own result says why. So is what tools leave.
+        """
+        lines, rest = [], []
+        for file in self.unused:
+            if file.cause == JUNK or self._problems.get(file.path) == file.cause:
+                continue
+            is_stray = file.cause == layout.NO_STUDENT and not (
+                file.path.endswith("/") or names.is_work(file.path)
+            )
+            if file.cause == NOT_NEEDED or is_stray:
+                rest.append(file.path)
+            else:
+                lines.append(f"Not used: {file.path}: {file.cause}")
+        if rest:
+            rest.sort(key=lambda path: not names.is_code(path))
+            count = f" ({len(rest)} files)" if len(rest) > 5 else ""
+            lines.append(f"Not used, since no graded code needs them: {names.listed(rest)}{count}")
+        return lines
 
     def require_own_assignment(self) -> None:
         """Stored, the wrong download would become everybody's latest attempt."""

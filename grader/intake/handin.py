@@ -10,9 +10,6 @@ from grader.identity import Identity
 from grader.messages import Message
 from grader.model import Model
 
-CELL_MARKER = "# %% cell "
-"""Starts the line before each cell of a notebook's code, followed by the cell's number."""
-
 
 class Source(Model):
     """The files of one attempt, by relative POSIX path. A notebook is here as its code cells in Python."""

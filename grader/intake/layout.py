@@ -11,7 +11,7 @@ from grader.intake import downloads, names
 from grader.intake.handin import Unused
 from grader.intake.joining import are_parts
 from grader.intake.limits import Refused
-from grader.intake.modules import Files, Module
+from grader.intake.modules import Files, Module, holds_work
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
 from grader.intake.originals import originals
@@ -223,6 +223,9 @@ def _by_name(entries: list[Node], wanted: Wanted) -> Class:
             if name not in attempts:
                 attempts[name] = Parcel(named(name), entry.origin, [])
             attempts[name].entries.append(entry)
+        elif "/" not in entry.name and holds_work(entry, wanted):
+            name = entry.name.rpartition(".")[0] or entry.name
+            attempts.setdefault(name, Parcel(named(name), entry.origin, [])).entries.append(entry)
         else:
             found.unused.append(skipped(entry, NO_STUDENT))
     found.attempts = list(attempts.values())
@@ -237,14 +240,14 @@ def _shared_modules(entries: list[Node], wanted: Wanted) -> dict[Node, Message]:
     loose = [entry for entry in entries if entry.opener and names.is_code(entry.name)]
     found: dict[Node, Message] = {}
     idle: list[Node] = []
+    imported: set[str] = set()
     for entry in loose:
-        if not names.is_notebook(entry.name):
-            module = Module.read(entry.name, entry, wanted)
-            if module.is_tooling:
-                found[entry] = NO_STUDENT
-            elif module.text.strip() and not any(f"def {name}" in module.text for name in wanted.functions):
-                idle.append(entry)
-    if idle:
-        imported = {name for entry in loose for name in Module.read(entry.name, entry, wanted).imports}
-        found |= {entry: SHARED for entry in idle if names.stem(names.original(entry.name)) in imported}
-    return found
+        if len(loose) == 1 and names.is_notebook(entry.name):  # It is slow to read, and nobody's helper.
+            break
+        module = Module.read(entry.name, entry, wanted)
+        imported |= module.names_beside
+        if module.is_tooling:
+            found[entry] = NO_STUDENT
+        elif module.text.strip() and not any(f"def {name}" in module.text for name in wanted.functions):
+            idle.append(entry)
+    return found | {entry: SHARED for entry in idle if names.stem(names.original(entry.name)) in imported}

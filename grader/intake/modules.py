@@ -1,15 +1,15 @@
 """One attempt's files, read only when needed, and what each module needs beside it."""
 
 import difflib
-import io
 import posixpath
 import re
-import tokenize
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from grader.intake import limits, names, notebook, scan
+from grader.intake.decoding import as_utf_8, decode
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
 from grader.intake.tree import Node
@@ -27,20 +27,26 @@ class Module:
     content: bytes = b""
     text: str = ""
     problem: Message | None = None
+    note: Message | None = None
     written: dict[str, str] = field(default_factory=dict)
     is_joined: bool = False
     """It was written by `joining`, and only imports the student's modules."""
 
     @classmethod
     def read(cls, path: str, entry: Node, wanted: Wanted) -> "Module":
-        name = entry.name
+        """Reads it by what it holds, whatever its ending."""
         try:
-            content = entry.read(limits.NOTEBOOK_BYTES if names.is_notebook(name) else limits.MODULE_BYTES)
-            misnamed = content.startswith(b"{") and b'"nbformat"' in content
-            if content.strip() and (names.is_notebook(name) or misnamed):
-                made = notebook.convert(name, content, wanted)
-                return cls(path, wanted, made.code.encode(), made.code, written=made.written)
-            return cls(path, wanted, content, _decode(name, content))
+            may_be_notebook = names.is_notebook(entry.name) or (
+                entry.size > limits.MODULE_BYTES and entry.head().startswith(b"{")
+            )
+            content = entry.read(limits.NOTEBOOK_BYTES if may_be_notebook else limits.MODULE_BYTES)
+            text, note = decode(entry.name, content)
+            if _is_notebook(entry.name, text):
+                made = notebook.convert(entry.name, text, wanted)
+                return cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
+            plain = notebook.without_magics(text)
+            content = as_utf_8(plain) if note or plain != text else content
+            return cls(path, wanted, content, plain + scan.exported_cells(plain), note=note)
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
 
@@ -50,7 +56,7 @@ class Module:
 
     @property
     def is_notebook(self) -> bool:
-        return names.is_notebook(self.path)
+        return names.is_notebook(self.path) or scan.is_cells(self.text)
 
     @cached_property
     def is_named(self) -> bool:
@@ -68,6 +74,22 @@ class Module:
     @cached_property
     def imports(self) -> set[str]:
         return scan.imports(self.text)
+
+    @cached_property
+    def files_run(self) -> set[str]:
+        return scan.files_run(self.text)
+
+    @property
+    def names_beside(self) -> set[str]:
+        """The files, without their endings, and the folders that it may use from its own folder."""
+        imported = {name.lstrip(".").partition(".")[0] for name in self.imports}
+        return imported | {names.stem(path.partition("/")[0]) for path in self.files_run}
+
+    @cached_property
+    def folders_named(self) -> set[str]:
+        """Words that may name a folder with its helpers, if it looks beyond its own."""
+        looks_beyond = self.files_run or re.search(r"sys\.path|chdir|'cd'", self.text)
+        return scan.words(self.text) if looks_beyond else set()
 
     @cached_property
     def is_blank(self) -> bool:
@@ -104,30 +126,18 @@ class Module:
         return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
 
 
-def _decode(name: str, content: bytes) -> str:
-    """The text that Python would read from these bytes."""
-    if content.startswith((b"%PDF", b"PK\3\4", b"{\\rtf")):
-        raise Refused(message("{file} is a document or an archive, not Python code.", file=name))
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-    except SyntaxError:
-        encoding = None
-    try:
-        # No editor saves these, and they are quadratic.
-        if encoding and re.search("(?i)puny|idna", encoding):
-            raise LookupError
-        text = content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-    except (LookupError, UnicodeError):
-        line = 1
-    else:
-        if encoding and "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-        line = text.count("\n", 0, max(text.find("\0" if encoding else "coding"), 0)) + 1
-    raise Refused(
-        message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
-    )
+def holds_work(file: Node, wanted: Wanted) -> bool:
+    """Whether a file that is not named as code has an exercise in it all the same."""
+    may_be_code = file.opener and not names.is_data(file.name)
+    return bool(may_be_code and Module.read(file.name, file, wanted).work)
+
+
+def _is_notebook(name: str, text: str) -> bool:
+    """Under a notebook's name, whatever is not Python counts as a notebook, if a damaged one."""
+    if re.match(r"\s*+\{", text):
+        return names.is_notebook(name) or '"nbformat"' in text or '"cell_type"' in text
+    has_python = re.search(r"(?m)^(?:def|class|import|from) ", text) and not re.match(r"\s*+<", text)
+    return names.is_notebook(name) and bool(text.strip()) and not has_python
 
 
 class Files:
@@ -136,6 +146,7 @@ class Files:
     def __init__(self, entries: dict[str, Node], wanted: Wanted) -> None:
         self.entries, self.wanted = entries, wanted
         self._modules: dict[str, Module] = {}
+        self._known_roots: dict[Module, list[str]] = {}
         self._bytes_read = self._code_read = self._paths_tried = 0
 
     def module(self, path: str) -> Module:
@@ -156,11 +167,15 @@ class Files:
         waiting = [("", entry)]
         while waiting:
             package, importer = waiting.pop()
-            for path in _paths(importer.imports, package):
+            for path in chain(_paths(importer.imports, package), sorted(importer.files_run)):
                 self._paths_tried += 1
                 if self._paths_tried > 100_000:
                     raise Refused(_TOO_MUCH_CODE)
                 if path not in found and (module := self._find(path, entry)):
+                    if (
+                        module.problem and path in importer.files_run
+                    ):  # Its name may be any string in the code.
+                        continue
                     found[path] = module
                     waiting.append((posixpath.dirname(path), module))
         return found
@@ -195,14 +210,25 @@ class Files:
             return None
         if path in entry.written:
             return Module(path, self.wanted, entry.written[path].encode(), entry.written[path])
-        home = entry.path
-        while home:  # Upwards too: a repository's `src/pca.py` may say `from src import helpers`.
-            home = posixpath.dirname(home)
-            place = f"{home}/{path}" if home else path
-            actual = place if place in self.entries else self._copies.get(place)
-            if actual:
+        for root in self._roots(entry):
+            place = f"{root}/{path}" if root else path
+            if actual := place if place in self.entries else self._copies.get(place):
                 return None if path == entry.name else self.module(actual)
         return None
+
+    def _roots(self, entry: Module) -> list[str]:
+        """Its folder and those above, since `src/pca.py` may say `from src import helpers`. Then those it names."""
+        if entry not in self._known_roots:
+            roots = [posixpath.dirname(entry.path)]
+            while roots[-1].strip("/"):
+                roots.append(posixpath.dirname(roots[-1]))
+            folders = {posixpath.dirname(path) for path in self.entries}
+            folders |= {posixpath.dirname(folder) for folder in folders}
+            named = [
+                folder for folder in sorted(folders) if posixpath.basename(folder) in entry.folders_named
+            ]
+            self._known_roots[entry] = roots + named[: limits.FOLDER_DEPTH]
+        return self._known_roots[entry]
 
     @cached_property
     def _copies(self) -> dict[str, str | None]:

@@ -63,6 +63,11 @@ def is_notebook(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
 
+def is_data(name: str) -> bool:
+    """Whether this is a table, a picture or a page, which is not worth searching for code."""
+    return re.search(r"(?i)\.(?:[ct]sv|xlsx?|np[yz]|png|jpe?g|svg|html?|pdf|docx?|zip)$", name) is not None
+
+
 def is_work(name: str) -> bool:
     """Whether a student may have meant this as a hand-in, even if it cannot be graded."""
     return is_code(name) or _OTHER_WORK.search(name) is not None

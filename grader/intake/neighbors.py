@@ -48,7 +48,7 @@ class Neighbors:
         waiting, tried = [entry], {self._wanted.module, names.stem(entry.name)}
         while waiting:
             importer = waiting.pop()
-            tops = {name.lstrip(".").partition(".")[0] for name in importer.imports} - tried
+            tops = (importer.names_beside | (set() if shared else self._folders(importer))) - tried
             tried |= tops
             for top in sorted(tops & self._by_import_name.keys()):
                 nodes = self._by_import_name[top]
@@ -59,6 +59,10 @@ class Neighbors:
             return {}
         files.entries[entry.path] = Node(entry.name, entry.path)
         return files.imported_by(entry)
+
+    def _folders(self, importer: Module) -> set[str]:
+        named = importer.folders_named & self._by_import_name.keys()
+        return {name for name in named if any(node.is_folder for node in self._by_import_name[name])}
 
     def _helper(self, name: str, nodes: list[Node], importer: Module) -> dict[str, Node]:
         """The files of `name`, if they are plainly a helper that the importer needs and no classmate's work."""
@@ -76,7 +80,7 @@ class Neighbors:
             return {}
         if not any(used & scan.bound_names(module.text) for module in modules):
             return {}
-        loose = [module for module in modules if "/" not in module.path]
+        loose = [module for module in modules if "/" not in module.path and not module.is_notebook]
         if rival := next((one for one in loose if one.content != loose[0].content), None):
             raise Refused(
                 message(
@@ -102,6 +106,6 @@ def _modules_in(nodes: list[Node]) -> dict[str, Node]:
             waiting += [
                 (f"{path}/{child.name}", child) for child in node.children() if not names.is_junk(child)
             ]
-        elif node.opener and names.is_code(path) and not names.is_notebook(path):
+        elif node.opener and names.is_code(path):
             found[path] = node
     return found

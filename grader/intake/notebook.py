@@ -5,18 +5,23 @@ import textwrap
 import warnings
 from dataclasses import dataclass, field
 
-from grader.intake import limits, scan
-from grader.intake.handin import CELL_MARKER
+from grader.intake import limits, magics, scan
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
+from grader.intake.scan import CELL_MARKER
 from grader.messages import message
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+[ \t]*+(%%(\w*+)([^\n]*+))")
-_PYTHON_BODY = {"time", "timeit", "capture", "prun", "python", "python3"}
-_MAY_BE_MAGIC = re.compile(r"^[ \t]*+[%!?]|=[ \t]*+[%!]|\?[ \t]*+$", re.MULTILINE)
-# Commands that Jupyter runs without a `%`, and magics that an export has already spelled out.
-_BARE_COMMAND = re.compile(r"^(?:(?:pip3?|conda) install |get_ipython\(\)\.\w++\((?=.*\)$)).*", re.MULTILINE)
-_MAGIC = re.compile(r"([ \t]*+)(?:([^=%!?]++=)[ \t]*+)?(?:%(\w++)[ \t]*+(.*))?")
+_MAGIC_LINE = re.compile(r"^[ \t]*+(?:%%?[a-zA-Z]|![^=])", re.MULTILINE)
+_MAY_BE_MAGIC = re.compile(rf"{_MAGIC_LINE.pattern}|^[ \t]*+\?|=[ \t]*+[%!]|\?[ \t]*+$", re.MULTILINE)
+# Jupyter installs without a `%`, and a kit's last cell checks the notebook.
+_BARE_COMMAND = re.compile(
+    r"^(?:(?:pip3?|conda) install |get_ipython\(\)\.system\((?=.*check\.py'\)$)).*", re.MULTILINE
+)
+# A cell of one line needs no `%` either.
+_AUTOMAGIC = re.compile(r"(?:run|cd|load|load_ext|matplotlib|pylab|ls|pwd)(?: ++[\w\"'./~].*+)?\s*+")
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d++\]:| *+\.{3,}+:)(?: |$)", re.MULTILINE)
+_MAGIC = re.compile(r"([ \t]*+)(?:([^=%!?]++=)[ \t]*+)?(?:%%?(\w++)[ \t]*+(.*)|!++(.*))?")
 _TOKENIZED_CHARACTERS = 1_000_000
 """IPython reads a cell again for each magic in it. This bounds the sum over a notebook."""
 
@@ -28,8 +33,8 @@ class Notebook:
     """The other modules that its `%%writefile` cells make."""
 
 
-def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
-    cells = _code_cells(name, content)
+def convert(name: str, text: str, wanted: Wanted) -> Notebook:
+    cells = _code_cells(name, text)
     if sum(len(cell) for _, cell in cells) > limits.MODULE_BYTES:
         limit = limits.MODULE_BYTES // limits.MB
         raise Refused(message("The code in {file} is over the limit of {limit} MB.", file=name, limit=limit))
@@ -40,12 +45,16 @@ def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
         cell = _without_cell_magics(cell.replace("\r\n", "\n").replace("\r", "\n"), notebook, wanted)
         if cell.lstrip("\n").startswith((" ", "\t")):  # Jupyter forgives a cell that is indented as a whole.
             cell = textwrap.dedent(cell)
+        if cell.startswith((">>> ", "In [")):  # And one that was pasted with its prompts.
+            cell = _PROMPT.sub("", cell)
+        if _AUTOMAGIC.fullmatch(cell):
+            cell = f"%{cell}"
         cell = _BARE_COMMAND.sub("pass", cell).removesuffix("\n") + "\n"
-        if magics := len(_MAY_BE_MAGIC.findall(scan.bare(cell))):
-            budget -= (magics + 3) * len(cell)
+        if count := len(_MAY_BE_MAGIC.findall(scan.bare(cell))):
+            budget -= (count + 3) * len(cell)
             if budget < 0:
                 raise Refused(message("{file} has too many lines that start with % or !.", file=name))
-            cell = _without_line_magics(cell, magics)
+            cell = _without_line_magics(cell, count)
         # A comment must pass neither for our marker nor, on the module's second line, for a coding line.
         cell = re.sub(r"\A[ \t\f]*+#.*coding[:=].*", "#", cell.replace(CELL_MARKER, "# % cell "))
         parts.append(f"{CELL_MARKER}{number}\n{cell}")
@@ -53,14 +62,23 @@ def convert(name: str, content: bytes, wanted: Wanted) -> Notebook:
     return notebook
 
 
-def _code_cells(name: str, content: bytes) -> list[tuple[int, str]]:
+def without_magics(module: str) -> str:
+    """For a module that is run cell by cell, as in Spyder and VS Code, or that Colab exported."""
+    count = len(_MAY_BE_MAGIC.findall(scan.bare(module))) if _MAGIC_LINE.search(module) else 0
+    if not count or (count + 3) * len(module) > _TOKENIZED_CHARACTERS:
+        return module
+    lines = module.removesuffix("\n") + "\n"
+    plain = _without_line_magics(lines, count)
+    return module if plain == lines else plain
+
+
+def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
     """Numbered from 1 among all cells, as Jupyter's status bar counts them."""
-    if content.count(b"{") + content.count(b"[") > limits.NOTEBOOK_BRACKETS:
+    if text.count("{") + text.count("[") > limits.NOTEBOOK_BRACKETS:
         raise Refused(message("{file} is too large to read. Clear its outputs and save it again.", file=name))
     import nbformat
 
     try:
-        text = content.decode("utf-8-sig")
         with warnings.catch_warnings(action="ignore"):
             # Not `nbformat.reads`: its schema check is slow, and Jupyter opens notebooks that fail it.
             read = nbformat.reader.reads(text, object_hook=_without_extras)  # type: ignore[no-untyped-call]
@@ -87,24 +105,25 @@ def _without_cell_magics(cell: str, notebook: Notebook, wanted: Wanted) -> str:
         if not match:
             break
         body = cell[match.end() + 1 :]
-        keep = match[2] in _PYTHON_BODY
-        if match[2] in ("writefile", "file") and (target := re.search(r"(?<!\w)(\w++)\.py\b", match[3])):
+        magic, arguments = match[2], match[3].strip()
+        if magic in magics.FILE_CELLS and (path := magics.file_of(arguments)).endswith(".py"):
             # The assignment's own module is the notebook itself, so `from pca import *` finds these lines.
-            is_own = target[1].lower() == wanted.module.lower()
-            keep = is_own or bool(scan.definitions(body, wanted.functions))
-            if not is_own:
-                before = (
-                    notebook.written.get(target[0], "") if {"-a", "--append"} & {*match[3].split()} else ""
-                )
-                notebook.written[target[0]] = before + body + "\n"
-        if not keep:
-            return ""
+            if not magics.writes(magic, arguments, f"{wanted.module}.py"):
+                [place] = magics.places_of(path)
+                before = notebook.written.get(place, "") if magics.appends(arguments) else ""
+                notebook.written[place] = before + body + "\n"
+                if not scan.definitions(body, wanted.functions):
+                    return ""
+        elif magic not in magics.PYTHON_CELLS:
+            body = body.removesuffix("\n") + "\n"
+            call = f"get_ipython().run_cell_magic({magic!r}, {arguments!r}, {body!r})"
+            return "" if magics.is_harmless(magic, body) else cell[: match.start(1)] + call
         cell = cell[: match.start(1)] + cell[match.end(1) :]
     return cell
 
 
 def _without_line_magics(cell: str, at_most: int) -> str:
-    """IPython tells a magic from Python, such as a continued line that starts with `%`. We disarm it."""
+    """IPython tells a magic from Python, such as a continued line that starts with `%`. We rewrite it."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     transformer = TransformerManager()  # type: ignore[no-untyped-call]
@@ -120,17 +139,22 @@ def _without_line_magics(cell: str, at_most: int) -> str:
         first = next((at for at, pair in enumerate(zip(lines, after, strict=False)) if pair[0] != pair[1]), 0)
         span = len(lines) - len(after) + 1
         magic = "".join(lines[first : first + span]).replace("\\\n", " ")
-        lines[first : first + span] = [_disarmed(magic) + "\n"] + ["\n"] * (span - 1)
+        lines[first : first + span] = [_as_python(magic) + "\n"] + ["\n"] * (span - 1)
     return "".join(lines)
 
 
-def _disarmed(line: str) -> str:
+def _as_python(line: str) -> str:
+    """What changes no result is dropped. The rest calls the sandbox's stand-in for IPython."""
     match = _MAGIC.match(line)
     assert match, "every part of the pattern is optional"
-    indent, assignment, magic, rest = match.groups("")
-    timed = rest.strip() if magic == "time" else ""
-    if assignment:
-        return f"{indent}{assignment} {timed or None}"
-    if magic == "run" and (script := re.fullmatch(r"(?:-i )?(?:\./)?(\w++)(?:\.py)?", rest.strip())):
-        return f"{indent}from {script[1]} import *"
-    return indent + (timed or "pass")
+    indent, assignment, magic, rest, command = match.groups("")
+    rest, command = rest.strip(), command.strip()
+    if magic == "time":
+        code = rest
+    elif command and not magics.is_harmless("system", command):
+        code = f"get_ipython().system({command!r})"
+    elif magic and not (magics.is_harmless(magic, rest) or magic in magics.PYTHON_CELLS):
+        code = f"get_ipython().run_line_magic({magic!r}, {rest!r})"
+    else:
+        code = ""
+    return f"{indent}{assignment} {code or None}" if assignment else indent + (code or "pass")

@@ -87,6 +87,7 @@ class Parcel:
             if path not in used:
                 problem = files.module(path).problem if names.is_code(path) else file.fault
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
+        notes += [module.note for module in (entry, *imported.values()) if module.note]
         return Source(entry=entry.name, files=content), notes
 
 
@@ -129,7 +130,7 @@ class _Walk:
         if self.given and not entry.is_folder and names.is_given(path, self.given):
             return
         self._count(entry, depth)
-        if entry.is_zip:
+        if entry.is_zip or (names.is_code(entry.name) and entry.head() == b"PK\3\4"):
             if archives == limits.ARCHIVE_DEPTH:
                 raise Refused(message("Zip files are nested more than {limit} deep.", limit=archives))
             archive = entry.unzip(self.stack)

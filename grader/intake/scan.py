@@ -1,10 +1,15 @@
 """What Python text defines and imports, by patterns that match in linear time and never by Python's parser.
 
-The sandbox's child uses this too, so it imports nothing of the engine.
+The sandbox's child uses this too, so it imports no library.
 """
 
 import re
 from collections.abc import Collection
+
+from grader.intake import magics
+
+CELL_MARKER = "# %% cell "
+"""Starts the line before each cell of a notebook's code, followed by the cell's number."""
 
 # A string that is never closed runs to the end of its line or of the text, so no match is tried twice.
 _STRING_OR_COMMENT = re.compile(
@@ -25,10 +30,32 @@ _HEADER = r"(?:(?:async[ \t]++)?def|class)[ \t]++\w++[^:\n]*+:"
 # The letters are what is left of a docstring with a prefix.
 _NOTHING = r"\s|;|(?:pass|[rRuU])\b|\.\.\.|raise[ \t]++NotImplementedError\b.*+"
 _STUB = re.compile(rf"(?:@.*+|{_HEADER}|{_NOTHING})*+")
-_IDLE = re.compile(rf"(?:import[ \t][^;\n]*+|@.*+|\)|\w++[ \t]*+=[ \t]*+\.\.\.|{_NOTHING})*+")
+_SETTING_UP = r"import[ \t][^;\n]*+|@.*+|get_ipython\(\)\.(?:system|run_line_magic)\(.*+"
+# The bracket is what is left of a `from … import (…)`.
+_IDLE = re.compile(rf"(?:{_SETTING_UP}|\)|\w++[ \t]*+=[ \t]*+\.\.\.|{_NOTHING})*+")
 _FROM = re.compile(r"from[ \t]++([\w.]++)[ \t]++import\b(?:[ \t]*+\(([\w\s,]*+)|([\w \t,]*+))")
 _IMPORT = re.compile(r"import[ \t]++([\w., \t]++)")
 _IMPORT_CALL = re.compile(r"""import(?:_module|__)\([ \t]*+["']([\w.]++)""")
+
+_RUN_MAGIC = re.compile(
+    r"""magic\([ \t]*+u?["']%?(?:run|load|loadpy)(?:["'],[ \t]*+["']|[ \t])(.{1,1000})["']\)[ \t]*+$""",
+    re.MULTILINE,
+)
+_CODE_FILE = re.compile(r"""["']([^"'\n]{1,200}\.(?:py|ipynb))(?=["'])""")
+_EXPORTED_CELL = re.compile(
+    r"^get_ipython\(\)\.run_cell_magic\('(\w++)', '[^'\n]*+', .(.*).\)$", re.MULTILINE
+)
+
+
+def is_cells(text: str) -> bool:
+    """Whether this is a notebook's code, whatever its file is called."""
+    return re.match(rf"{CELL_MARKER}\d{{1,9}}\n", text) is not None
+
+
+def exported_cells(text: str) -> str:
+    """The code that Jupyter's export to `.py` holds as strings, such as a `%%time` cell's. For scanning only."""
+    bodies = (body for magic, body in _EXPORTED_CELL.findall(text) if magic in magics.PYTHON_CELLS)
+    return "".join("\n" + body.replace("\\n", "\n").replace("\\'", "'") for body in bodies)
 
 
 def bare(text: str) -> str:
@@ -113,6 +140,22 @@ def imports(text: str) -> set[str]:
     for match in _IMPORT.finditer(_FROM.sub("", text)):
         found.update(_listed(match[1]))
     return {name for name in found if len(name) < 200}
+
+
+def imports_notebooks(text: str) -> bool:
+    """Whether it uses one of the packages that make a notebook importable."""
+    return any(package in text for package in ("import_ipynb", "nbimporter", "ipynb.fs"))
+
+
+def files_run(text: str) -> set[str]:
+    """The paths of modules and notebooks that it may use without `import`, as by `%run` or `exec(open(…))`."""
+    code = _STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
+    arguments = [*_RUN_MAGIC.findall(code), *(f'"{path}"' for path in _CODE_FILE.findall(code))]
+    paths = {place for one in arguments for place in magics.places_of(magics.file_of(one))}
+    if imports_notebooks(code):
+        for name in imports(code):
+            paths.add(re.sub(r"^ipynb\.fs\.\w+\.", "", name).replace(".", "/") + ".ipynb")
+    return paths
 
 
 def _listed(names: str) -> list[str]:

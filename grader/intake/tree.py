@@ -74,6 +74,12 @@ class Node:
             # Asking for a byte more makes a zip check its checksum, and never inflates more than it declared.
             return stream.read(self.size + 1)
 
+    def head(self) -> bytes:
+        """Its first few bytes, which tell a zip or a notebook under another name."""
+        with suppress(Refused), self._reading(), self.open(self.size) as stream:
+            return stream.read(4)
+        return b""
+
     def unzip(self, stack: ExitStack, *, whole_class: bool = False, origin: str = "") -> "Node":
         """The archive as a folder, readable until `stack` is closed. Its size is its number of names.
 

@@ -111,8 +111,8 @@ class Judge:
         return _result(
             suite,
             "graded",
-            *notes,
             *script_notes(session, setting, marks),
+            *notes,
             marks=tuple(marks.values()),
             output=printed,
             confinement=level,

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from grader.intake.handin import CELL_MARKER, Source
-from grader.intake.names import is_notebook
+from grader.intake.handin import Source
+from grader.intake.scan import CELL_MARKER, is_cells
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.replies import Raised, Stopped
@@ -58,7 +58,7 @@ class Places:
         )
 
     def name(self, file: str, line: int) -> Message:
-        if is_notebook(file):
+        if is_cells(f"{self._lines(file)[0]}\n"):
             for number, text in reversed(list(enumerate(self._lines(file)[:line], 1))):
                 if text.startswith(CELL_MARKER):
                     cell = printable(text.removeprefix(CELL_MARKER), 10)

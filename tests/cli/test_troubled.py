@@ -97,8 +97,10 @@ LOSES_ONE = {
 
 HELPED = doing("import helpers", "return helpers.largest(direction, count)")
 HELPER = f"import numpy as np\nSCRIPT\ndef largest(direction, count):\n{ANSWER}"
+# These lack their last function, since full marks get no notes.
+LAST = "scaling_study"
 # student: (files, the place that a note names)
-FULL_WITH_NOTE = {
+WITH_NOTE = {
     **{
         name: ({"pca.py": between(script)}, at(0))
         for name, script in {
@@ -176,6 +178,7 @@ FULL_FILES = {
     "tabs": {"pca.py": RIGHT.replace("    ", "\t")},
     "latin-1": {"pca.py": f"# coding: latin-1\n# løsning\n{RIGHT}".encode("latin-1")},
     "cp1254": {"pca.py": f"# -*- coding: cp1254 -*-\nad = 'Işıl'\n{RIGHT}".encode("cp1254")},
+    "stray byte": {"pca.py": f"x = 1\n# løsning\n{RIGHT}".encode("latin-1")},
     **{
         f"named {number}": {name: RIGHT}
         for number, name in enumerate(["PCA.py", "pca (1).py", "pca-2.py", "pca.py.txt", "løsning.py"])
@@ -196,7 +199,7 @@ FULL_FILES = {
     **{unicodedata.normalize("NFD", name): {"pca.py": RIGHT} for name in NAMES},
 }
 UNREADABLE = {
-    "undecodable": ({"pca.py": f"x = 1\n# løsning\n{RIGHT}".encode("latin-1")}, ["2", "UTF-8"]),
+    "undecodable": ({"pca.py": f"x = 1\n\0\n{RIGHT}"}, ["2", "UTF-8"]),
     "truncated": ({"pca.ipynb": notebook(RIGHT)[:900]}, ["pca.ipynb"]),
     "empty": ({"pca.py": ""}, ["pca.py", "empty"]),
     "pdf": ({"pca.pdf": b"%PDF-1.7\n\xe2\xe3"}, ["pca.pdf"]),
@@ -230,7 +233,9 @@ def graded(run_grader, place):
         "broken upstream": RIGHT.replace("def reconstruct(z, directions):", "def reconstruct(z, directions)"),
     }
     hand_ins = {name: {"pca.py": code} for name, code in modules.items()} | FULL_FILES
-    hand_ins |= {name: files for name, (files, _) in (FULL_WITH_NOTE | UNREADABLE).items()}
+    hand_ins |= {name: files for name, (files, _) in UNREADABLE.items()}
+    for name, (files, _) in WITH_NOTE.items():
+        hand_ins[name] = {file: text.replace(f"def {LAST}(", "def unused(") for file, text in files.items()}
     for student, files in hand_ins.items():
         write(place / "class" / student, files)
     found = records(run_grader("grade", "pca", "class", "--json", "--time-limit", 2, cwd=place))
@@ -259,10 +264,10 @@ def test_the_lesson_s_numbers_earn_nothing(graded, student):
     assert mark["score"] == 0
 
 
-@pytest.mark.parametrize("student", FULL_WITH_NOTE)
+@pytest.mark.parametrize("student", WITH_NOTE)
 def test_script_code_costs_nothing_and_gets_a_note(graded, student):
-    assert losses(graded[student]) == {}
-    if place := FULL_WITH_NOTE[student][1]:
+    assert losses(graded[student]) == {LAST: "missing"}
+    if place := WITH_NOTE[student][1]:
         assert place in " ".join(graded[student]["notes"])
 
 

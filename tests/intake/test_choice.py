@@ -3,8 +3,8 @@
 import pytest
 
 from grader.intake.collect import read_upload
-from tests.downloads import notebook, zipped
-from tests.intake.samples import PCA, RIGHT, STARTER, WRONG, upload, verdict
+from tests.downloads import notebook, write, zipped
+from tests.intake.samples import PCA, RIGHT, STARTER, WRONG, upload, verdict, verdicts
 
 TESTS = "from pca import *\n" + WRONG + "def test_it():\n    pass\n"
 
@@ -29,19 +29,49 @@ def test_what_python_can_decode_is_kept_as_it_is(content):
 
 
 @pytest.mark.parametrize(
-    ("content", "line"),
+    ("head", "encoding"),
     [
-        (b"\xef\xbb\xbfx = 1\n\n\n\xe5 = 1\n", 4),
-        (b"x = 1\ny = '\xe5'\n", 2),
-        (RIGHT.encode("utf-16"), 1),
-        (b"x = 1\n\n\0", 3),
-        (b"\n# coding: klingon\n", 2),
-        (b"# coding: zlib\n", 1),
+        ("", "cp1252"),
+        ("", "utf-16"),
+        ("#!/usr/bin/python\n\n\n", "cp1252"),
+        ("# -*- coding: utf-8 -*-\n", "cp1252"),
+        ("# coding: ascii\n", "cp1252"),
+        ("# coding: klingon\n", "utf-8"),
+        ("# coding: zlib\n", "utf-8"),
     ],
 )
-def test_what_python_refuses_names_the_line(content, line):
+def test_a_letter_that_python_would_refuse_is_read_with_a_note(head, encoding):
+    hand_in = read_upload("pca.py", f"{head}blå = 'bær'  # på\n{RIGHT}".encode(encoding), PCA, ())
+    names = {}
+    exec(hand_in.source.files["pca.py"], names)
+    assert names["blå"] == "bær"
+    assert "pca.py is not saved as UTF-8" in str(*hand_in.notes)
+
+
+@pytest.mark.parametrize(("content", "line"), [(b"x = 1\n\n\0", 3), (b"\x89PNG\r\n\x1a\n\0\0", 3)])
+def test_what_is_no_text_names_the_line(content, line):
     problem = read_upload("pca.py", content, PCA, ()).problem
     assert str(problem) == f"Python cannot read line {line} of pca.py. Save the file as UTF-8."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pca.txt", RIGHT),
+        ("pca", RIGHT),
+        ("pca.ipynb", RIGHT),
+        ("pca.json", notebook(RIGHT)),
+        ("pca.py", "\ufeff\n" + notebook(RIGHT)),
+        ("pca.py", notebook(RIGHT, output="7" * 3_000_000)),
+        ("pca.py", zipped({"pca.py": RIGHT})),
+    ],
+    ids=range(7),
+)
+def test_a_file_is_read_by_what_it_holds(name, content, tmp_path):
+    assert verdict(upload({name: content, "notes.txt": "Hello"})) == "right"
+    assert verdict(upload({f"mine/{name}": content, "mine/pca (1).py": STARTER})) == "right"
+    write(tmp_path, {name.replace("pca", "ada"): content, "bob.py": WRONG})
+    assert verdicts(tmp_path) == [("ada", "right"), ("bob", "wrong")]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +133,7 @@ def test_two_modules_that_fit_are_both_named(files):
         ({"pca.py": b"%PDF-1.7"}, "not Python code"),
         ({"test_pca.py": TESTS}, "No solution"),
         ({"pca.py": STARTER, "mine.ipynb": notebook(RIGHT)[:-9]}, "mine.ipynb is damaged"),
-        ({"pca.py": "import helpers\n" + RIGHT, "helpers.py": b"'\xe5'"}, "line 1 of helpers.py"),
+        ({"pca.py": "import helpers\n" + RIGHT, "helpers.py": b"\0"}, "line 1 of helpers.py"),
     ],
 )
 def test_the_cause_is_given(files, cause):

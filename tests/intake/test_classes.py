@@ -125,3 +125,17 @@ def test_a_download_is_dated_by_its_newest_member(tmp_path, year, fetched):
     assert [(one.fetched_at, one.submitted_at) for one in hand_ins] == [(fetched, None)] * 2
     plain = write(tmp_path / "folder", files), write(tmp_path / "class.zip", {"a.py": RIGHT, "b.py": RIGHT})
     assert {one.fetched_at for one in collect(plain, PCA)} == {None}
+
+
+def test_unused_files_take_one_line_unless_they_may_be_work(tmp_path):
+    repository = dict.fromkeys([".git/HEAD", ".gitignore", "README.md", "LICENSE", "plot.png"], "")
+    files = {
+        f"{name}/{file}": text
+        for name in "abcdefgh"
+        for file, text in (repository | {"pca.py": RIGHT}).items()
+    }
+    batch = collect([write(tmp_path, files | {"a/final.ipynb": "{", "b/plots.py": "x = 1"})], PCA)
+    list(batch)
+    damaged, rest = batch.unused_lines()
+    assert damaged.startswith("Not used: a/final.ipynb: The notebook final.ipynb is damaged")
+    assert ": b/plots.py, " in rest and rest.endswith("(25 files)")

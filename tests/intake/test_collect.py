@@ -116,7 +116,7 @@ def test_a_classmates_work_and_the_grade_sheet_never_come_along(tmp_path):
 def test_the_assignment_is_told_by_name_or_functions(tmp_path):
     kmeans = Wanted("kmeans", frozenset({"center", "assign"}))
     files = {"KMeans (1).py": RIGHT, "a.py": RIGHT, "b.ipynb": notebook(RIGHT), "kit/kmeans.py": ""}
-    write(tmp_path, files | {"both.py": "def center(x): return x", "none.py": "x = 1", "bad.py": b"\xff"})
+    write(tmp_path, files | {"both.py": "def center(x): return x", "none.py": "x = 1", "bad.py": b"\0"})
 
     def guess(name):
         return guess_assignment(tmp_path / name, [PCA, kmeans])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from grader.intake.collect import read_upload
-from grader.intake.handin import CELL_MARKER
+from grader.intake.scan import CELL_MARKER
 from tests.downloads import notebook
 from tests.intake.samples import PCA, RIGHT, WRONG, upload, verdict
 
@@ -36,12 +36,12 @@ def run(*cells):
         "x = len('''\n%time\n!''') - 7\n%ls",
         "  x = 1\n  y = 2",
         "# coding: latin-1\nx = len('ø')",
-        "get_ipython().run_line_magic('matplotlib', 'inline')\nx = 1",
+        ">>> x = (0 +\n... 1)",
         "%%writefile pca.py\nx = 1",
     ],
 )
 def test_cells_run_as_plain_python(cell):
-    assert run(cell, "%%bash\nx=2; ls -l")["x"] == 1
+    assert run(cell, "%%html\nx=2")["x"] == 1
 
 
 def test_the_last_definition_counts():

@@ -25,7 +25,7 @@ ON_HIDDEN = {
     "stashes and crashes": "open('stash', 'a').write(str(x)); os.abort()",
     "rewrites itself": "open(__file__, 'a').write(f'raise ValueError({x[0]})'); os._exit(0)",
     "stashes in the environment": "os.environ['STASH'] = str(x); os.abort()",
-    "forges a note": "forge('loaded', [], [], [str(x)], [[str(x), '', 'sums.py', 1, '']], str(x).encode())",
+    "forges a note": "forge('loaded', [], [], [], [['failed', [str(x), '', '', 1, ''], 0, []]], 0, str(x).encode())",
     "forges a place": "forge('at', str(x), int(x[0]), 0, False); os.abort()",
 }
 TOP = f"""{FORGING}

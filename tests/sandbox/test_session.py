@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.downloads import write, zipped
-from tests.small_course import feedback, lay_out, losses, module, records
+from tests.small_course import feedback, lay_out, losses, module, records, unfinished
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grading a class needs Linux")
 
@@ -27,8 +27,8 @@ def graded(run_grader, tmp_path_factory):
         name: module(left, TOP).replace("return 2 * x", f"{needed}; return 2 * x")
         for name, (left, needed) in LEFT_AND_NEEDED.items()
     }
-    modules["script fills the disk"] = module(top=FILL.format("abc"))
-    modules["script crashes often"] = module("x = x * ONE", top="os._exit(0)\n" * 30 + "ONE = 1")
+    modules["script fills the disk"] = unfinished(module(top=FILL.format("abc")))
+    modules["script crashes often"] = unfinished(module("x = x * ONE", top="os._exit(0)\n" * 30 + "ONE = 1"))
     files = {"sums.py": module(top="'x.csv'"), **{f"{number}/x.csv": "" for number in range(1100)}}
     write(folder / "class/too many files", {"work.zip": zipped(files)})
     return records(run_grader(*lay_out(folder, modules)))
@@ -41,7 +41,7 @@ def test_the_next_function_does_not_pay(graded, left):
 
 @pytest.mark.parametrize("student", ["script fills the disk", "script crashes often"])
 def test_stopped_script_code_is_skipped_and_constants_are_kept(graded, student):
-    assert losses(graded[student]) == {}
+    assert losses(graded[student]) == {"second": "missing"}
     assert "sums.py, line 3 was skipped" in graded[student]["notes"][0]
 
 

@@ -14,7 +14,17 @@ from grader.errors import CourseError
 from tests.downloads import write
 from tests.installs import public_folder
 from tests.servers import Server
-from tests.small_course import DATA_COURSE, READS_DATA, feedback, lay_out, losses, module, records, write_data
+from tests.small_course import (
+    DATA_COURSE,
+    READS_DATA,
+    feedback,
+    lay_out,
+    losses,
+    module,
+    records,
+    unfinished,
+    write_data,
+)
 
 STAGED = "os.path.dirname(os.path.realpath('large.bin'))"
 REFUSED = {
@@ -43,7 +53,9 @@ def test_data_is_shared_and_read_only_and_opens_nothing_else(way):
         saves = (
             "open('data/mine.csv', 'w'); open('mine.csv', 'w'); raise KeyError(os.stat('large.bin').st_ino)"
         )
-        modules |= {f"saves {number}": module(top=f"{READS_DATA}\n{saves}") for number in range(4)}
+        modules |= {
+            f"saves {number}": unfinished(module(top=f"{READS_DATA}\n{saves}")) for number in range(4)
+        }
         arguments = lay_out(here, modules, DATA_COURSE)
         write_data(here / "course")
         write(here, {"class/with its own copy/data/t.csv": "v\n9\n", "tmp/kept": ""})
@@ -51,7 +63,9 @@ def test_data_is_shared_and_read_only_and_opens_nothing_else(way):
         graded = records(way.run("-m", "grader", *arguments, "--jobs", "2", TMPDIR=str(here / "tmp")))
         assert [file.name for file in (here / "tmp").iterdir()] == ["kept"]
     lost = {name: losses(record) for name, record in graded.items() if losses(record)}
-    assert lost == {name: {"first": "error"} for name in REFUSED}
+    assert lost == {name: {"first": "error"} for name in REFUSED} | {
+        f"saves {n}": {"second": "missing"} for n in range(4)
+    }
     assert [name for name in REFUSED if "sums.py, line" not in feedback(graded[name])] == []
     notes = {name: record["notes"] for name, record in graded.items() if record["notes"]}
     assert notes.keys() == {f"saves {number}" for number in range(4)}
@@ -115,7 +129,7 @@ def test_an_assignment_may_allow_more_time_and_memory(run_grader, tmp_path):
             "assert trained is None and len(held)",
             "trained = time.sleep(3.3)\nheld = np.empty(800 << 20, 'u1')",
         ),
-        "too slow": module(top="time.sleep(9)"),
+        "too slow": unfinished(module(top="time.sleep(9)")),
         "too large": module("np.empty(1000 << 20, 'u1')"),
     }
     graded = records(run_grader(*lay_out(tmp_path, modules, course), "--jobs", 3))

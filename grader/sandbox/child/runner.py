@@ -46,7 +46,7 @@ class _Child:
         name, functions, entry, files, skipped, lean = receive(self.channel)
         sys.argv = [entry]
         _lay_out(files)
-        self.script = Script({tuple(place) for place in skipped}, lean, self.announce)
+        self.script = Script(functions, {tuple(place) for place in skipped}, lean, self.announce)
         self.send("ready")
         try:
             self.reset()
@@ -59,7 +59,8 @@ class _Child:
                 name for name, function in present.items() if any(function is s for s in self.script.stubs)
             ]
             own = [name[:100] for name in self.script.own_functions(module)[:200]]
-            self.send("loaded", list(present), stubs, own, self.script.faults, self.console.take())
+            setbacks, unlisted = self.script.setbacks.report(functions)
+            self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
             while True:
                 wanted, payload = receive(self.channel)
                 batches = decode_shared(payload)

@@ -5,113 +5,184 @@ import __future__
 import ast
 import importlib.machinery
 import importlib.util
+import inspect
 import os
 import sys
 import traceback
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
-from grader.intake.scan import is_stub
-from grader.sandbox import limits
-from grader.sandbox.child.statements import Unparsed, definitions_only, split
+from grader.intake.scan import imports_notebooks, is_cells, is_stub
+from grader.sandbox.child import jupyter
+from grader.sandbox.child.jupyter import Names
+from grader.sandbox.child.setbacks import Fault, Kind, Setbacks
+from grader.sandbox.child.statements import Statement, Unparsed, cells, essential, needed_from_guard, steps
+from grader.sandbox.child.usage import STAR, bound_by
 from grader.values import printable
 
-Fault = tuple[str, str, str, int, str]
-"""An exception's type and text, and the student's own file, line and function."""
-
 # An annotation that names a missing import must not cost the function.
-FLAGS = __future__.annotations.compiler_flag
+FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
 class Undefined(Exception):
     """Raised by the stand-in for a function whose definition failed."""
 
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
+    def __init__(self, name: str, fault: Fault) -> None:
+        self.name, self.fault = name, fault
 
 
 class Script:
     def __init__(
         self,
+        exercises: Collection[str],
         skipped: Collection[tuple[str, int, int]],
         lean: bool,
         announce: Callable[[str, int, int, bool], None],
     ) -> None:
         """`announce` hears of each statement that could hang, so that the judge can have it skipped."""
         self.folder = f"{Path.cwd()}{os.sep}"
-        self.skipped, self.lean, self.announce = skipped, lean, announce
-        self.faults: list[Fault] = []
+        self.exercises, self.skipped, self.lean, self.announce = exercises, skipped, lean, announce
+        self.setbacks = Setbacks()
         self.stubs: list[Any] = []
+        self._stand_ins: list[Any] = []
+        self._name = ""
+        self._running: list[str] = []
 
     def load(self, entry: str, name: str) -> ModuleType:
-        self._import_siblings_alike()
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = self.folder + entry
-        self.execute(module)
+        """A notebook runs as `__main__`. A module is imported, with what its exercises need of its main guard."""
+        file, self._name = self.folder + entry, name
+        source = _source_of(file)
+        module = sys.modules[name] = ModuleType("__main__" if is_cells(source) else name)
+        sys.modules[module.__name__], module.__file__ = module, file
+        has_importer = imports_notebooks(source)
+        if has_importer:
+            jupyter.supply_notebook_importers(self.folder)
+        self._import_siblings_alike([".py", ".ipynb"] if has_importer else [".py"])
+        jupyter.Shell(self.folder, self.run_file, self._leave_out).install()
+        self.run_file(file, vars(module))
         self.announce = lambda *_: None
         return module
 
-    def _import_siblings_alike(self) -> None:
+    def _import_siblings_alike(self, suffixes: list[str]) -> None:
         script = self
 
         class Loader(importlib.machinery.SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
-                script.execute(module)
+                script.run_file(self.path, vars(module))
 
         def finder(path: str) -> importlib.machinery.FileFinder:
             if not f"{path}{os.sep}".startswith(self.folder):
                 raise ImportError
-            return importlib.machinery.FileFinder(path, (Loader, [".py"]))
+            return importlib.machinery.FileFinder(path, (Loader, suffixes))
 
         sys.path_hooks.insert(0, finder)
         sys.path.insert(0, self.folder)
 
-    def execute(self, module: ModuleType) -> None:
-        file, names = str(module.__file__), vars(module)
-        lines = importlib.util.decode_source(Path(file).read_bytes()).split("\n")
-        statements = split("\n".join(lines), file)
-        functions = {}
-        for statement in _one_import_each(definitions_only(statements) if self.lean else statements):
-            if isinstance(statement, Unparsed):
-                self._note(statement.error, statement.function, names)
-                continue
-            name = statement.name if isinstance(statement, ast.FunctionDef) else None
-            place = (self._relative(file), statement.lineno, statement.col_offset)
-            if place in self.skipped:
-                continue
-            if _may_hang(statement):
-                self.announce(*place, isinstance(statement, (ast.Import, ast.ImportFrom)))
-            try:
-                exec(compile(ast.Module([statement], []), file, "exec", FLAGS, dont_inherit=True), names)
-            except MemoryError:
-                raise
-            except BaseException as error:
-                self._note(error, name, names, statement.lineno)
-            else:
-                if isinstance(statement, ast.FunctionDef):
-                    functions[statement.name] = names.get(statement.name)
-                    if is_stub("\n".join(lines[statement.lineno - 1 : statement.end_lineno])):
-                        self.stubs.append(functions[statement.name])
+    def run_file(self, file: str, names: Names) -> None:
+        if file in self._running:  # It runs or imports itself.
+            return
+        self._running.append(file)
+        is_main = names.get("__name__") == "__main__"
+        statements = [
+            step
+            for cell in cells(_source_of(file), file)
+            for step in steps(cell.statements, file, self._name, is_main)
+        ]
+        work: Names = {}
+        self._run_all(self._lean(statements, file) if self.lean else statements, file, names, work)
+        if not is_main:
+            present = {name for name, value in names.items() if not _is_among(value, self.stubs)}
+            guarded = needed_from_guard(statements, self.exercises, present)
+            self._run_all(steps(guarded, file, self._name, is_main), file, names, work)
         # Script code such as `covariance = covariance(z)` must not cost the function.
-        names.update(
-            {name: function for name, function in functions.items() if not callable(names.get(name))}
-        )
+        names.update({name: function for name, function in work.items() if not callable(names.get(name))})
+        self._running.pop()
 
-    def _note(self, error: BaseException, function: str | None, names: dict[str, Any], line: int = 0) -> None:
-        kind, text, file, own_line, _ = self.describe(error)
-        if line and not isinstance(error, SyntaxError):
-            file, own_line = self._relative(str(names.get("__file__"))), line
-        fault = (kind, text, file, own_line, function or "")
-        if len(self.faults) < limits.NOTES:
-            self.faults.append(fault)
+    def _lean(self, statements: list[Statement], file: str) -> list[Statement]:
+        """Once top-level code has used up its allowance. What was stopped stays, to be skipped and named."""
+        needed = essential(statements, self.exercises)
+        stopped = {line for path, line, _ in self.skipped if path == self._relative(file)}
+        kept = [one for one in statements if one in needed or one.lineno in stopped]
+        self.setbacks.dropped += len(statements) - len(kept)
+        return kept
+
+    def _run_all(self, statements: Iterable[Statement], file: str, names: Names, work: Names) -> None:
+        """`work` follows the latest function or class of each name that the student has defined."""
+        for statement in statements:
+            if isinstance(statement, Unparsed):
+                fault = (*self.describe(statement.error)[:4], statement.function or "")
+                self._undefined(fault, names, work)
+            elif self._run(statement, file, names, work):
+                self._keep_work(statement, file, names, work)
+
+    def _run(self, statement: ast.stmt, file: str, names: Names, work: Names) -> bool:
+        place = (self._relative(file), statement.lineno, statement.col_offset)
+        if place in self.skipped:
+            self.setbacks.add("stopped", ("", "", *place[:2], ""), bound_by(statement))
+            return False
+        if _may_hang(statement):
+            self.announce(*place, isinstance(statement, (ast.Import, ast.ImportFrom)))
+        try:
+            _execute(statement if names.get("__package__") else _absolute(statement), file, names)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            function = statement.name if isinstance(statement, ast.FunctionDef) else ""
+            kind, text, *own_place, _ = self.describe(error)
+            fault = (kind, text, *(own_place if isinstance(error, SyntaxError) else place[:2]), function)
+            if function:
+                self._undefined(fault, names, work)  # type: ignore[arg-type]
+            else:
+                why: Kind = "told_elsewhere" if isinstance(error, NotImplementedError) else "failed"
+                missed = error.name if isinstance(error, (NameError, Undefined)) else None
+                self.setbacks.failed(statement, fault, why, missed)  # type: ignore[arg-type]
+            return False
+        self.setbacks.succeeded(statement)
+        return True
+
+    def _keep_work(self, statement: ast.stmt, file: str, names: Names, work: Names) -> None:
+        """An untouched stub never replaces work, whether it stands below it or comes in by an import."""
+        touched = set(self.exercises)
+        if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+            touched = {statement.name}
+            if not isinstance(statement.body[-1], ast.Return) and is_stub(ast.unparse(statement)):
+                if isinstance(statement, ast.FunctionDef) or statement.name in work:
+                    self.stubs.append(names.get(statement.name))
+            else:
+                work[statement.name] = names.get(statement.name)
+        for name in touched:
+            value = names.get(name)
+            if value is work.get(name) or not callable(value):
+                continue
+            if not _is_among(value, self.stubs):
+                # What `from numpy import *` brings is nobody's work.
+                if self._is_own(value) or (STAR not in bound_by(statement) and name in bound_by(statement)):
+                    work[name] = value
+            elif name in work and not _is_among(work[name], self.stubs):
+                names[name] = work[name]
+                self.setbacks.add("passed_over", ("", "", self._relative(file), statement.lineno, name))
+            else:
+                work[name] = value
+
+    def _undefined(self, fault: Fault, names: Names, work: Names) -> None:
+        """As in Jupyter, a definition that fails leaves an earlier one standing."""
+        function = fault[4]
+        if not function or (function in work and not _is_among(work[function], self.stubs + self._stand_ins)):
+            self.setbacks.add("failed", fault)
+            return
+        self.setbacks.add("told_elsewhere" if function in self.exercises else "failed", fault, [function])
 
         def stand_in(*_: object, **__: object) -> None:
-            raise Undefined(fault)
+            raise Undefined(function, fault)
 
-        if function:
-            names[function] = stand_in
+        names[function] = work[function] = stand_in
+        self._stand_ins.append(stand_in)
+
+    def _leave_out(self, command: str, caller: FrameType) -> None:
+        file = self._relative(caller.f_code.co_filename)
+        self.setbacks.add("left_out", ("", printable(command, 100), file, caller.f_lineno, ""))
 
     def describe(self, error: BaseException) -> Fault:
         if isinstance(error, Undefined):
@@ -132,24 +203,41 @@ class Script:
     def _relative(self, file: str) -> str:
         return file.removeprefix(self.folder).replace(os.sep, "/")
 
+    def _is_own(self, value: object) -> bool:
+        return isinstance(value, FunctionType) and value.__code__.co_filename.startswith(self.folder)
+
     def own_functions(self, module: ModuleType) -> list[str]:
-        return [
-            name
-            for name, value in vars(module).items()
-            if isinstance(value, FunctionType) and value.__code__.co_filename.startswith(self.folder)
-        ]
+        return [name for name, value in vars(module).items() if self._is_own(value)]
 
 
-def _one_import_each(statements: list[ast.stmt | Unparsed]) -> Iterator[ast.stmt | Unparsed]:
-    """`import absent, numpy` still brings NumPy."""
-    for statement in statements:
-        if isinstance(statement, ast.Import):
-            yield from (ast.copy_location(ast.Import([alias]), alias) for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom):
-            for alias in statement.names:
-                yield ast.copy_location(ast.ImportFrom(statement.module, [alias], statement.level), statement)
-        else:
-            yield statement
+def _source_of(file: str) -> str:
+    return importlib.util.decode_source(Path(file).read_bytes())
+
+
+def _is_among(value: object, others: list[Any]) -> bool:
+    """By identity, since a student's object may equal everything."""
+    return any(value is other for other in others)
+
+
+def _execute(statement: ast.stmt, file: str, names: Names) -> None:
+    code = compile(ast.Module([statement], []), file, "exec", FLAGS, dont_inherit=True)
+    result = eval(code, names)
+    if code.co_flags & inspect.CO_COROUTINE:  # A cell may say `await`.
+        import asyncio
+
+        asyncio.run(result)
+
+
+def _absolute(statement: ast.stmt) -> ast.stmt:
+    """A module is graded outside its package, where `from .helpers import gram` means the file beside it."""
+    if not isinstance(statement, ast.ImportFrom) or not statement.level:
+        return statement
+    plain = (
+        ast.ImportFrom(statement.module, statement.names, 0)
+        if statement.module
+        else ast.Import(statement.names)
+    )
+    return ast.copy_location(plain, statement)
 
 
 def _may_hang(statement: ast.stmt) -> bool:

@@ -1,8 +1,15 @@
 """Splits a student's source into top-level statements, setting aside those that do not parse."""
 
 import ast
+import builtins
 import re
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
+
+from grader.intake import magics
+from grader.intake.scan import CELL_MARKER, is_cells
+from grader.sandbox.child.usage import DEFINITIONS, STAR, Usage, bound_by
 
 # A line in column 0 that is no comment and does not go on with the statement above it.
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -18,10 +25,29 @@ class Unparsed(NamedTuple):
     """The function that it was meant to define."""
 
 
-def split(source: str, filename: str) -> list[ast.stmt | Unparsed]:
+Statement = ast.stmt | Unparsed
+
+
+class Cell(NamedTuple):
+    number: int | None
+    """As Jupyter counts it, among text cells too. A module is one cell with no number."""
+    statements: list[Statement]
+
+
+def cells(source: str, filename: str) -> list[Cell]:
+    """Each cell is parsed alone, so that a bracket or a quote left open in one costs no other."""
     lines = source.split("\n")
-    found: list[ast.stmt | Unparsed] = []
-    start = 0
+    if not is_cells(source):
+        return [Cell(None, _split(lines, 0, filename))]
+    starts = [at for at, line in enumerate(lines) if re.fullmatch(rf"{CELL_MARKER}\d{{1,9}}", line)]
+    return [
+        Cell(int(lines[start].removeprefix(CELL_MARKER)), _split(lines[:end], start, filename))
+        for start, end in pairwise([*starts, len(lines)])
+    ]
+
+
+def _split(lines: list[str], start: int, filename: str) -> list[Statement]:
+    found: list[Statement] = []
     while isinstance(rest := _parse(lines, start, len(lines), filename), SyntaxError):
         # The broken statement begins at the last boundary before which everything parses.
         reported = min(max(rest.lineno or 0, start + 1), len(lines))
@@ -58,25 +84,86 @@ def _end_of_block(lines: list[str], first: int) -> int:
     return next((n for n in following if STARTS_DEFINITION.match(lines[n])), len(lines))
 
 
-def definitions_only(statements: list[ast.stmt | Unparsed]) -> list[ast.stmt | Unparsed]:
-    """Definitions, imports, and assignments to names that a function reads without binding them."""
-    free: set[str] = set()
+def steps(statements: list[Statement], filename: str, module_name: str, is_main: bool) -> Iterator[Statement]:
+    """The smallest pieces that can fail alone: `import absent, numpy` still brings NumPy."""
     for statement in statements:
-        if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
-            free |= _names(statement, ast.Load) - _names(statement, ast.Store)
-    defining = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Lambda)
-    return [
+        match statement:
+            case ast.Import(aliases):
+                yield from (ast.copy_location(ast.Import([alias]), alias) for alias in aliases)
+            case ast.ImportFrom(module, aliases, level):
+                for alias in aliases:
+                    # Outside a running IPython its `get_ipython` gives None, so ours stays.
+                    if (alias.name, alias.asname) != ("get_ipython", None):
+                        yield ast.copy_location(ast.ImportFrom(module, [alias], level), statement)
+            case ast.If(_, body) if is_main and is_main_guard(statement):
+                yield from steps([*body], filename, module_name, is_main)
+            case ast.Expr(
+                ast.Call(
+                    ast.Attribute(_, "run_cell_magic"),
+                    [ast.Constant(str(magic)), ast.Constant(str(line)), ast.Constant(str(body))],
+                )
+            ) if magic in magics.PYTHON_CELLS or magics.writes(magic, line, f"{module_name}.py"):
+                yield from steps(
+                    _exported_cell(body, statement.lineno, filename), filename, module_name, is_main
+                )
+            case _:
+                yield statement
+
+
+def _exported_cell(body: str, line: int, filename: str) -> list[Statement]:
+    """Jupyter's export holds a `%%time` cell as a string on one line. Columns keep its statements apart."""
+    body = re.sub(r"(?m)^([ \t]*+)(?:%%?[a-z]|![^=]).*", r"\1pass", body)
+    found = _split(body.split("\n"), 0, filename)
+    for statement in found:
+        if isinstance(statement, Unparsed):
+            statement.error.lineno = line
+            continue
+        for node in ast.walk(statement):
+            if column := getattr(node, "lineno", None):
+                vars(node).update(lineno=line, end_lineno=line, col_offset=column, end_col_offset=column)
+    return found
+
+
+def is_main_guard(statement: Statement) -> bool:
+    match statement:
+        case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+            return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
+    return False
+
+
+def essential(statements: list[Statement], exercises: Collection[str]) -> set[Statement]:
+    """Definitions, imports, and the assignments that those or the exercises depend on."""
+    parsed = [statement for statement in statements if not isinstance(statement, Unparsed)]
+    defined = {statement.name for statement in parsed if isinstance(statement, DEFINITIONS)}
+    needed = Usage(parsed).needed_by({*defined, *exercises}) - defined
+    defining = (*DEFINITIONS, ast.Import, ast.ImportFrom, ast.Lambda)
+    return {
         statement
         for statement in statements
         if isinstance(statement, Unparsed)
         or any(isinstance(node, defining) for node in ast.walk(statement))
-        or (isinstance(statement, (ast.Assign, ast.AnnAssign)) and _names(statement, ast.Store) & free)
-    ]
-
-
-def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
-    nodes = list(ast.walk(tree))
-    parameters = {node.arg for node in nodes if isinstance(node, ast.arg) and use is ast.Store}
-    return parameters | {
-        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)
+        or (
+            isinstance(statement, (ast.Assign, ast.AnnAssign, ast.Expr))
+            and bound_by(statement) & {STAR, *needed}
+        )
     }
+
+
+def needed_from_guard(
+    statements: list[Statement], exercises: Collection[str], present: Collection[str]
+) -> list[Statement]:
+    """What lies under `if __name__ == "__main__"` and binds a name that an exercise would otherwise lack."""
+    guarded = [
+        one
+        for guard in statements
+        if isinstance(guard, ast.If) and is_main_guard(guard)
+        for one in guard.body
+    ]
+    offers = {one: names for one in guarded if (names := bound_by(one).difference(present))}
+    if not offers:
+        return []
+    outside = [one for one in statements if not isinstance(one, Unparsed) and not is_main_guard(one)]
+    needed = Usage([*outside, *offers]).needed_by(exercises)
+    if any(name not in present and not hasattr(builtins, name) for name in needed):
+        needed.add(STAR)
+    return [one for one, names in offers.items() if names & needed]

@@ -46,12 +46,29 @@ class At(NamedTuple):
     is_import: bool
 
 
+class Setback(NamedTuple):
+    """A top-level statement that did not run as written. `passed_over` is a stub below work of its name."""
+
+    kind: Literal["failed", "stopped", "left_out", "passed_over"]
+    fault: Raised
+    followers: Number
+    """How many later statements failed because of it."""
+    exercises: Names
+    """Those that need a name which it or its followers would have bound."""
+
+
 class Loaded(NamedTuple):
     present: Names
     stubs: Names
     defined: Names
-    faults: Annotated[list[Raised], Field(max_length=limits.NOTES, fail_fast=True)]
+    setbacks: Annotated[list[Setback], Field(max_length=limits.NOTES, fail_fast=True)]
+    unlisted: Number
+    """Statements with a setback beyond those."""
     printed: Printed
+
+    @property
+    def faults(self) -> list[Raised]:
+        return [setback.fault for setback in self.setbacks if setback.kind == "failed"]
 
 
 class Answered(NamedTuple):
