@@ -71,7 +71,9 @@ def test_pytest_gives_the_feedback_of_the_real_grading(kit, python, course, run_
         script.seek(0)
         script.write(counted)
     done = run(kit, python, "-m", "pytest", "-v")
-    graded = run_grader("grade", "averages", kit / "averages.py", "--json", "--course", course, cwd=tmp_path)
+    graded = run_grader(
+        "grade", "averages", course / "submissions/averages/ben", "--json", "--course", course, cwd=tmp_path
+    )
     assert json.loads(graded.stdout)["exercises"][0]["feedback"] in done.stdout
     assert "test_exercise[weighted_mean] FAILED" in done.stdout
     assert "test_exercise[weighted_variance] PASSED" in done.stdout
