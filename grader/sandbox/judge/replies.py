@@ -117,7 +117,8 @@ def parse(data: bytes, rooms: Sequence[int] = ()) -> Reply:
             outcomes = [_outcome(sent, room) for sent, room in zip(reply.outcomes, rooms, strict=True)]
             return reply._replace(outcomes=outcomes)
         return Stopped(reply.reason) if isinstance(reply, _GaveUp) else reply
-    except ValueError:
+    # Where msgpack runs without its compiled decoder, deep nesting is a RecursionError.
+    except (ValueError, RecursionError):
         return CRASH
 
 
