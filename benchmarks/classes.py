@@ -40,7 +40,7 @@ def sources(assignment, style, size):
     spoilable = [
         exercise.name
         for exercise in find_course().practice(assignment).exercises
-        if exercise.compare.kind not in ("partition", "embedding")
+        if exercise.compare.kind not in ("partition", "own")
     ]
     for number in range(size):
         own = _renamed(code, f"{number:x}")

@@ -17,6 +17,7 @@ from benchmarks.timing import GRADER, compile_project, median_of, timed
 from grader.course.loader import find_course
 from grader.gradebook.book import Gradebook
 from grader.suite import Suite
+from grader.suite.stored import fields_of
 
 PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
 SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
@@ -51,7 +52,7 @@ def export_cases(suite, folder, hidden=True):
     exercises = {
         exercise.name: {
             "points": exercise.points,
-            "compare": exercise.compare.model_dump(),
+            "compare": fields_of(exercise.compare) | {"code": None},
             "cases": [
                 (case.arguments, case.expected)
                 for case in exercise.cases

@@ -8,6 +8,6 @@ from grader.course import Mistake
 Function = Callable[..., Any]
 
 
-def spellings(name: str, advice: str, *functions: Function, credit: float = 0.5) -> list[Mistake]:
+def spellings(name: str, advice: str, *functions: Function, credit: float | None = None) -> list[Mistake]:
     """One mistake, in each of the ways that it is written."""
     return [Mistake(name, function, advice, credit) for function in functions]

@@ -31,3 +31,9 @@ def write_whole(file: Path, content: bytes, *, private: bool = False) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(file)) from error
+
+
+def built_in_root() -> Path:
+    """Where the built-in course's folders lie: inside the engine in a wheel, and beside it in a checkout."""
+    engine = Path(__file__).resolve().parent
+    return engine / "builtin" if (engine / "builtin").is_dir() else engine.parent

@@ -19,8 +19,10 @@ def agrees(compare, got, expected):
     if kind == "parts":
         return len(got) == len(expected) and all(map(agrees, compare["named"].values(), got, expected))
     got = np.asarray(got, dtype=float)
-    if kind == "embedding":
-        return divergence(expected[1], got) <= compare["bound"] * divergence(expected[1], expected[0])
+    if kind == "own":  # t-SNE's.
+        return divergence(expected[1], got) <= compare["settings"]["bound"] * divergence(
+            expected[1], expected[0]
+        )
     expected = np.asarray(expected)
     if got.shape != expected.shape:
         return got.size == expected.size == 0

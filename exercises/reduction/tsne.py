@@ -8,8 +8,9 @@ above the cluster size. Check any change here with benchmarks/tsne_margins.py.
 import numpy as np
 
 from exercises.reduction.cases import standardized
+from exercises.reduction.embedding import Embedding
 from exercises.tables import Rng, between, floats, seed
-from grader.course import Embedding, Exercise, LessonCase, Mistake, Plot
+from grader.course import Exercise, LessonCase, Mistake, Plot
 from grader.course import translatable as _
 from reference import clustering, datasets, reduction
 from reference.arrays import Floats

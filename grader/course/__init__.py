@@ -4,34 +4,87 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grader.course.declarations import Assignment, Course, Edge, Exercise, LessonCase, Mistake, Table
+    from grader.course.declarations import (
+        Answer,
+        Assignment,
+        Call,
+        Course,
+        Edge,
+        Exercise,
+        LessonCase,
+        Mistake,
+        Option,
+        Table,
+        Test,
+    )
     from grader.course.drawing import require
-    from grader.messages import translatable
+    from grader.course.probes import changed_argument, printed_by
+    from grader.messages import Message, message, translatable
     from grader.suite import Plot
-    from grader.suite.comparators import Close, SamePartition, UpToSign, eigenpairs, exact, parts
-    from grader.suite.embedding import Embedding
+    from grader.suite.comparators import (
+        Between,
+        Check,
+        Close,
+        Comparator,
+        SamePartition,
+        SameText,
+        UpToSign,
+        eigenpairs,
+        exact,
+        explain_shape,
+        parts,
+        shaped_like,
+    )
+    from grader.suite.upgrades import Embedding
+    from grader.values import Array, Plain, Probe
 
 __all__ = [
+    "Answer",
+    "Array",
     "Assignment",
+    "Between",
+    "Call",
+    "Check",
     "Close",
+    "Comparator",
     "Course",
     "Edge",
     "Embedding",
     "Exercise",
     "LessonCase",
+    "Message",
     "Mistake",
+    "Option",
+    "Plain",
     "Plot",
+    "Probe",
     "SamePartition",
+    "SameText",
     "Table",
+    "Test",
     "UpToSign",
+    "changed_argument",
     "eigenpairs",
     "exact",
+    "explain_shape",
+    "message",
     "parts",
+    "printed_by",
     "require",
+    "shaped_like",
     "translatable",
 ]
 
-_MODULES = ("messages", "suite", "suite.comparators", "course.declarations", "course.drawing")
+_MODULES = (
+    "messages",
+    "values",
+    "suite",
+    "suite.comparators",
+    "suite.upgrades",
+    "course.declarations",
+    "course.drawing",
+    "course.probes",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,9 @@
 
 import inspect
 import itertools
+import re
 import threading
+import traceback
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,13 +14,17 @@ from typing import Literal
 
 import numpy as np
 
+from grader.course.capturing import CannotStore
 from grader.course.data import workspace_of
-from grader.course.declarations import Assignment, Edge, Exercise, Function, Mistake
-from grader.course.drawing import fair_cases, make_case
+from grader.course.declarations import Answer, Assignment, Edge, Exercise
+from grader.course.drawing import fair_cases, own_objection, require_repeatable
+from grader.course.fixed import build_fixed
+from grader.course.idle import idle_answers
+from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
 from grader.course.upstream import Upstream
-from grader.suite import RAISED, Case, StoredExercise, StoredMistake, Suite
-from grader.values import Plain, count, fresh, to_plain
+from grader.suite import Case, StoredExercise, StoredMistake, Suite
+from grader.values import Plain
 
 PRACTICE_SEED = 1
 DRAWS_PER_EDGE = 2
@@ -34,23 +40,10 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
     exercises = []
     for exercise in assignment.exercises:
         with running(assignment, exercise):
-            cases = _examples(exercise) + [
-                make_case(exercise, case.arguments, "lesson", case.edge, case.expected)
-                for case in (exercise.lesson() if exercise.lesson else ())
-            ]
-            _check_declared(exercise, cases)
-            mistakes = _mistakes(assignment, exercise, cases, _own_results(exercise, cases))
-            stored = StoredExercise(
-                name=exercise.name,
-                points=exercise.points,
-                time_limit=exercise.time_limit,
-                compare=exercise.compare,
-                builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
-                cases=cases,
-                mistakes=mistakes,
-                plot=exercise.plot() if exercise.plot else None,
-            )
-            exercises.append(_with_draws(assignment, exercise, stored, "practice", PRACTICE_SEED))
+            if isinstance(exercise, Answer) or exercise.is_fixed:
+                exercises.append(build_fixed(assignment, exercise, libraries, with_hidden=False))
+            else:
+                exercises.append(_open_cases(assignment, Reference(assignment, exercise, libraries)))
     return Suite(
         assignment=assignment.name,
         version=version,
@@ -61,32 +54,41 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
 
 
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
+    """The practice suite with hidden cases from `seed`, and with the answers to fixed questions."""
     exercises = []
     for exercise, stored in zip(assignment.exercises, practice.exercises, strict=True):
         with running(assignment, exercise):
-            exercises.append(_with_draws(assignment, exercise, stored, "hidden", seed))
+            if isinstance(exercise, Answer) or exercise.is_fixed:
+                exercises.append(build_fixed(assignment, exercise, practice.libraries, with_hidden=True))
+            else:
+                reference = Reference(assignment, exercise, practice.libraries)
+                exercises.append(_with_draws(assignment, reference, stored, "hidden", seed))
     return practice.model_copy(update={"exercises": exercises})
 
 
 @contextmanager
-def running(assignment: Assignment, exercise: Exercise) -> Iterator[None]:
+def running(assignment: Assignment, exercise: Exercise | Answer) -> Iterator[None]:
     """Around any use of an exercise's code: its faults name the file and the exercise."""
-    with _course_code, np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+    with (
+        _course_code,
+        np.errstate(all="ignore"),
+        warnings.catch_warnings(action="ignore"),
+    ):
         try:
             yield
+        except (Ungradable, CannotStore) as refusal:
+            raise assignment.error(exercise, str(refusal)) from refusal
         except Exception as error:
             place = place_of(error, Path(assignment.file).parent)
             problem = f"{type(error).__name__}: {error}" + (f" (at {place})" if place else "")
+            if isinstance(exercise, Exercise) and _is_raised_on_purpose(error, exercise):
+                problem += f". If students must raise it too, add raises={type(error).__name__}"
             raise assignment.error(exercise, problem) from error
 
 
-def result_of(function: Function, case: Case) -> Plain:
-    try:
-        return to_plain(function(*fresh(case.arguments)), case.room)
-    except NameError:
-        raise  # A slip of the author's, never the mistake that was meant.
-    except Exception:
-        return RAISED
+def _is_raised_on_purpose(error: Exception, exercise: Exercise) -> bool:
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return last.name == exercise.name and re.search(r"\braise\b", last.line or "") is not None
 
 
 def _rng(exercise: Exercise, seed: int, hidden: bool = False) -> np.random.Generator:
@@ -94,92 +96,116 @@ def _rng(exercise: Exercise, seed: int, hidden: bool = False) -> np.random.Gener
     return np.random.default_rng([seed, zlib.crc32(exercise.name.encode()), hidden])
 
 
-def _examples(exercise: Exercise) -> list[Case]:
+def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
+    exercise = reference.exercise
+    cases = _examples(reference) + [
+        reference.case(case.arguments, "lesson", case.edge, case.expected)
+        for case in (exercise.lesson() if exercise.lesson else ())
+    ]
+    _check_declared(reference, cases)
+    declared = {
+        "cases": cases,
+        "mistakes": _mistakes(assignment, reference, cases, _own_results(reference, cases)),
+        "plot": exercise.plot() if exercise.plot else None,
+    }
+    return _with_draws(
+        assignment, reference, reference.stored.model_copy(update=declared), "practice", PRACTICE_SEED
+    )
+
+
+def _examples(reference: Reference) -> list[Case]:
+    exercise = reference.exercise
     if exercise.examples or exercise.target:
         return [
-            make_case(exercise, example.source, "example", example.about)  # type: ignore[arg-type]
+            reference.case(example.source, "example", example.about)  # type: ignore[arg-type]
             if isinstance(example, Edge)
-            else make_case(exercise, example, "example")
+            else reference.case(example, "example")
             for example in exercise.examples
         ]
+    if not exercise.sources:
+        case = reference.case((), "example")
+        require_repeatable(reference, case)
+        return [case]
     source = next(source for source in exercise.sources if not isinstance(source, Edge))
-    drawn = itertools.islice(fair_cases(exercise, source, "practice", _rng(exercise, 0)), 30)
-    smallest = sorted(drawn, key=lambda case: count(case.arguments))[:3]
+    drawn = itertools.islice(fair_cases(reference, source, "practice", _rng(exercise, 0)), 30)
+    smallest = sorted(drawn, key=lambda case: case.input_size)[:3]
     return [case.model_copy(update={"origin": "example"}) for case in smallest]
 
 
-def _check_declared(exercise: Exercise, cases: list[Case]) -> None:
+def _check_declared(reference: Reference, cases: list[Case]) -> None:
+    exercise = reference.exercise
     for case in cases:
-        if not exercise.target and not exercise.compare.matches(case.expected, case.expected):
-            raise ValueError(
-                f"the answer to one of its {case.origin} cases is not finite numbers that fit the comparator"
-            )
-        for mistake in exercise.mistakes:
+        if objection := own_objection(reference, case):
+            raise Ungradable(f"in one of its {case.origin} cases, {objection}")
+        for mistake in () if exercise.probe else exercise.mistakes:
             try:
-                inspect.signature(mistake.function).bind(*case.arguments)
+                inspect.signature(mistake.function).bind(*case.arguments, **case.keywords)
             except TypeError:
-                raise TypeError(f"the mistake {mistake.name} must take the reference's parameters") from None
+                raise Ungradable(f"the mistake {mistake.name} must take the reference's parameters") from None
 
 
-def _own_results(exercise: Exercise, cases: list[Case]) -> list[list[Plain]]:
-    return [[result_of(mistake.function, case) for case in cases] for mistake in exercise.mistakes]
+def _own_results(reference: Reference, cases: list[Case]) -> list[list[Plain]]:
+    return [[reference.result(case, one.function) for case in cases] for one in reference.exercise.mistakes]
 
 
 def _with_draws(
     assignment: Assignment,
-    exercise: Exercise,
+    reference: Reference,
     stored: StoredExercise,
     origin: Literal["practice", "hidden"],
     seed: int,
 ) -> StoredExercise:
     """Adds drawn cases, and more of them until each known mistake fails one by a wide margin."""
+    exercise = reference.exercise
+    if not exercise.sources:
+        return stored
     rng = _rng(exercise, seed, origin == "hidden")
-    streams = [(source, fair_cases(exercise, source, origin, rng)) for source in exercise.sources]
+    streams = [(source, fair_cases(reference, source, origin, rng)) for source in exercise.sources]
     ordinary = [stream for source, stream in streams if not isinstance(source, Edge)]
     edges = [stream for source, stream in streams if isinstance(source, Edge)]
     turns = itertools.islice(itertools.cycle(ordinary), max(exercise.draws, len(ordinary)))
     cases = [next(stream) for stream in (*turns, *edges * DRAWS_PER_EDGE)]
-    results = _own_results(exercise, cases)
+    results = _own_results(reference, cases)
 
-    loose = exercise.compare.scaled(MARGIN)
-    for mistake, outputs in zip(exercise.mistakes, results, strict=True):
-        if not all(loose.matches(output, case.expected) for output, case in zip(outputs, cases, strict=True)):
-            continue
-        candidates = map(next, itertools.islice(itertools.cycle(ordinary + edges), EXTRA_DRAWS))
-        catching = (c for c in candidates if not loose.matches(result_of(mistake.function, c), c.expected))
-        case = next(catching, None)
-        if case is None:
-            raise ValueError(f"none of {EXTRA_DRAWS} drawn cases catches the mistake {mistake.name}")
+    def candidates() -> Iterator[Case]:
+        return map(next, itertools.islice(itertools.cycle(ordinary + edges), EXTRA_DRAWS))
+
+    def add(case: Case) -> None:
         cases.append(case)
         for other, other_outputs in zip(exercise.mistakes, results, strict=True):
-            other_outputs.append(result_of(other.function, case))
+            other_outputs.append(reference.result(case, other.function))
 
-    added = _mistakes(assignment, exercise, cases, results)
+    for mistake, outputs in zip(exercise.mistakes, results, strict=True):
+        if all(reference.accepts(got, case, MARGIN) for got, case in zip(outputs, cases, strict=True)):
+            wrong = mistake.function
+            catching = (
+                c for c in candidates() if not reference.accepts(reference.result(c, wrong), c, MARGIN)
+            )
+            if (case := next(catching, None)) is None:
+                raise Ungradable(f"none of {EXTRA_DRAWS} drawn cases catches the mistake {mistake.name}")
+            add(case)
+    for idle in idle_answers(reference, cases[0]):
+        if case := idle.catching_case(cases, candidates(), stored.cases):
+            add(case)
+
+    added = _mistakes(assignment, reference, cases, results)
     mistakes = [
         known.model_copy(update={"results": known.results + new.results})
         for known, new in zip(stored.mistakes, added, strict=True)
     ]
-    return StoredExercise(**{**dict(stored), "cases": stored.cases + cases, "mistakes": mistakes})
+    return stored.model_copy(update={"cases": stored.cases + cases, "mistakes": mistakes})
 
 
 def _mistakes(
-    assignment: Assignment, exercise: Exercise, cases: list[Case], own: list[list[Plain]]
+    assignment: Assignment, reference: Reference, cases: list[Case], own: list[list[Plain]]
 ) -> list[StoredMistake]:
-    def as_stored(mistake: Mistake, results: list[Plain], upstream: str | None = None) -> StoredMistake:
-        return StoredMistake(
-            name=mistake.name,
-            advice=mistake.advice,
-            credit=mistake.credit,
-            upstream=upstream,
-            results=results,
-        )
-
-    mistakes = list(map(as_stored, exercise.mistakes, own))
+    exercise = reference.exercise
+    mistakes = list(map(stored_mistake, exercise.mistakes, own))
     upstream = Upstream(assignment, exercise)
     # A result that is marked by its quality cannot be traced to a mistake upstream.
     for earlier in () if exercise.target else assignment.upstream(exercise):
         for mistake in earlier.mistakes:
             with upstream.mistaken(earlier, mistake):
-                results = [result_of(exercise.reference, case) for case in cases]
-            mistakes.append(as_stored(mistake, results, earlier.name))
+                results = [reference.result(case) for case in cases]
+            mistakes.append(stored_mistake(mistake, results, earlier.name))
     return mistakes

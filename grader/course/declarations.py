@@ -1,6 +1,8 @@
 """How a course is written down."""
 
 import inspect
+import keyword
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +12,8 @@ import numpy as np
 
 from grader.errors import CourseError
 from grader.suite import Plot
-from grader.suite.comparators import AnyComparator, Close
-from grader.suite.ladder import Comparator
+from grader.suite.comparators import Close, Comparator
+from grader.values import Probe
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -19,10 +21,18 @@ if TYPE_CHECKING:
     from grader.course.lessons import Lessons
 
 Function: TypeAlias = Callable[..., Any]
-Arguments: TypeAlias = tuple[Any, ...]
+Arguments: TypeAlias = "tuple[Any, ...] | Call"
 CaseSource: TypeAlias = "Callable[[np.random.Generator], Arguments] | SearchStrategy[Arguments]"
 
 LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "matplotlib")
+NOT_GIVEN: Any = object()
+
+
+class Call:
+    """A case with keyword arguments, as in `Call(x, steps=10)`. Any other case is a plain tuple."""
+
+    def __init__(self, /, *arguments: Any, **keywords: Any) -> None:
+        self.arguments, self.keywords = arguments, keywords
 
 
 @dataclass(frozen=True)
@@ -32,12 +42,17 @@ class Mistake:
     name: str
     function: Function
     advice: str
-    credit: float = 0.5
+    credit: float | None = None
+    """Its share of the points. By default a half, or three quarters if it shows only on edge cases."""
 
 
 @dataclass(frozen=True)
 class Edge:
-    """Marks an example's arguments, or a source of cases, as an edge case. `about` completes "It fails on: …"."""
+    """Inputs that are unusual, such as an empty list. A function that fails only on them keeps 75%.
+
+    `source` is a source of cases, or in `examples` the arguments themselves. Feedback says "It fails on:"
+    and then `about`, so write `Edge("an empty list", ...)`.
+    """
 
     about: str
     source: "Arguments | CaseSource"
@@ -65,15 +80,17 @@ def _declaring_file() -> str:
 
 @dataclass(frozen=True)
 class Exercise:
+    """A function or a class that students write. It is right if it does what `reference` does."""
+
     reference: Function
     """Gives the exercise its name, its parameters and its right answers."""
     points: float
     task: str
     """What the student is asked, for the starter and the handout."""
-    cases: "CaseSource | Edge | Sequence[CaseSource | Edge]"
+    cases: "CaseSource | Edge | Sequence[CaseSource | Edge]" = ()
     """Sources of practice and hidden cases. Every source is drawn from."""
-    compare: AnyComparator = field(default_factory=Close)
-    examples: Sequence[Arguments | Edge] = ()
+    compare: Comparator = field(default_factory=Close)
+    examples: "Sequence[Arguments | Edge]" = ()
     """Inputs small enough to check by hand. By default the smallest of some drawn cases."""
     lesson: Callable[[], Sequence[LessonCase]] | None = None
     mistakes: Sequence[Mistake] = ()
@@ -87,24 +104,42 @@ class Exercise:
     """Gives the expected value where the comparator needs more than the reference's result."""
     plot: Callable[[], Plot] | None = None
 
+    probe: Function | Probe | None = None
+    """`probe(work, *arguments)` uses the student's work and returns what it saw. By default it is one call."""
+    check: Function | None = None
+    """In place of `compare`, where many results are right: `check(result, *arguments)` says whether this one is."""
+    raises: type[Exception] | tuple[type[Exception], ...] = ()
+    """Where the reference raises one of these, the student's work must too."""
+    check_in_kit: bool = False
+    """For a function with no parameters, whose one answer is secret: whether the kit may hold it."""
+
     def __post_init__(self) -> None:
+        is_class = inspect.isclass(self.reference)
+        is_defined = (inspect.isfunction(self.reference) or is_class) and self.name.isidentifier()
+        owner = getattr(self.reference, "__qualname__", "").rpartition(".")[0]
         problems = {
-            "the reference must be a function written with def": not inspect.isfunction(self.reference)
-            or not self.name.isidentifier(),
-            "points must be a positive number": not (
-                isinstance(self.points, (int, float)) and self.points > 0
+            f"it is a method. Make the class {owner} the exercise, and call the method in a probe": (
+                owner and not owner.endswith("<locals>")
             ),
-            "compare must be a comparator, such as Close()": not isinstance(self.compare, Comparator),
-            "cases needs a source that is not an Edge": all(isinstance(s, Edge) for s in self.sources),
+            "the reference must be a function written with def, or a class": not is_defined,
+            "a class needs a probe: a function of the work and a case's arguments that uses the class": (
+                is_class and not self.probe
+            ),
+            **_common_problems(self),
+            "probe must be a function of the work and a case's arguments": not (
+                self.probe is None or isinstance(self.probe, Probe) or inspect.isfunction(self.probe)
+            ),
+            "raises takes a class of exception, or a tuple of them": not all(
+                inspect.isclass(kind) and issubclass(kind, Exception) for kind in self.exceptions
+            ),
+            "cases needs a source that is not an Edge": all(isinstance(s, Edge) for s in self.sources)
+            and (self.sources or (is_defined and self._takes_arguments)),
             "cases takes functions of a random generator, or Hypothesis strategies; arguments go in examples": (
                 not all(map(_is_source, self.sources))
             ),
-            "draws and time_limit must be positive": not (self.draws > 0 and self.time_limit > 0),
-            "a mistake's credit must be from 0 to 1": any(not 0 <= m.credit <= 1 for m in self.mistakes),
+            "draws must be positive": not self.draws > 0,
         }
-        for problem, found in problems.items():
-            if found:
-                raise CourseError(f"{_declaring_file()}: exercise {self.name}: {problem}.")
+        _refuse(self.name, problems)
 
     @property
     def name(self) -> str:
@@ -113,6 +148,124 @@ class Exercise:
     @property
     def sources(self) -> "Sequence[CaseSource | Edge]":
         return self.cases if isinstance(self.cases, Sequence) else [self.cases]
+
+    @property
+    def exceptions(self) -> tuple[type[Exception], ...]:
+        return tuple(self.raises) if isinstance(self.raises, (tuple, list)) else (self.raises,)
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a function with no parameters, whose result a student could simply copy."""
+        return self.probe is None and not self._takes_arguments
+
+    @property
+    def _takes_arguments(self) -> bool:
+        if self.probe is None:
+            return inspect.isclass(self.reference) or bool(inspect.signature(self.reference).parameters)
+        return inspect.isfunction(self.probe) and len(inspect.signature(self.probe).parameters) > 1
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option of a multiple choice. Students answer with its `value`, such as "b" or 2."""
+
+    value: str | int
+    text: str
+    advice: str = ""
+    """For a student who is wrong about this option."""
+    credit: float = 0
+
+
+@dataclass(frozen=True)
+class Test:
+    """One of several tests of an `Answer`, which earns its share of the points on its own."""
+
+    __test__ = False  # It is none of pytest's.
+
+    probe: Function | Probe | str
+    """A function of the work, or statements that run among the student's names and end in an expression."""
+    expected: Any = NOT_GIVEN
+    compare: Comparator = field(default_factory=Close)
+    check: Function | None = None
+    weight: float = 1
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A question with no inputs. By default the student answers in the top-level variable `name`."""
+
+    name: str
+    points: float
+    task: str
+    expected: Any = NOT_GIVEN
+    """The right value, or a function with no parameters that gives it. The handout never shows it."""
+    compare: Comparator = field(default_factory=Close)
+    check: Function | None = None
+    options: Sequence[Option] = ()
+    """Makes it a multiple choice. If several are right, `expected` is a set of their values."""
+    mistakes: Sequence[Mistake] = ()
+    """Each one's function has no parameters, and gives the wrong value."""
+    probe: Function | Probe | str | None = None
+    """What to look at in place of the variable, as in a `Test`."""
+    tests: Sequence[Test] = ()
+    """In place of one expected value."""
+    check_in_kit: bool = False
+    """Whether the kit says if the answer is right. It then holds the answer, where a student can dig it out."""
+    time_limit: float = 10.0
+
+    builds_on = ()
+
+    def __post_init__(self) -> None:
+        values = [
+            str(option.value).strip().casefold() for option in self.options if isinstance(option, Option)
+        ]
+        problems = {
+            "its name must be a Python name": not str(self.name).isidentifier()
+            or keyword.iskeyword(self.name),
+            **_common_problems(self),
+            "options takes an Option(value, text) for each, with values that differ": (
+                len(set(values)) < len(self.options)
+            ),
+            "an option's credit must be from 0 to 1": any(
+                not 0 <= getattr(option, "credit", 0) <= 1 for option in self.options
+            ),
+            "options are compared as they are, with no compare or check": (
+                self.options and (self.check or self.compare != Close())
+            ),
+            "with tests, each has its own probe, expected value and comparator": self.tests
+            and (self.expected is not NOT_GIVEN or self.options or self.probe or self.check or self.mistakes),
+            "its tests need weights of 0 or more, and not all 0": self.tests
+            and (any(test.weight < 0 for test in self.tests) or not any(test.weight for test in self.tests)),
+        }
+        _refuse(self.name, problems)
+
+    @property
+    def is_fixed(self) -> bool:
+        return True
+
+
+def _common_problems(one: Exercise | Answer) -> dict[str, object]:
+    return {
+        "points must be a positive number": not (isinstance(one.points, (int, float)) and one.points > 0),
+        "compare must be a comparator, such as Close()": not isinstance(one.compare, Comparator),
+        "check must be a function of the result and a case's arguments": one.check
+        and not callable(one.check),
+        "give either compare or check": one.check and one.compare != Close(),
+        "time_limit must be positive": not one.time_limit > 0,
+        "a mistake's credit must be from 0 to 1": any(not 0 <= (m.credit or 0) <= 1 for m in one.mistakes),
+    }
+
+
+def _refuse(name: str, problems: Mapping[str, object]) -> None:
+    for problem, found in problems.items():
+        if found:
+            raise CourseError(f"{_declaring_file()}: exercise {name}: {problem}.")
+
+
+def namespace_of(solution: Function) -> dict[str, Any]:
+    """The top-level names of the module that defines a function or a class."""
+    return vars(sys.modules[solution.__module__]) if inspect.isclass(solution) else solution.__globals__
 
 
 @dataclass(frozen=True)
@@ -128,7 +281,7 @@ class Assignment:
     name: str
     """Also the name of the module that students hand in."""
     title: str
-    exercises: Sequence[Exercise]
+    exercises: Sequence[Exercise | Answer]
     introduction: str = ""
     supplied: Sequence[Function] = ()
     """Self-contained functions whose source the starter holds. They are not marked."""
@@ -170,7 +323,7 @@ class Assignment:
                 raise self.error(exercise, f"builds_on names {min(unknown)}, which is no earlier exercise")
             earlier.add(exercise.name)
 
-    def error(self, exercise: Exercise, problem: str) -> CourseError:
+    def error(self, exercise: Exercise | Answer, problem: str) -> CourseError:
         return CourseError(f"{self.file}: exercise {exercise.name}: {problem}.")
 
     def upstream(self, exercise: Exercise) -> list[Exercise]:
@@ -179,7 +332,9 @@ class Assignment:
         for earlier in reversed(self.exercises):
             if earlier.name in names:
                 names.update(earlier.builds_on)
-        return [earlier for earlier in self.exercises if earlier.name in names]
+        return [
+            earlier for earlier in self.exercises if earlier.name in names and isinstance(earlier, Exercise)
+        ]
 
 
 @dataclass(frozen=True)

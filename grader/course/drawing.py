@@ -1,13 +1,15 @@
 """Draws fair cases from an exercise's sources."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
 
-from grader.course.declarations import Arguments, CaseSource, Edge, Exercise
+from grader.course.declarations import Arguments, CaseSource, Edge
+from grader.course.reference import Reference, Ungradable
 from grader.suite import Case
-from grader.values import Opaque, Plain, all_finite, fresh, to_plain
+from grader.values import Plain, is_definite
 
 ATTEMPTS = 500
 NUDGE = 1e-13
@@ -23,81 +25,108 @@ def require(condition: Any) -> None:
         raise Unfair
 
 
-def make_case(
-    exercise: Exercise,
-    arguments: Arguments,
-    origin: Literal["example", "lesson", "practice", "hidden"],
-    edge: str | None = None,
-    expected: Any = None,
-) -> Case:
-    if not isinstance(arguments, tuple):
-        raise TypeError(f"a case must be a tuple of arguments, not {type(arguments).__name__}")
-    plain = [_plain_argument(argument) for argument in arguments]
-    if expected is None:
-        expected = (exercise.target or exercise.reference)(*fresh(plain))
-    return Case(arguments=plain, expected=to_plain(expected), origin=origin, edge=edge)
-
-
-def _plain_argument(argument: Any) -> Plain:
-    # Lists stay lists, however long: the student is promised the type.
-    if isinstance(argument, (list, tuple)):
-        return [_plain_argument(item) for item in argument]
-    plain = str(argument) if isinstance(argument, str) else to_plain(argument)
-    if isinstance(plain, Opaque):
-        raise TypeError(f"arguments must be numbers, strings, arrays or lists, not {plain.description}")
-    return plain
-
-
 def fair_cases(
-    exercise: Exercise,
+    reference: Reference,
     source: "CaseSource | Edge",
     origin: Literal["practice", "hidden"],
     rng: np.random.Generator,
 ) -> Iterator[Case]:
     """An endless stream of cases on which right answers agree."""
     edge, inner = (source.about, source.source) if isinstance(source, Edge) else (None, source)
-    assert not isinstance(inner, tuple), "an Edge among the cases needs a source, not arguments"
     draw = inner if callable(inner) else _strategy_drawer(inner)
+    is_first = True
     while True:
+        objections: Counter[str] = Counter()
         for _ in range(ATTEMPTS):
             try:
-                case = make_case(exercise, draw(rng), origin, edge)
+                case = reference.case(draw(rng), origin, edge)
             except Unfair:
+                objections["require(...) did not hold"] += 1
                 continue
-            if all_finite(case.expected) and is_stable(exercise, case, rng):
-                yield case
+            if (objection := _objection(reference, case, rng)) is None:
                 break
+            objections[objection] += 1
+            if objections.total() == 1:
+                require_repeatable(reference, case)
         else:
-            raise ValueError(
-                f"{ATTEMPTS} drawn cases in a row were rejected, or had an answer that is not finite "
-                "numbers, does not fit the comparator or moves under rounding"
-            )
+            causes = ". ".join(f"In {times}, {cause}" for cause, times in objections.most_common(2))
+            raise Ungradable(f"{ATTEMPTS} drawn cases in a row were rejected. {causes}")
+        if is_first:
+            require_repeatable(reference, case)
+        is_first = False
+        yield case
 
 
-def is_stable(exercise: Exercise, case: Case, rng: np.random.Generator) -> bool:
-    """Whether the answer stays within a tenth of the tolerance when the inputs move by rounding."""
-    if exercise.target is not None:
+def own_objection(reference: Reference, case: Case) -> str | None:
+    """Why the comparator does not accept the reference's own result, if it does not."""
+    if reference.exercise.target or reference.accepts(case.expected, case):
+        return None
+    said = reference.stored.comparator_for(case).explain(case.expected, case.expected)
+    return f"the reference's own result is not accepted by its comparator or check (“{said}”)"
+
+
+def require_repeatable(reference: Reference, case: Case) -> None:
+    if reference.exercise.target or own_objection(reference, case) or not is_definite(case.expected):
+        return
+    if not reference.accepts(reference.result(case), case):
+        raise Ungradable(
+            "the reference gives different results for the same arguments. If it is random, "
+            "judge it by a check, or give it a seed as an argument"
+        )
+
+
+def _objection(reference: Reference, case: Case, rng: np.random.Generator) -> str | None:
+    if not is_definite(case.expected) and _breaks_arithmetic(reference, case):
+        return (
+            "the reference divided by zero, overflowed or left the domain of a function. "
+            "If NaN or infinity is meant, compute it under np.errstate(all='ignore')"
+        )
+    if objection := own_objection(reference, case):
+        return objection
+    if not _is_stable(reference, case, rng):
+        return (
+            "the answer moved by a tenth of the tolerance when the inputs were rounded. "
+            "Allow more, or draw tamer inputs"
+        )
+    return None
+
+
+def _breaks_arithmetic(reference: Reference, case: Case) -> bool:
+    """Right solutions part ways on a NaN that comes by accident, as from 0/0: some raise, and some give 0."""
+    if reference.exercise.target:
         return True
-    strict = exercise.compare.scaled(0.1)
-    shifts = [_shift(argument, rng) for argument in case.arguments]
+    faults: list[str] = []
+    with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
+        reference.result(case)
+    return bool(faults)
+
+
+def _is_stable(reference: Reference, case: Case, rng: np.random.Generator) -> bool:
+    """Whether the answer stays within a tenth of the tolerance when the inputs move by rounding."""
+    if reference.exercise.target is not None:
+        return True
+    inputs = [*case.arguments, *case.keywords.values()]
+    shifts = [_shift(argument, rng) for argument in inputs]
     if all(shift is None for shift in shifts):
-        return strict.matches(case.expected, case.expected)
+        return reference.accepts(case.expected, case, 0.1)
     # One of two opposite nudges breaks a near tie the other way.
     for sign in (1, -1):
-        nudged = [
-            fresh(a) if s is None else a + sign * s for a, s in zip(case.arguments, shifts, strict=True)
-        ]
-        if not strict.matches(to_plain(exercise.reference(*nudged)), case.expected):
+        moved = [a if s is None else a + sign * s for a, s in zip(inputs, shifts, strict=True)]
+        keywords = dict(zip(case.keywords, moved[len(case.arguments) :], strict=True))
+        nudged = case.model_copy(update={"arguments": moved[: len(case.arguments)], "keywords": keywords})
+        # A result that holds its inputs is checked against the inputs that it was given.
+        if not reference.accepts(reference.result(nudged), nudged, 0.1):
             return False
     return True
 
 
 def _shift(argument: Plain, rng: np.random.Generator) -> Plain:
     """Equal values move together, and whole numbers, halves and quarters not at all: their ties are meant."""
-    if not isinstance(argument, (float, np.ndarray)) or np.asarray(argument).dtype.kind != "f":
+    if not isinstance(argument, (float, np.ndarray)) or np.asarray(argument).dtype != np.float64:
         return None
     values, places = np.unique(argument, return_inverse=True)
     moves = values * NUDGE * rng.uniform(-1, 1, len(values)) * (values * 1024 % 1 != 0)
+    moves[~np.isfinite(moves)] = 0
     return moves[places].reshape(np.shape(argument))[()] if moves.any() else None
 
 

@@ -15,7 +15,7 @@ import platformdirs
 from grader.course.opened import OpenedFiles
 from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, without_bytecode
 from grader.errors import CourseError, GraderError
-from grader.files import write_whole
+from grader.files import built_in_root, write_whole
 from grader.model import Model
 from grader.suite import Suite
 
@@ -193,10 +193,13 @@ class SourceCourse(CourseHandle):
 
     def _code(self) -> set[Path]:
         """The course's own modules and packages, once it is loaded."""
-        from grader.course.declarations import LIBRARIES
+        from grader.course.declarations import LIBRARIES, Exercise
 
         exercises = [exercise for assignment in self.load().assignments for exercise in assignment.exercises]
-        modules = (self._module, *(getattr(exercise.reference, "__module__", "") for exercise in exercises))
+        modules = (
+            self._module,
+            *(one.reference.__module__ for one in exercises if isinstance(one, Exercise)),
+        )
         names = {name.partition(".")[0] for name in modules} - {
             *LIBRARIES,
             *sys.stdlib_module_names,
@@ -266,8 +269,7 @@ class BuiltInCourse(SourceCourse):
     """
 
     def __init__(self) -> None:
-        packed = ENGINE.resolve() / "builtin"
-        self._root = packed if packed.is_dir() else ENGINE.resolve().parent
+        self._root = built_in_root()
         super().__init__("exercises", self._root / "exercises" / "__init__.py")
 
     @property

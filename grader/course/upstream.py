@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from grader.course.declarations import Assignment, Exercise, Function, Mistake
+from grader.course.declarations import Assignment, Exercise, Function, Mistake, namespace_of
 from grader.values import fresh
 
 WORTH_REMEMBERING_SECONDS = 2e-4
@@ -22,13 +22,14 @@ class Upstream:
         self._steps = [
             (step, _remembering(step.reference), assignment.upstream(step))
             for step in assignment.upstream(exercise)
-            if step.name in exercise.builds_on
+            if step.name in exercise.builds_on and not step.probe
         ]
         self._namespaces = {
             earlier.name: [
-                other.reference.__globals__
+                namespace_of(other.reference)
                 for other in assignment.exercises
-                if other.reference.__globals__.get(earlier.name) is earlier.reference
+                if isinstance(other, Exercise)
+                and namespace_of(other.reference).get(earlier.name) is earlier.reference
             ]
             for earlier in assignment.upstream(exercise)
         }
@@ -43,17 +44,18 @@ class Upstream:
             # The mistake may itself be written in terms of the right function.
             self._install(earlier, earlier.reference)
             try:
-                return mistake.function(*fresh(list(arguments)), **keywords)
+                return mistake.function(*(arguments if earlier.probe else fresh(arguments)), **keywords)
             finally:
                 self._install(earlier, wrong)
 
+        is_class = isinstance(earlier.reference, type)
         swaps = [
             (step, remembering)
             for step, remembering, beneath in self._steps
             if not any(other is earlier for other in (step, *beneath))
         ]
         try:
-            for exercise, function in (*swaps, (earlier, wrong)):
+            for exercise, function in (*swaps, (earlier, mistake.function if is_class else wrong)):
                 self._install(exercise, function)
             yield
         finally:
@@ -71,12 +73,16 @@ def _remembering(function: Function) -> Function:
             return copy.deepcopy(results[key])
         start = time.perf_counter()
         result = function(*fresh(list(arguments)), **keywords)
-        if key or time.perf_counter() - start > WORTH_REMEMBERING_SECONDS:
-            results[key or _key(arguments, keywords)] = copy.deepcopy(result)
+        is_slow = time.perf_counter() - start > WORTH_REMEMBERING_SECONDS
+        if key := key or (_key(arguments, keywords) if is_slow else None):
+            results[key] = copy.deepcopy(result)
         return result
 
     return call
 
 
-def _key(*parts: object) -> bytes:
-    return hashlib.sha256(pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)).digest()
+def _key(*parts: object) -> bytes | None:
+    try:
+        return hashlib.sha256(pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)).digest()
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return None  # A function is among the arguments.

@@ -44,7 +44,7 @@ def autograder_files(
         "run_autograder": template("run_autograder"),
         "requirements.txt": requirements(suite.libraries),
         autograder.SETTINGS_FILE: settings.model_dump_json(indent=1).encode(),
-        autograder.SUITE_FILE: pinned.blob,
+        autograder.SUITE_FILE: suite.to_bytes(),
         **under(autograder.DATA_FOLDER, data),
         **catalog_files(course, pinned.blob),
         **engine_files(),

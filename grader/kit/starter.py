@@ -4,15 +4,19 @@ import ast
 import inspect
 import json
 import re
+import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
-from grader.course.declarations import Assignment, Exercise, Function
+from grader.course.capturing import Capturer
+from grader.course.declarations import Answer, Assignment, Exercise, Function
 from grader.errors import CourseError
 from grader.marking.result import total
 from grader.marking.wording import show_call, show_result
 from grader.messages import Translator, message
 from grader.suite import StoredExercise, Suite
+from grader.values import Thrown
 
 WIDTH = 96
 LONGEST_EXAMPLE = 240
@@ -89,15 +93,34 @@ class Starter:
     def _text(self, declared: str) -> str:
         return inspect.cleandoc(self._translate.gettext(declared))
 
-    def _section(self, exercise: Exercise, stored: StoredExercise) -> str:
+    def _section(self, exercise: Exercise | Answer, stored: StoredExercise) -> str:
         points = self._translate(message("Points: {points}", points=float(stored.points)))
-        blocks = [f"## `{_signature(exercise, stored)}`", self._text(exercise.task), points]
+        is_function = isinstance(exercise, Exercise) and not inspect.isclass(exercise.reference)
+        heading = (
+            _signature(exercise, stored) if isinstance(exercise, Exercise) and is_function else exercise.name
+        )
+        blocks = [f"## `{heading}`", self._task(exercise), points]
+        if stored.probe.function and isinstance(exercise, Exercise):
+            said = message("It is tested like this, where `work` is your file:")
+            blocks += [self._translate(said), f"```python\n{stored.probe.source}\n```"]
         if example := next(_examples(stored), None):
             blocks += [self._translate(message("An example, with arrays written as lists:")), example]
         return "\n\n".join(filter(None, blocks))
 
-    def _stub(self, exercise: Exercise, stored: StoredExercise) -> str:
-        docstring = _docstring(self._text(exercise.task) or exercise.name, "    ")
+    def _task(self, exercise: Exercise | Answer) -> str:
+        options = exercise.options if isinstance(exercise, Answer) else ()
+        listed = "\n".join(f"- `{option.value!r}`: {self._text(option.text)}" for option in options)
+        return "\n\n".join(filter(None, [self._text(exercise.task), listed]))
+
+    def _stub(self, exercise: Exercise | Answer, stored: StoredExercise) -> str:
+        task = self._task(exercise) or exercise.name
+        if isinstance(exercise, Answer):
+            lines = (line for text in task.splitlines() for line in textwrap.wrap(text, WIDTH - 2) or [""])
+            comment = "\n".join(f"# {line}".rstrip() for line in lines)
+            return comment if exercise.probe or exercise.tests else f"{comment}\n{exercise.name} = ..."
+        docstring = _docstring(task, "    ")
+        if inspect.isclass(exercise.reference):
+            return _class_stub(exercise.reference, docstring, self._assignment)
         return f"def {_signature(exercise, stored)}:\n{docstring}\n    raise NotImplementedError"
 
     def _preamble(self) -> str:
@@ -132,19 +155,58 @@ def _globals_read(function: Function, source: str) -> set[str]:
 
 def _signature(exercise: Exercise, stored: StoredExercise) -> str:
     """Only the parameters that cases fill, and only the defaults that they rely on."""
-    counts = [len(case.arguments) for case in stored.cases]
-    parameters = list(inspect.signature(exercise.reference).parameters.values())[: max(counts)]
-    shown = (
-        str(one.replace(annotation=one.empty, default=one.empty if place < min(counts) else one.default))
-        for place, one in enumerate(parameters)
-    )
-    return f"{exercise.name}({', '.join(shown)})"
+    whole = inspect.signature(exercise.reference)
+    if exercise.probe:
+        return f"{exercise.name}{_bare(whole.parameters.values())}"
+    filled = [whole.bind(*case.arguments, **case.keywords).arguments for case in stored.cases]
+    shown: list[inspect.Parameter] = []
+    for one in whole.parameters.values():
+        if any(one.name in names for names in filled):
+            follows_default = one.kind != one.KEYWORD_ONLY and any(p.default is not p.empty for p in shown)
+            is_always_given = all(one.name in names for names in filled) and not follows_default
+            shown.append(one.replace(default=one.empty) if is_always_given else one)
+    return f"{exercise.name}{_bare(shown)}"
+
+
+def _bare(parameters: Iterable[inspect.Parameter]) -> str:
+    """With no annotations, and None for a default that cannot be written down."""
+
+    def bare(one: inspect.Parameter) -> inspect.Parameter:
+        try:
+            ast.literal_eval(repr(one.default))
+        except (ValueError, SyntaxError):
+            one = one if one.default is one.empty else one.replace(default=None)
+        return one.replace(annotation=one.empty)
+
+    return str(inspect.Signature(list(map(bare, parameters))))
+
+
+def _class_stub(reference: type, docstring: str, assignment: Assignment) -> str:
+    """Its public and special methods. It keeps the bases that students have: a library's, or their own."""
+    capturer, bases, imports = Capturer(sys.modules, []), [], []
+    for base in reference.__bases__:
+        if base.__name__ in (one.name for one in assignment.exercises):
+            bases.append(base.__name__)
+        elif base is not object and (found := capturer.imported(base)):
+            bases.append(found.name)
+            imports += [f"from {found.module} import {found.name}\n\n\n"] * (found.module != "builtins")
+    inherits = f"({', '.join(bases)})" if bases else ""
+    blocks = [f"class {reference.__name__}{inherits}:\n{docstring}"]
+    for name, member in vars(reference).items():
+        function = getattr(member, "fget", None) or getattr(member, "__func__", member)
+        is_written = inspect.isfunction(function) and Path(function.__code__.co_filename).is_file()
+        if is_written and (not name.startswith("_") or name.endswith("__")):
+            decorator = f"    @{type(member).__name__}\n" if function is not member else ""
+            signature = _bare(inspect.signature(function).parameters.values())
+            blocks.append(f"{decorator}    def {name}{signature}:\n        raise NotImplementedError")
+    return "".join(imports) + "\n\n".join(blocks)
 
 
 def _examples(stored: StoredExercise) -> Iterator[str]:
     for case in stored.cases:
-        if case.origin == "example" and not case.edge and stored.compare.kind != "embedding":
-            text = f"{show_call(stored, case)}\n→ {show_result(stored, case.expected)}"
+        is_shown = case.origin == "example" and not case.edge and not isinstance(case.expected, Thrown)
+        if is_shown and stored.compare.quotes_expected():
+            text = f"{show_call(stored, case)}\n→ {show_result(stored, stored.compare.right_result(case.expected))}"
             # Long values are shown by their size, as in <array 20×5>.
             if len(text) <= LONGEST_EXAMPLE and "<" not in text:
                 yield f"```\n{text}\n```"

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.marking.evidence import Evidence, is_finite, is_value
+from grader.marking.evidence import Evidence, is_value
 from grader.messages import Message, message
-from grader.suite.comparators import Close, Parts
-from grader.suite.ladder import Comparator, shaped_like
-from grader.values import Array, Plain, as_numbers, encode
+from grader.suite.comparators import Close, Comparator, shaped_like
+from grader.values import Array, Labelled, Plain, Thrown, as_numbers, encode
+
+NEAR = Close(rtol=1e-4, atol=0)
+IDENTICAL = Close(rtol=1e-13, atol=0)
 
 
 class Finding(NamedTuple):
@@ -27,16 +29,18 @@ class Sample(NamedTuple):
 
 
 def general_mistake(evidence: Evidence) -> Finding | None:
+    exercise = evidence.exercise
     indexes = evidence.ordinary(evidence.answers)
-    if not evidence.ordinary(evidence.open_part().failed) or not all(
-        is_finite(evidence.answers[i]) for i in indexes
-    ):
+    if not evidence.ordinary(evidence.open_part().failed) or not all(map(evidence.is_telling, indexes)):
         return None
-    compare, cases = evidence.exercise.compare, [evidence.exercise.cases[i] for i in indexes]
+    indexes = [i for i in indexes if i in evidence.failed or type(exercise.cases[i].expected) is not Thrown]
+    compare, cases = exercise.compare, [exercise.cases[i] for i in indexes]
     answers = [evidence.answers[i] for i in indexes]
 
     def samples(theirs: list[Plain], ours: list[Plain]) -> list[Sample]:
-        found = []
+        found: list[Sample] = []
+        if any(isinstance(expected, Labelled) for expected in ours):
+            return found  # Its numbers mean nothing without its labels.
         for got, expected, case in zip(map(as_numbers, theirs), map(as_numbers, ours), cases, strict=True):
             if got is None or expected is None:
                 return []
@@ -44,20 +48,24 @@ def general_mistake(evidence: Evidence) -> Finding | None:
             found.append(Sample(got, expected, shape, case.origin != "hidden"))
         return found
 
-    if not isinstance(compare, Parts):
+    if not compare.parts():
         return _in_array(compare, samples(answers, [case.expected for case in cases]))
     split = [parts for answer in answers if (parts := compare.split(answer))]
-    if len(split) < len(answers):
+    wanted = [parts for case in cases if (parts := compare.split(case.expected))]
+    if not len(split) == len(wanted) == len(answers):
         return None
-    if _are_swapped(compare, split, [case.expected for case in cases]):
+    comparators = list(map(exercise.comparator_for, cases))
+    if compare.quotes_expected() and _are_swapped(compare, split, wanted):
         advice = message(
-            "The parts are right, but their order must be ({names}).", names=", ".join(compare.named)
+            "The parts are right, but their order must be ({names}).", names=", ".join(compare.parts())
         )
         return Finding("parts-in-wrong-order", advice)
     findings = []
-    for place, (name, part) in enumerate(compare.named.items()):
-        theirs, ours = [parts[place] for parts in split], [case.expected[place] for case in cases]
-        if not all(map(part.matches, theirs, ours)):
+    for place, (name, part) in enumerate(compare.parts().items()):
+        theirs, ours = [parts[place] for parts in split], [parts[place] for parts in wanted]
+        if not all(
+            one.parts()[name].matches(a, b) for one, a, b in zip(comparators, theirs, ours, strict=True)
+        ):
             if (found := _in_array(part, samples(theirs, ours))) is None:
                 return None
             findings.append(
@@ -66,8 +74,8 @@ def general_mistake(evidence: Evidence) -> Finding | None:
     return findings[0] if findings else None
 
 
-def _are_swapped(compare: Parts, theirs: list[list[Plain]], ours: list[Plain]) -> bool:
-    orders = itertools.islice(itertools.permutations(range(len(compare.named))), 1, 720)
+def _are_swapped(compare: Comparator, theirs: list[list[Plain]], ours: list[list[Plain]]) -> bool:
+    orders = itertools.islice(itertools.permutations(range(len(compare.parts()))), 1, 720)
     return any(
         all(
             compare.matches([got[i] for i in order], expected)
@@ -78,8 +86,10 @@ def _are_swapped(compare: Parts, theirs: list[list[Plain]], ours: list[Plain]) -
 
 
 def _in_array(compare: Comparator, samples: list[Sample]) -> Finding | None:
-    if not isinstance(compare, Close) or not samples:
+    if not samples or compare.tolerance(samples[0].expected) is None:
         return None
+    if all(s.got.shape == s.expected.shape and _is_within(compare, s.got, s.expected, 0) for s in samples):
+        return None  # The fault is not in the numbers as floats hold them.
     if found := _rounding(compare, samples):
         return found
     for finding, predict in _guesses(compare, samples):
@@ -89,7 +99,16 @@ def _in_array(compare: Comparator, samples: list[Sample]) -> Finding | None:
     return None
 
 
-def _guesses(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
+def _is_within(compare: Comparator, got: Array, expected: Array, extra: float) -> bool:
+    tolerance = compare.tolerance(expected)
+    return tolerance is not None and bool(
+        (np.abs(compare.align(got, expected) - expected) <= extra + tolerance).all()
+    )
+
+
+def _guesses(
+    compare: Comparator, samples: list[Sample]
+) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
     """Each comes with what the function would return if it made just that mistake."""
 
     def reshaped(s: Sample) -> Array:
@@ -144,7 +163,9 @@ def _guesses(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, C
     yield from _factors(compare, samples)
 
 
-def _factors(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
+def _factors(
+    compare: Comparator, samples: list[Sample]
+) -> Iterator[tuple[Finding, Callable[[Sample], Array]]]:
     def by_size(axis: int, factor: Callable[[np.float64], np.float64]) -> Callable[[Sample], Array]:
         return lambda s: s.expected * factor(np.float64(s.shape[axis] if len(s.shape) > axis else np.nan))
 
@@ -156,7 +177,8 @@ def _factors(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, C
             np.vdot(compare.align(largest.got, largest.expected), largest.expected)
             / np.vdot(largest.expected, largest.expected)
         )
-        if abs(factor) > 1e-6 and abs(factor - 1) > 10 * compare.rtol:
+        relative = np.max(compare.tolerance(largest.expected)) / np.abs(largest.expected).max()  # type: ignore[arg-type]
+        if abs(factor) > 1e-6 and abs(factor - 1) > 10 * relative:
             advice = message(
                 "The result is always {factor} times the right one. Look for a stray or missing factor.",
                 factor=factor,
@@ -186,15 +208,14 @@ def _factors(compare: Close, samples: list[Sample]) -> Iterator[tuple[Finding, C
         yield Finding("wrong-divisor", advice), by_size(1, size_factor)
 
 
-def _is_rounded(compare: Close, got: Plain, expected: Array, decimals: int) -> bool:
+def _is_rounded(compare: Comparator, got: Plain, expected: Array, decimals: int) -> bool:
     theirs = shaped_like(got, expected)
     if theirs is None or not np.allclose(theirs, theirs.round(decimals), rtol=1e-14, atol=0):
         return False
-    error = np.abs(compare.align(theirs, expected) - expected).max(initial=0)
-    return bool(error <= 0.5 * 10.0**-decimals + compare.tolerance(expected))
+    return _is_within(compare, theirs, expected, 0.5 * 10.0**-decimals)
 
 
-def _rounding(compare: Close, samples: list[Sample]) -> Finding | None:
+def _rounding(compare: Comparator, samples: list[Sample]) -> Finding | None:
     for decimals in range(1, 9):
         if all(_is_rounded(compare, s.got, s.expected, decimals) for s in samples):
             advice = message(
@@ -207,12 +228,12 @@ def _rounding(compare: Close, samples: list[Sample]) -> Finding | None:
 
 def _as_printed(compare: Comparator, got: Plain, expected: Plain) -> bool:
     """Whether `got` is `expected`, to the digits that a lesson would print."""
-    if isinstance(compare, Parts) and (parts := compare.split(got)):
-        return all(map(_as_printed, compare.named.values(), parts, expected))
-    return compare.matches(got, expected) or (
-        isinstance(compare, Close)
-        and any(_is_rounded(compare, got, np.asarray(expected), d) for d in range(2, 9))
-    )
+    if (theirs := compare.split(got)) and (wanted := compare.split(expected)):
+        return all(map(_as_printed, compare.parts().values(), theirs, wanted))
+    if compare.matches(got, expected):
+        return True
+    ours = as_numbers(expected)
+    return ours is not None and any(_is_rounded(compare, got, ours, decimals) for decimals in range(2, 9))
 
 
 def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
@@ -221,12 +242,12 @@ def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
 
     def gives(index: int, answer_to: int | None = None) -> bool:
         got, case = seen.answers[index], exercise.cases[index if answer_to is None else answer_to]
-        return is_value(got) and _as_printed(exercise.compare, got, case.expected)
+        return is_value(got) and _as_printed(exercise.comparator_for(case), got, case.expected)
 
     lesson = [i for i in seen.answers if exercise.cases[i].origin == "lesson"]
     drawn = [i for i in seen.ordinary(seen.answers) if exercise.cases[i].origin == "practice"]
-    # An unsteady descent can get one embedding right by luck.
-    if exercise.compare.kind == "embedding" or not drawn or not any(map(gives, lesson)):
+    # Where many results are right, one of them can be hit by luck.
+    if not exercise.compare.quotes_expected() or not drawn or not any(map(gives, lesson)):
         return False
     if is_constant(seen._replace(answers={i: seen.answers[i] for i in drawn})):
         # Many an honest slip always gives 0 or 1.
@@ -245,6 +266,53 @@ def is_constant(evidence: Evidence) -> bool:
     return (
         len(indexes) > 2
         and bool(evidence.ordinary(evidence.failed))
-        and all(map(is_finite, answers))
+        and all(map(is_value, answers))
+        and all(map(evidence.is_telling, indexes))
         and len(set(map(encode, answers))) == 1
     )
+
+
+def remark_on(seen: Evidence) -> Message | None:
+    """What is worth saying of wrong results, though it names no mistake and earns nothing."""
+    if not all(map(seen.is_telling, seen.failed)):
+        return None
+    if _carries_over(seen):
+        return message(
+            "The result depends on earlier calls: it holds what they gave. "
+            "Look for a global variable or a default argument that the function changes."
+        )
+    if all(_is_near_miss(seen, index) for index in seen.failed):
+        return message(
+            "This is a near miss: the first digits are right. "
+            "Look for single precision, rounding, or a small constant that is added."
+        )
+    return None
+
+
+def _is_near_miss(seen: Evidence, index: int) -> bool:
+    got, case = seen.answers[index], seen.exercise.cases[index]
+    return (
+        NEAR.matches(got, case.expected)
+        and not IDENTICAL.matches(got, case.expected)
+        and seen.exercise.comparator_for(case).scaled(1000).matches(got, case.expected)
+    )
+
+
+def _carries_over(seen: Evidence) -> bool:
+    """Whether each result is the right one joined to, or added to, the result of the call before."""
+    indexes = seen.ordinary(seen.answers)
+    if len(indexes) < 3 or indexes[0] in seen.failed or not seen.ordinary(seen.failed):
+        return False
+
+    def follows(earlier: int, later: int) -> bool:
+        before, own = seen.answers[earlier], seen.exercise.cases[later].expected
+        if all(
+            isinstance(one, (list, tuple)) or (isinstance(one, np.ndarray) and one.ndim)
+            for one in (before, own)
+        ):
+            return NEAR.matches(seen.answers[later], [*before, *own])
+        if all(isinstance(one, (int, float)) and abs(one) < 1e300 for one in (before, own)):
+            return NEAR.matches(seen.answers[later], before + own)
+        return False
+
+    return all(map(seen.is_telling, indexes)) and all(itertools.starmap(follows, itertools.pairwise(indexes)))

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.marking.detectors import general_mistake, is_constant, is_tied_to_lesson
-from grader.marking.evidence import Evidence, is_finite
+from grader.marking.detectors import general_mistake, is_constant, is_tied_to_lesson, remark_on
+from grader.marking.evidence import Evidence
 from grader.marking.result import Mark
 from grader.messages import Message, message
 from grader.suite import StoredMistake
@@ -16,6 +16,8 @@ class Diagnosis(NamedTuple):
     name: str | None
     advice: Message
     credit: float
+    on_edges: float | None = None
+    """The credit where only edge cases fail, if the author has set one."""
 
 
 def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | None:
@@ -26,7 +28,7 @@ def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | Non
     ]
     ordinary = evidence.ordinary(evidence.answers)
     # A crash or a constant would look the same whatever the function does.
-    if not candidates or not all(is_finite(evidence.answers[i]) for i in ordinary) or is_constant(evidence):
+    if not candidates or not all(evidence.is_telling(i) for i in ordinary) or is_constant(evidence):
         return None
     deciding = {*ordinary, *evidence.failed}
     return next((v.upstream for v in candidates if all(evidence.resembles(v, i) for i in deciding)), None)
@@ -35,12 +37,15 @@ def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | Non
 def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
     """Hidden cases can only confirm or rule out what the open ones show."""
     seen = evidence.open_part()
+    if evidence.exercise.cases[0].weight is not None:
+        # A fixed answer has too few numbers to show a pattern, and a pattern would give the answer away.
+        return _declared(evidence)
     if not seen.failed:
         return None
     constant = is_constant(seen)
     if not constant:
-        if mistake := _best_mistake(evidence):
-            return Diagnosis(mistake.name, Message(id=mistake.advice), mistake.credit)
+        if declared := _declared(evidence):
+            return declared
         if finding := general_mistake(evidence):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
     if is_tied_to_lesson(evidence, upstream_is_right):
@@ -49,11 +54,15 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
             "Compute the result from the arguments, whatever they are."
         )
         return Diagnosis("hard-coded", advice, 0)
-    return (
-        Diagnosis(None, message("The function gives the same result for every input."), 0)
-        if constant
-        else None
-    )
+    remark = message("The function gives the same result for every input.") if constant else remark_on(seen)
+    return Diagnosis(None, remark, 0) if remark else None
+
+
+def _declared(evidence: Evidence) -> Diagnosis | None:
+    if (mistake := _best_mistake(evidence)) is None:
+        return None
+    on_edges = mistake.credit if mistake.holds_on_edges else None
+    return Diagnosis(mistake.name, Message(id=mistake.advice), mistake.credit, on_edges)
 
 
 def _best_mistake(evidence: Evidence) -> StoredMistake | None:
@@ -62,7 +71,7 @@ def _best_mistake(evidence: Evidence) -> StoredMistake | None:
         # Two ways of writing one mistake may part on edge cases, so there those only break ties.
         deciding = evidence.ordinary(deciding)
         # An exception or NaN has too many causes to tell them apart.
-        if not any(is_finite(evidence.answers[i]) for i in failed):
+        if not any(evidence.is_telling(i) for i in failed):
             return None
     deciding.sort(key=lambda i: i not in evidence.failed)
     own = (mistake for mistake in evidence.exercise.mistakes if mistake.upstream is None)

@@ -1,11 +1,11 @@
-"""A function's results on an exercise's cases, sorted into right and wrong."""
+"""A student's results on an exercise's cases, sorted into right and wrong. All three steps start from this."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from grader.sandbox.judge.replies import Raised, Stopped
-from grader.suite import RAISED, StoredExercise, StoredMistake
-from grader.values import Opaque, Plain, all_finite
+from grader.suite import RAISED, Case, StoredExercise, StoredMistake
+from grader.values import Opaque, Plain, Thrown, is_definite
 
 Answers = dict[int, Plain]
 """By the case's index: a plain value, a `Raised` or a `Stopped`. Cases that never ran are absent."""
@@ -15,8 +15,10 @@ def is_value(answer: Plain) -> bool:
     return not isinstance(answer, (Raised, Stopped))
 
 
-def is_finite(answer: Plain) -> bool:
-    return is_value(answer) and all_finite(answer)
+def _is_right(exercise: StoredExercise, case: Case, got: Plain) -> bool:
+    if type(case.expected) is Thrown:
+        return type(got) is Raised and got.counts_as == case.expected.kind
+    return is_value(got) and exercise.comparator_for(case).matches(got, case.expected)
 
 
 class Evidence(NamedTuple):
@@ -26,11 +28,10 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, exercise: StoredExercise, answers: Answers) -> Self:
-        matches, cases = exercise.compare.matches, exercise.cases
-        failed = [
-            i for i, got in sorted(answers.items()) if not (is_value(got) and matches(got, cases[i].expected))
-        ]
-        return cls(exercise, answers, failed)
+        cases = exercise.cases
+        return cls(
+            exercise, answers, [i for i in sorted(answers) if not _is_right(exercise, cases[i], answers[i])]
+        )
 
     def open_part(self) -> "Evidence":
         """Only the cases that feedback may quote."""
@@ -40,13 +41,20 @@ class Evidence(NamedTuple):
     def ordinary(self, indexes: Iterable[int]) -> list[int]:
         return [i for i in indexes if self.exercise.cases[i].edge is None]
 
+    def is_telling(self, index: int) -> bool:
+        """Whether the answer says something of the code. An exception or a stray NaN has too many causes."""
+        got, expected = self.answers[index], self.exercise.cases[index].expected
+        if not is_value(got):
+            return index not in self.failed
+        return is_definite(got) or (not is_definite(expected) and (got is None) <= (expected is None))
+
     def resembles(self, mistake: StoredMistake, index: int) -> bool:
-        got, mistaken = self.answers[index], mistake.results[index]
-        if isinstance(mistaken, Opaque) and mistaken == RAISED:
+        got, mistaken, case = self.answers[index], mistake.results[index], self.exercise.cases[index]
+        if isinstance(mistaken, Thrown) or (isinstance(mistaken, Opaque) and mistaken == RAISED):
             return isinstance(got, Raised)
-        compare, expected = self.exercise.compare, self.exercise.cases[index].expected
         if not is_value(got):
             return False
-        if compare.matches(mistaken, expected) and index not in self.failed:
+        compare = self.exercise.comparator_for(case)
+        if index not in self.failed and compare.matches(mistaken, case.expected):
             return True
-        return compare.resembles(got, mistaken, expected)
+        return compare.resembles(got, mistaken, case.expected)

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from grader.marking import wording
-from grader.marking.evidence import Evidence, is_finite
+from grader.marking.evidence import Evidence, is_value
 from grader.marking.result import Status
 from grader.messages import Message, message
 from grader.sandbox.judge.replies import Raised, Stopped
-from grader.values import count
+from grader.values import Opaque, Thrown
 
 
 class Setting(NamedTuple):
@@ -18,26 +18,35 @@ class Setting(NamedTuple):
     memory: int
 
 
+def explain_pass(evidence: Evidence) -> list[Message]:
+    """Passing says little where the answer is in hidden cases that have not been run."""
+    if evidence.exercise.is_withheld and len(evidence.open_part().answers) == len(evidence.answers):
+        return [message("Whether this answer is right is checked only when it is graded.")]
+    return []
+
+
 def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[Status, list[Message]]:
     """Reads the open cases only, so no hidden one can shape the status or the words."""
     exercise = seen.exercise
-    if not seen.failed:
+    feedback = [advice] if advice and advice.id else []
+    if not seen.failed and not exercise.is_withheld:
         return "wrong", [
             message(
                 "Right on every case that can be shown, but not on the hidden ones, which have other sizes, "
                 "values and options. Do not hard-code anything from the cases that you have seen."
             )
         ]
+    if all(exercise.cases[i].is_secret and is_value(seen.answers[i]) for i in seen.failed):
+        return "wrong", [message("The answer is not right."), *feedback]
+    if unanswered := _unanswered(seen):
+        return "missing", [unanswered]
     stops = [i for i in seen.failed if isinstance(seen.answers[i], Stopped)]
     failed = seen.ordinary(seen.failed) or stops or seen.failed
     if advice:
-        failed = [i for i in failed if is_finite(seen.answers[i])] or failed
-    index = min(
-        failed, key=lambda i: (exercise.cases[i].origin != "example", count(exercise.cases[i].arguments))
-    )
+        failed = [i for i in failed if seen.is_telling(i)] or failed
+    index = min(failed, key=lambda i: (exercise.cases[i].origin != "example", exercise.cases[i].input_size))
     case, got = exercise.cases[index], seen.answers[index]
 
-    feedback = [advice] if advice else []
     if isinstance(got, Stopped):
         statuses: dict[str, Status] = {"timeout": "timeout", "memory": "memory"}
         if case.edge:
@@ -52,6 +61,25 @@ def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[S
         feedback.append(setting.places.raised(got))
         if "Syntax" in got.kind or got.kind in ("IndentationError", "TabError"):
             return "error", feedback
+        feedback += wording.step(exercise.probe_for(case), got)
+    if isinstance(case.expected, Thrown):
+        feedback.append(message("Here it must raise {exception}.", exception=case.expected.kind))
+    elif not isinstance(got, Raised):
+        feedback.append(exercise.comparator_for(case).explain(got, case.expected))
+    return "error" if isinstance(got, Raised) else "wrong", [*feedback, *wording.example(exercise, case, got)]
+
+
+def _unanswered(seen: Evidence) -> Message | None:
+    """For a variable or a class that is absent, or is still as the starter has it."""
+    exercise, answers = seen.exercise, list(seen.answers.values())
+    name, errors = exercise.name, [got for got in answers if isinstance(got, Raised)]
+    if exercise.probe_for(exercise.cases[0]).statements == name:
+        if errors and errors[0].kind == "NameError":
+            return message("There is no variable `{name}` at the top level of the file.", name=name)
+        is_blank = answers[0] is None or (
+            isinstance(answers[0], Opaque) and answers[0].description == "ellipsis"
+        )
     else:
-        feedback.append(exercise.compare.explain(got, case.expected))
-    return "error" if isinstance(got, Raised) else "wrong", [*feedback, wording.example(exercise, case, got)]
+        stubs = [error for error in errors if error.kind == "NotImplementedError" and error.function == name]
+        is_blank = len(stubs) == len(answers) and not exercise.probe.call
+    return message("`{name}` is not written yet.", name=name) if is_blank else None

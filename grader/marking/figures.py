@@ -4,9 +4,8 @@ import numpy as np
 
 from grader.marking.evidence import Evidence, is_value
 from grader.marking.result import Figure
-from grader.suite.comparators import Close, Parts
-from grader.suite.ladder import Comparator, shaped_like
-from grader.values import Array
+from grader.suite.comparators import shaped_like
+from grader.values import Array, as_numbers
 
 
 def figure_of(evidence: Evidence) -> Figure | None:
@@ -22,23 +21,17 @@ def figure_of(evidence: Evidence) -> Figure | None:
 
 
 def _picked(evidence: Evidence, index: int, pick: tuple[int, ...]) -> tuple[Array, Array] | None:
-    compare: Comparator = evidence.exercise.compare
-    got, expected = evidence.answers.get(index), evidence.exercise.cases[index].expected
+    case, got = evidence.exercise.cases[index], evidence.answers.get(index)
+    compare = evidence.exercise.comparator_for(case)
+    expected = compare.right_result(case.expected)
     if not is_value(got):
         return None
-    if evidence.exercise.compare.kind == "embedding":
-        expected = expected[0]
-    while isinstance(compare, Parts):
-        if (parts := compare.split(got)) is None:
+    while parts := list(compare.parts().values()):
+        if (split := compare.split(got)) is None or (wanted := compare.split(expected)) is None:
             return None
-        got, expected, compare, pick = (
-            parts[pick[0]],
-            expected[pick[0]],
-            list(compare.named.values())[pick[0]],
-            pick[1:],
-        )
-    ours = np.asarray(expected, dtype=float)
-    theirs = shaped_like(got, ours)
-    if theirs is None or not (np.abs(theirs) < 1e100).all():
+        got, expected, compare, pick = split[pick[0]], wanted[pick[0]], parts[pick[0]], pick[1:]
+    ours = as_numbers(expected)
+    if ours is None or (theirs := shaped_like(got, ours)) is None:
         return None
-    return (compare.align(theirs, ours) if isinstance(compare, Close) else theirs)[pick], ours[pick]
+    is_drawable = (np.abs(theirs) < 1e100).all() and np.isfinite(ours).all()
+    return (compare.align(theirs, ours)[pick], ours[pick]) if is_drawable else None

@@ -21,7 +21,7 @@ from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised, Stopped
-from grader.sandbox.judge.session import Batch, Round, Session
+from grader.sandbox.judge.session import Batch, Request, Round, Session
 from grader.suite import StoredExercise, Suite
 from grader.values import printable
 
@@ -59,7 +59,8 @@ def _indexes(exercise: StoredExercise, hidden: bool, edge: bool) -> list[int]:
 
 def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
     cases = [exercise.cases[index] for index in indexes]
-    return Batch(exercise.name, [(case.arguments, case.room) for case in cases])
+    calls = [Request(case.arguments, case.keywords, case.room, case.probe) for case in cases]
+    return Batch(exercise.name, exercise.probe, calls)
 
 
 class Judge:
@@ -87,9 +88,12 @@ class Judge:
         ) as session:
             loaded = session.loaded
             answers: dict[str, Answers] = {
-                name: {}
-                for name in suite.points
-                if loaded and name in loaded.present and name not in loaded.stubs
+                one.name: {}
+                for one in suite.exercises
+                if loaded
+                and (
+                    not one.needs_definition or (one.name in loaded.present and one.name not in loaded.stubs)
+                )
             }
             self._run(session, self._open, answers)
             session.seal()

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from grader.marking.diagnosis import diagnose, inherited_from
-from grader.marking.evidence import Answers, Evidence, is_finite
-from grader.marking.explaining import Setting, explain
+from grader.marking.evidence import Answers, Evidence
+from grader.marking.explaining import Setting, explain, explain_pass
 from grader.marking.figures import figure_of
 from grader.marking.result import Credit, Mark, Status
-from grader.marking.scoring import credit_for
+from grader.marking.scoring import Shares, score
 from grader.messages import Message, message
 from grader.suite import StoredExercise
-from grader.values import Plain, as_numbers
+from grader.values import Labelled, Plain, as_numbers, contents, encode
 
 
 def mark_exercise(
@@ -21,7 +21,7 @@ def mark_exercise(
 ) -> Mark:
     with np.errstate(all="ignore"):
         evidence = Evidence.of(exercise, answers)
-        if not evidence.failed:
+        if not evidence.failed and not exercise.is_withheld:
             return make_mark(exercise, "passed", "full", 1)
         mark, seen = _mark(evidence, earlier, setting), evidence.open_part()
         if len(seen.answers) == len(answers):
@@ -33,11 +33,11 @@ def mark_exercise(
 def make_mark(
     exercise: StoredExercise, status: Status, credit: Credit, share: float, *feedback: Message
 ) -> Mark:
-    score = exercise.points if share == 1 else round(exercise.points * share, 9)
+    earned = exercise.points if share == 1 else round(exercise.points * share, 9)
     return Mark(
         name=exercise.name,
         status=status,
-        score=score,
+        score=earned,
         max_score=exercise.points,
         credit=credit,
         feedback=feedback,
@@ -47,7 +47,7 @@ def make_mark(
 def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> Mark:
     exercise, seen = evidence.exercise, evidence.open_part()
     if not evidence.failed:
-        return make_mark(exercise, "passed", "full", 1)
+        return make_mark(exercise, "passed", "full", 1, *explain_pass(evidence))
     if upstream := inherited_from(evidence, earlier):
         note = message(
             "Right, but for the mistake in `{upstream}`, which costs points only there.", upstream=upstream
@@ -56,7 +56,9 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
 
     unfixed = [name for name in exercise.builds_on if name in earlier and earlier[name].status != "passed"]
     diagnosis = diagnose(evidence, upstream_is_right=not unfixed)
-    credit, share = credit_for(evidence, diagnosis.credit if diagnosis else None)
+    credit, share = score(evidence, Shares(diagnosis.credit, diagnosis.on_edges) if diagnosis else Shares())
+    if credit == "full":
+        return make_mark(exercise, "passed", "full", 1)  # What fails is worth nothing.
     status, feedback = explain(seen, diagnosis.advice if diagnosis else None, setting)
     if unfixed and not (diagnosis and diagnosis.name):
         feedback.append(
@@ -73,15 +75,17 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
 
 def _digest(seen: Evidence) -> str | None:
     """Equal for equal wrong answers, whatever the container and the last digits."""
-    wrong = [index for index in seen.failed if is_finite(seen.answers[index])]
+    wrong = [index for index in seen.failed if seen.is_telling(index)]
     hashed = hashlib.sha256(repr(seen.failed).encode())
 
     def add(value: Plain) -> None:
-        if (array := as_numbers(value)) is None:
-            for part in value:
-                add(part)
-        else:
+        if not isinstance(value, Labelled) and (array := as_numbers(value)) is not None:
             hashed.update((array.round(9).astype(np.float32) + 0).tobytes())
+        elif isinstance(value, (set, frozenset)) or (held := contents(value)) is None:
+            hashed.update(encode(value))
+        else:
+            for part in held:
+                add(part)
 
     for index in wrong:
         add(seen.answers[index])

@@ -10,7 +10,7 @@ from grader.model import Model
 
 Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing"]
 ResultStatus = Literal["graded", "unreadable", "grader_error"]
-Credit = Literal["full", "edge", "mistake", "none"]
+Credit = Literal["full", "edge", "mistake", "parts", "none"]
 
 
 def total(points: Iterable[float]) -> float:

@@ -12,31 +12,50 @@ from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.replies import Raised, Stopped
 from grader.suite import Case, StoredExercise
-from grader.suite.comparators import Parts
-from grader.values import Plain, printable, show
+from grader.values import Plain, Probe, printable, show, show_arguments
 
 
 def show_call(exercise: StoredExercise, case: Case) -> str:
-    return f"{exercise.name}({', '.join(show(argument, 12) for argument in case.arguments)})"
+    """What a case runs, on one line."""
+    probe, arguments = exercise.probe_for(case), show_arguments(case.arguments, case.keywords)
+    if probe.statements is not None:
+        return printable("; ".join(filter(None, map(str.strip, probe.statements.splitlines()))), 400)
+    if probe.function:
+        return f"{probe.function.name}({', '.join(filter(None, ['work', arguments]))})"
+    return f"{probe.call}({arguments})"
 
 
 def show_result(exercise: StoredExercise, value: Plain, digits: int = 6) -> str:
-    if isinstance(exercise.compare, Parts) and type(value) is list and 1 < len(value) < 10:
+    if exercise.compare.parts() and type(value) in (list, tuple) and 1 < len(value) < 10:
         return f"({', '.join(show(_without_noise(part), digits) for part in value)})"
     return show(_without_noise(value), digits)
 
 
-def example(exercise: StoredExercise, case: Case, got: Plain) -> Message:
-    call = show_call(exercise, case)
-    if isinstance(got, Raised) or exercise.compare.kind == "embedding":
-        return message("Smallest example: {call}", call=call)
-    digits = 6 if show_result(exercise, got) != show_result(exercise, case.expected) else 12
-    return message(
+def example(exercise: StoredExercise, case: Case, got: Plain) -> list[Message]:
+    """The case, with both results where they help. There is none where the answer is a variable."""
+    call, compare = show_call(exercise, case), exercise.comparator_for(case)
+    if call == exercise.name:
+        return []
+    if isinstance(got, Raised) or not compare.quotes_expected():
+        return [message("Smallest example: {call}", call=call)]
+    expected = compare.right_result(case.expected)
+    digits = 6 if show_result(exercise, got) != show_result(exercise, expected) else 12
+    said = message(
         "Smallest example: {call} gave {got}, expected {expected}",
         call=call,
         got=show_result(exercise, got, digits),
-        expected=show_result(exercise, case.expected, digits),
+        expected=show_result(exercise, expected, digits),
     )
+    return [said]
+
+
+def step(probe: Probe, error: Raised) -> list[Message]:
+    """The line of the probe at which the error came, if the probe has lines."""
+    lines = (probe.source or "").splitlines()
+    if not 0 < error.step <= len(lines):
+        return []
+    code = printable(lines[error.step - 1].strip())
+    return [message("That was at this step of the test: `{code}`", code=code)]
 
 
 def _without_noise(value: Plain) -> Plain:

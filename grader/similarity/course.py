@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from grader.course.declarations import Assignment, Function
+from grader.course.declarations import Assignment, Exercise, Function
 
 
 class CourseCode(NamedTuple):
@@ -18,7 +18,9 @@ class CourseCode(NamedTuple):
 
     @classmethod
     def of(cls, assignment: Assignment) -> Self:
-        references = [exercise.reference for exercise in assignment.exercises]
+        references = [
+            exercise.reference for exercise in assignment.exercises if isinstance(exercise, Exercise)
+        ]
         names = frozenset(function.__name__ for function in (*references, *assignment.supplied))
         return cls(names, _with_helpers(assignment.supplied), _with_helpers(references))
 
@@ -29,6 +31,8 @@ def _with_helpers(functions: Iterable[Function]) -> str:
     waiting = list(functions)
     while waiting:
         function = inspect.unwrap(waiting.pop(0))
+        if inspect.isclass(function):
+            waiting += filter(inspect.isfunction, vars(function).values())
         if function in sources or not inspect.isfunction(function):
             continue
         with suppress(OSError):  # Made by exec, or installed without its source.

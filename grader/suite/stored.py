@@ -1,18 +1,22 @@
 """An assignment reduced to data: cases, right results and mistaken results.
 
 Marking needs nothing else. A gradebook pins a suite, a kit carries one without hidden cases, and
-neither holds any of the course's code.
+neither holds a reference solution. These models are the schema of the format that `upgrades.FORMAT` numbers.
 """
 
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from pydantic import InstanceOf
+
 from grader.errors import GraderError
 from grader.model import Model
-from grader.suite.comparators import AnyComparator
+from grader.suite.comparators import AnyComparator, Close, Comparator
 from grader.suite.upgrades import FORMAT, upgraded
 from grader.suite.workspace import Workspace
-from grader.values import Opaque, count, decode_shared, encode_shared
+from grader.values import Opaque, Plain, Probe, Thrown, count, decode_shared, encode_shared
+
+Origin = Literal["example", "lesson", "practice", "hidden"]
 
 RAISED = Opaque("an exception")
 """The stored result of a mistake that raises."""
@@ -33,15 +37,35 @@ class Plot(Model):
 
 
 class Case(Model):
-    arguments: list[Any]
+    """One use of a student's work, and what must come of it."""
+
+    arguments: list[Any] = []  # noqa: RUF012
+    keywords: dict[str, Any] = {}  # noqa: RUF012
     expected: Any
-    origin: Literal["example", "lesson", "practice", "hidden"]
+    origin: Origin
     edge: str | None = None
+    probe: InstanceOf[Probe] | None = None
+    """In place of the exercise's."""
+    compare: AnyComparator | None = None
+    """In place of the exercise's."""
+    weight: float | None = None
+    """If the cases of an exercise have weights, each earns its share of the points on its own."""
+    is_secret: bool = False
+    """Whether feedback says only if the result is right, even on an open case."""
+    size: int | None = None
+    """How many numbers a right result may hold, where `expected` does not tell."""
+
+    @property
+    def input_size(self) -> int:
+        return count([*self.arguments, *self.keywords.values()])
 
     @cached_property
     def room(self) -> int:
-        """The most numbers that a result may hold: enough to diagnose a wrong shape or a nested list."""
-        return 1000 + 4 * count(self.expected)
+        """The most numbers that a result may hold: enough to diagnose a wrong shape or a nested list.
+
+        The child is told, so it is rounded up, lest it give away the length of the answer.
+        """
+        return 1 << (2000 + 4 * (self.size or count(self.expected))).bit_length()
 
 
 class StoredMistake(Model):
@@ -50,6 +74,8 @@ class StoredMistake(Model):
     name: str
     advice: str
     credit: float
+    holds_on_edges: bool = False
+    """Whether `credit` also stands where only edge cases fail."""
     upstream: str | None = None
     results: list[Any]
     """One for each of the exercise's cases."""
@@ -59,16 +85,42 @@ class StoredExercise(Model):
     name: str
     points: float
     time_limit: float
+    probe: InstanceOf[Probe]
     compare: AnyComparator
-    builds_on: list[str]
+    builds_on: list[str] = []  # noqa: RUF012
     cases: list[Case]
     """The open cases come first."""
-    mistakes: list[StoredMistake]
+    mistakes: list[StoredMistake] = []  # noqa: RUF012
     plot: Plot | None = None
+    needs_definition: bool = True
+    """Whether the work must define `name` as a function or a class before any case is run."""
+    is_withheld: bool = False
+    """Whether it is a fixed question whose answer only the hidden cases hold."""
+
+    def probe_for(self, case: Case) -> Probe:
+        return case.probe or self.probe
+
+    def comparator_for(self, case: Case) -> Comparator:
+        if type(case.expected) is Thrown:
+            return Close()
+        return (case.compare or self.compare).given(case.arguments, case.keywords)
 
     def scaled(self, factor: float) -> Self:
         """With `factor` times the tolerance."""
-        return self.model_copy(update={"compare": self.compare.scaled(factor)})
+        cases = [
+            case.model_copy(update={"compare": case.compare.scaled(factor)}) if case.compare else case
+            for case in self.cases
+        ]
+        return self.model_copy(update={"compare": self.compare.scaled(factor), "cases": cases})
+
+
+def fields_of(value: Any) -> Plain:
+    """A model as dicts and lists. Unlike `model_dump`, it leaves plain values as they are."""
+    if isinstance(value, Model):
+        return {name: fields_of(getattr(value, name)) for name in type(value).model_fields}
+    if isinstance(value, (list, tuple)) and value and isinstance(value[0], Model):
+        return list(map(fields_of, value))
+    return {key: fields_of(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 class Suite(Model):
@@ -83,19 +135,14 @@ class Suite(Model):
         return {exercise.name: exercise.points for exercise in self.exercises}
 
     def to_bytes(self) -> bytes:
-        fields = self.model_dump()
-        # Dumping turns an `Opaque`, such as `RAISED`, into a dictionary.
-        for exercise, dumped in zip(self.exercises, fields["exercises"], strict=True):
-            for mistake, stored in zip(exercise.mistakes, dumped["mistakes"], strict=True):
-                stored["results"] = mistake.results
-        return encode_shared([FORMAT, fields])
+        return encode_shared([FORMAT, fields_of(self)])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
             stored_format, fields = decode_shared(data)
             return cls.model_validate(upgraded(stored_format, fields))
-        except ValueError as error:
+        except (ValueError, LookupError, TypeError) as error:
             raise GraderError("The stored cases are damaged.") from error
 
     def only(self, names: set[str]) -> Self:

@@ -3,6 +3,10 @@
 from typing import Any
 
 from grader.errors import GraderError
+from grader.files import built_in_root
+from grader.messages import translatable
+from grader.suite.comparators import OwnComparator
+from grader.values import Code, Probe
 
 FORMAT = 2
 
@@ -20,4 +24,30 @@ def _from_format_1(fields: Fields) -> Fields:
     fields["exercises"] = fields.pop("tasks")
     for exercise in fields["exercises"]:
         exercise["mistakes"] = exercise.pop("variants")
+        exercise["probe"] = Probe(call=exercise["name"])
+        exercise["compare"] = _comparator_from_format_1(exercise["compare"])
     return fields
+
+
+def _comparator_from_format_1(fields: Fields) -> Fields | OwnComparator:
+    if fields["kind"] == "embedding":
+        return Embedding(**{name: value for name, value in fields.items() if name != "kind"})
+    if "named" in fields:
+        fields["named"] = {name: _comparator_from_format_1(part) for name, part in fields["named"].items()}
+    return fields
+
+
+def Embedding(**settings: float) -> OwnComparator:
+    """The built-in course's comparator for t-SNE, which format 1 names and other courses may borrow.
+
+    It is read as text from that course's folder, which no hand-in can open.
+    """
+    file = built_in_root() / "exercises" / "reduction" / "embedding.py"
+    return OwnComparator(code=Code(file.read_text(encoding="utf-8"), "Embedding"), settings=settings)
+
+
+# Stored feedback holds this id, whichever course it was given in.
+translatable(
+    "The embedding's KL divergence is {got}. A converged one stays below {limit}. "
+    "Check that the perplexity is the given one, and that the divergence has settled when the descent ends."
+)

@@ -18,7 +18,7 @@ class Workspace(Model):
     data: tuple[DataFile, ...] = ()
     modules: dict[str, list[str]] = {}  # noqa: RUF012
     """If the assignment has several: the exercises in each, by its import name."""
-    top_level_seconds: float = 0
+    top_level_seconds: float = 0.0
     """For a statement outside any function, where that is more than the usual limit."""
     memory_mib: int = 0
     """Where that is more than the usual limit."""

@@ -1,35 +1,55 @@
-"""What crosses the sandbox: typed values, their wire format, and how they are shown."""
+"""What crosses the sandbox: typed values, code as data, their wire format, and how they are shown."""
 
+from grader.values.code import Code, Imported, Made, fresh
 from grader.values.encoding import decode, decode_shared, decode_untrusted, encode, encode_shared
-from grader.values.plain import (
-    MAX_DEPTH,
+from grader.values.kinds import (
     Array,
+    Column,
+    Labelled,
     Opaque,
     Plain,
-    all_finite,
-    as_numbers,
-    count,
-    fresh,
+    Sparse,
+    Tensor,
+    Thrown,
+    Time,
     printable,
-    to_plain,
 )
-from grader.values.showing import show
+from grader.values.numbers import as_array, as_complex, as_numbers, is_definite
+from grader.values.plain import MAX_DEPTH, contents, count, first_opaque, to_plain
+from grader.values.probes import Probe, step_of
+from grader.values.showing import show, show_arguments
 
 __all__ = [
     "MAX_DEPTH",
     "Array",
+    "Code",
+    "Column",
+    "Imported",
+    "Labelled",
+    "Made",
     "Opaque",
     "Plain",
-    "all_finite",
+    "Probe",
+    "Sparse",
+    "Tensor",
+    "Thrown",
+    "Time",
+    "as_array",
+    "as_complex",
     "as_numbers",
+    "contents",
     "count",
     "decode",
     "decode_shared",
     "decode_untrusted",
     "encode",
     "encode_shared",
+    "first_opaque",
     "fresh",
+    "is_definite",
     "printable",
     "show",
+    "show_arguments",
+    "step_of",
     "to_plain",
 ]

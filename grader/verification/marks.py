@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from grader.course.building import MARGIN, result_of, running
-from grader.course.declarations import Assignment
+from grader.course.building import MARGIN, running
+from grader.course.declarations import Answer, Assignment
 from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
 from grader.course.loader import CourseHandle, all_closed_paths
+from grader.course.reference import Reference
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn, Source
 from grader.marking.evidence import Answers, Evidence
@@ -20,8 +21,9 @@ from grader.marking.wording import Places
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised
 from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
-from grader.values import Opaque, Plain
+from grader.values import Opaque, Plain, Thrown
 from grader.verification.check import Check
+from grader.verification.tolerances import unchecked_entries
 from grader.workers.base import cores
 
 TIME_MARGIN = 5
@@ -55,29 +57,44 @@ def _check(section: str, name: str, problems: Sequence[str]) -> Check:
 
 
 def _answers(results: list[Plain]) -> Answers:
-    error = Raised("Exception", "", "", 0, "")
-    return {i: error if isinstance(got, Opaque) and got == RAISED else got for i, got in enumerate(results)}
+    """As they would come from a child."""
+
+    def answer(result: Plain) -> Plain:
+        if isinstance(result, Thrown):
+            return Raised(result.kind, "", "", 0, "", counts_as=result.kind)
+        return (
+            Raised("Exception", "", "", 0, "") if isinstance(result, Opaque) and result == RAISED else result
+        )
+
+    return dict(enumerate(map(answer, results)))
 
 
 def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
     for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
+        if isinstance(exercise, Answer):
+            continue  # It has no reference, and building has put its answer to its comparator.
         with running(assignment, exercise):
-            answers = _answers([result_of(exercise.reference, case) for case in stored.cases])
-        mark = mark_exercise(stored.scaled(1 / MARGIN), answers, {}, _NO_RUN)
+            reference = Reference(assignment, exercise, suite.libraries)
+            answers = _answers([reference.result(case) for case in stored.cases])
+            mark = mark_exercise(stored.scaled(1 / MARGIN), answers, {}, _NO_RUN)
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
-        yield _check("reference gets full marks", f"{suite.assignment}: {stored.name}", problems)
+        name = f"{suite.assignment}: {stored.name}"
+        yield _check("reference gets full marks", name, problems)
+        if problems := list(unchecked_entries(stored)):
+            yield _check("every entry is checked", name, problems)
 
 
 def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -> Check:
     answers, problems = _answers(mistake.results), []
     with np.errstate(all="ignore"):
         caught_by = {stored.cases[i].origin for i in Evidence.of(stored.scaled(MARGIN), answers).failed}
-    for origin in {"practice", "hidden"} - caught_by:
+    is_drawn = stored.cases[0].weight is None and stored.cases[-1].origin == "hidden"
+    for origin in {"practice", "hidden"} - caught_by if is_drawn else ():
         problems.append(f"No {origin} case catches it at {MARGIN} times the tolerance.")
     mark = mark_exercise(stored, answers, {}, _NO_RUN)
     if mark.mistake != mistake.name:
         problems.append(f"It is diagnosed as {mark.mistake}.")
-    if mark.before_hidden and mark.before_hidden.score != mark.score:
+    if is_drawn and mark.before_hidden and mark.before_hidden.score != mark.score:
         problems.append(
             f"It gets {mark.before_hidden.score} points in practice, but {mark.score} when graded."
         )
@@ -124,11 +141,11 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
     """With a tenth of the tolerance and a fifth of the time. Hidden cases are shown, to explain a failure."""
     cases = [
         c.model_copy(update={"origin": "practice"})
-        for c in stored.cases
+        for c in stored.scaled(1 / MARGIN).cases
         if c.origin == "hidden" or not hidden_only
     ]
     changes = {"cases": cases, "mistakes": [], "plot": None, "time_limit": stored.time_limit / TIME_MARGIN}
-    return StoredExercise(**{**dict(stored.scaled(1 / MARGIN)), **changes})
+    return stored.scaled(1 / MARGIN).model_copy(update=changes)
 
 
 def _differences(result: Result, outcome: Outcome) -> Iterator[str]:

@@ -11,6 +11,7 @@ from exercises.clustering.slips import MEAN, altered
 from exercises.tables import floats
 from grader.course import Edge
 from grader.course.drawing import Unfair, fair_cases
+from grader.course.reference import Reference
 from reference import clustering
 
 EXERCISES = {exercise.name: exercise for exercise in assignment.exercises}
@@ -18,7 +19,10 @@ EXERCISES = {exercise.name: exercise for exercise in assignment.exercises}
 
 def one_of_each_source(name, seed):
     exercise, rng = EXERCISES[name], np.random.default_rng(seed)
-    return [next(fair_cases(exercise, source, "hidden", rng)) for source in exercise.sources]
+    return [
+        next(fair_cases(Reference(assignment, exercise, ()), source, "hidden", rng))
+        for source in exercise.sources
+    ]
 
 
 def examples(name):

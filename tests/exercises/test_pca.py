@@ -8,6 +8,7 @@ import pytest
 from exercises.pca import assignment
 from grader.course import Edge
 from grader.course.drawing import fair_cases
+from grader.course.reference import Reference
 from reference import pca
 
 EXERCISES = {exercise.name: exercise for exercise in assignment.exercises}
@@ -17,7 +18,10 @@ def draws(name, count, edges=True):
     """`count` cases from each source."""
     exercise, rng = EXERCISES[name], np.random.default_rng(0)
     sources = [source for source in exercise.sources if edges or not isinstance(source, Edge)]
-    return [list(itertools.islice(fair_cases(exercise, source, "hidden", rng), count)) for source in sources]
+    return [
+        list(itertools.islice(fair_cases(Reference(assignment, exercise, ()), source, "hidden", rng), count))
+        for source in sources
+    ]
 
 
 def classical(product, earlier):

@@ -12,6 +12,7 @@ from exercises.reduction import assignment
 from exercises.reduction.probabilities import PROBABILITY_TOLERANCE, search_slack, suits_plain_search
 from grader.course import Edge
 from grader.course.drawing import fair_cases
+from grader.course.reference import Reference
 from reference import clustering, reduction
 from reference.arrays import squared_distances
 
@@ -24,7 +25,9 @@ def inputs(name, draws=8):
     yield from (example.source if isinstance(example, Edge) else example for example in exercise.examples)
     yield from (case.arguments for case in exercise.lesson())
     for source in exercise.sources:
-        cases = itertools.islice(fair_cases(exercise, source, "hidden", rng), draws)
+        cases = itertools.islice(
+            fair_cases(Reference(assignment, exercise, ()), source, "hidden", rng), draws
+        )
         yield from (case.arguments for case in cases)
 
 

@@ -53,7 +53,7 @@ def test_a_new_course_verifies_and_is_never_overwritten(run_grader, course):
         ("lambda values, weights: values @ weights", "lambda values: values", "weighted_mean.*must take"),
         ("/ len(values),", "/ weights.sum(),", "weighted_mean.*catches the mistake divides-by-the-count"),
         ("cases=sample", "cases=[by_hand]", "exercise weighted_mean: cases takes functions"),
-        ("return values @ weights / weights.sum()", "pass", "exercise weighted_mean.*not finite numbers"),
+        ("return values @ weights / weights.sum()", "pass", "exercise weighted_mean.*returns None"),
         ("[averages]", "[averages, averages]", "a name of its own"),
         ("points=4,", "", r"line \d+: TypeError.*points"),
     ],

@@ -66,7 +66,9 @@ def test_a_sound_reply_is_read_and_a_miscounted_one_is_not():
 
 def _each_array(change):
     def apply(value):
-        return [apply(part) for part in value] if isinstance(value, list) else change(np.asarray(value))
+        return (
+            [apply(part) for part in value] if isinstance(value, (list, tuple)) else change(np.asarray(value))
+        )
 
     return apply
 
@@ -84,7 +86,7 @@ distortions = st.one_of(
     st.sampled_from(CHANGES).map(_each_array),
     anything.map(lambda junk: lambda right: junk),
     anything.map(
-        lambda junk: lambda right: [*right[:-1], junk] if isinstance(right, list) else [right, junk]
+        lambda junk: lambda right: [*right[:-1], junk] if isinstance(right, (list, tuple)) else [right, junk]
     ),
 )
 SETTING = Setting(Places(Source(entry="a.py", files={"a.py": b"\xff", "a.ipynb": b"# %% cell 1\n"})), None, 1)
@@ -100,7 +102,7 @@ def test_any_result_gets_a_mark_that_can_be_stored_and_shown(assignment):
         sent = []
         for index, case in enumerate(exercise.cases):
             way = ways[index % len(ways)]
-            right = case.expected[0] if exercise.compare.kind == "embedding" else case.expected
+            right = exercise.compare.right_result(case.expected)
             with np.errstate(all="ignore"):
                 result = way if isinstance(way, tuple) else [way(right)]
             sent.append(result)

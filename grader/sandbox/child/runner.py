@@ -19,7 +19,7 @@ from grader.sandbox import limits, scratch
 from grader.sandbox.child.console import Console
 from grader.sandbox.child.script import Script
 from grader.sandbox.wire import frame, receive
-from grader.values import Plain, decode_shared, fresh, to_plain
+from grader.values import Plain, Probe, decode_shared, step_of, to_plain
 
 _exit, _seed_python, _seed_numpy, _seterr = os._exit, random.seed, np.random.seed, np.seterr
 
@@ -70,7 +70,7 @@ class _Child:
             self.channel.sendall(_OUT_OF_MEMORY)
 
     def send(self, *message: Plain) -> None:
-        self.channel.sendall(frame(message))
+        self.channel.sendall(frame(list(message)))
 
     def announce(self, file: str, line: int, column: int, is_import: bool) -> None:
         self.stop_if_overfull()
@@ -97,17 +97,18 @@ class _Child:
         _seed_python(0)
         _seed_numpy(0)
 
-    def answer(self, module: ModuleType, name: str, calls: list[tuple[list[Plain], int]]) -> None:
+    def answer(self, module: ModuleType, usual: Probe, calls: list[list[Plain]]) -> None:
         self.reset()
         threads = _thread._count()
         outcomes: list[Plain] = []
-        for arguments, room in calls:
+        for arguments, keywords, room, own in calls:
+            probe = own or usual
             try:
-                outcomes.append([to_plain(getattr(module, name)(*fresh(arguments)), room)])
+                outcomes.append([to_plain(probe.run(module, arguments, keywords), room)])
             except MemoryError:
                 raise
             except BaseException as error:
-                outcomes.append(self.script.describe(error))
+                outcomes.append([*self.script.describe(error), step_of(error), probe.counts_as(error)])
             if (lines := self.console.count_dropped()) > 1000:
                 self.send("flooded", min(lines, limits.REFUNDED_LINES))
         self.stop_if_overfull()

@@ -26,6 +26,10 @@ class Raised(NamedTuple):
     file: Text
     line: Number
     function: Text
+    step: Number = 0
+    """The line of the probe that was running."""
+    counts_as: Text = ""
+    """Which it is of the exceptions that the probe allows for."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,6 @@ def parse(data: bytes, rooms: Sequence[int] = ()) -> Reply:
 
 
 def _outcome(sent: Plain, room: int) -> Plain:
-    if type(sent) is not list or len(sent) not in (1, len(Raised._fields)):
+    if type(sent) is not list or not 1 <= len(sent) <= len(Raised._fields):
         raise ValueError("neither a result nor an exception")
     return to_plain(sent[0], room) if len(sent) == 1 else _adapter(Raised).validate_python(sent)

@@ -14,13 +14,25 @@ from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
 from grader.sandbox.judge.oversight import Oversight
 from grader.sandbox.judge.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
-from grader.values import Plain, encode_shared
+from grader.values import Plain, Probe, encode_shared
+
+
+class Request(NamedTuple):
+    """A case as the child gets it, which is without its expected value."""
+
+    arguments: list[Plain]
+    keywords: dict[str, Plain]
+    room: int
+    """The most numbers that its result may hold."""
+    probe: Probe | None = None
+    """In place of the batch's."""
 
 
 class Batch(NamedTuple):
     function: str
-    calls: list[tuple[list[Plain], int]]
-    """Each call's arguments, and the most numbers that its result may hold."""
+    """The exercise's name, under which its time is counted."""
+    probe: Probe
+    calls: list[Request]
 
 
 class Round:
@@ -28,8 +40,8 @@ class Round:
 
     def __init__(self, batches: Sequence[Batch]) -> None:
         self.batches = batches
-        self.payload = encode_shared([list(batch) for batch in batches])
-        self.rooms = [[room for _, room in batch.calls] for batch in batches]
+        self.payload = encode_shared([[batch.probe, batch.calls] for batch in batches])
+        self.rooms = [[call.room for call in batch.calls] for batch in batches]
 
 
 class Session(contextlib.ExitStack):

@@ -1,13 +1,14 @@
-"""Marks an embedding by its quality, never by its coordinates."""
+"""Marks an embedding by its quality, never by its coordinates.
+
+Suites of format 1 are marked by this file as it stands, so it imports nothing of the course.
+"""
 
 import math
 from typing import Literal, Self
 
 import numpy as np
 
-from grader.messages import Message, message
-from grader.suite.ladder import Comparator, explain_shape, shaped_like
-from grader.values import Array, Plain
+from grader.course import Array, Comparator, Message, Plain, explain_shape, message, shaped_like
 
 Flaw = Literal["linear", "scattered", "rescaled", "unmoved", "compact"]
 
@@ -68,12 +69,17 @@ class Embedding(Comparator):
     The exercise's `target` gives (the best embedding, P, the embedded rows).
     """
 
-    kind: Literal["embedding"] = "embedding"
     bound: float = 1.6
     tight_bound: float = 1.35
     """Stands for a tenth of the tolerance when a course is verified."""
     loose_bound: float = 2.0
     """Stands for ten times the tolerance."""
+
+    def quotes_expected(self) -> bool:
+        return False
+
+    def right_result(self, expected: Plain) -> Plain:
+        return expected[0]
 
     def _limit(self, expected: Plain) -> float:
         best, p, _ = expected

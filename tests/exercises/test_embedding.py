@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.suite.embedding import Embedding, divergence
+from exercises.reduction.embedding import Embedding, divergence
 from grader.values import Opaque
 
 COMPARE = Embedding()

@@ -1,0 +1,124 @@
+"""Builds the questions that have no inputs to draw: a variable, a choice, or a list of tests.
+
+An answer that is to stay secret is in a hidden case, so no kit holds it. An open case beside it checks only that
+there is an answer, and of the right sort.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from grader.course.capturing import Capturer
+from grader.course.declarations import NOT_GIVEN, Answer, Assignment, Exercise, Mistake, Test
+from grader.course.reference import (
+    Reference,
+    Ungradable,
+    capturer_for,
+    checked_result,
+    stored_comparator,
+    stored_mistake,
+    stored_probe,
+)
+from grader.suite import Case, StoredExercise
+from grader.suite.comparators import Choice, Close, Comparator, SameForm, family_of, kind_of
+from grader.values import Plain, count
+
+
+def build_fixed(
+    assignment: Assignment, exercise: Answer | Exercise, libraries: Collection[str], with_hidden: bool
+) -> StoredExercise:
+    if isinstance(exercise, Exercise):
+        whole = _from_function(Reference(assignment, exercise, libraries))
+    else:
+        whole = _from_answer(exercise, capturer_for(assignment, libraries))
+    if with_hidden or not whole.is_withheld:
+        return whole
+    # The mistakes would tell which answers are wrong.
+    return whole.model_copy(
+        update={"cases": [c for c in whole.cases if c.origin != "hidden"], "mistakes": []}
+    )
+
+
+def _from_function(reference: Reference) -> StoredExercise:
+    exercise, case = reference.exercise, reference.case((), "practice")
+    wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
+    return _with_answer(reference.stored, case.expected, wrong, exercise.check_in_kit)
+
+
+def _from_answer(answer: Answer, capturer: Capturer) -> StoredExercise:
+    stored = StoredExercise(
+        name=answer.name,
+        points=answer.points,
+        time_limit=answer.time_limit,
+        probe=stored_probe(answer.probe or answer.name, capturer),
+        compare=stored_comparator(answer.compare, answer.check, capturer),
+        cases=[],
+        needs_definition=False,
+    )
+    if answer.tests:
+        cases = [_from_test(test, capturer) for test in sorted(answer.tests, key=lambda test: test.hidden)]
+        return stored.model_copy(update={"cases": cases, "is_withheld": cases[-1].origin == "hidden"})
+    expected = _value(answer.expected, stored.compare)
+    wrong = [(mistake, checked_result(mistake.function())) for mistake in answer.mistakes]
+    if answer.options:
+        several = isinstance(expected, (list, tuple, set, frozenset))
+        compare = Choice(options=[option.value for option in answer.options], several=several)
+        stored = stored.model_copy(update={"compare": compare})
+        wrong += _wrong_options(answer, compare, expected)
+    return _with_answer(stored, expected, wrong, answer.check_in_kit)
+
+
+def _wrong_options(answer: Answer, compare: Choice, expected: Plain) -> Iterator[tuple[Mistake, Plain]]:
+    for option in answer.options:
+        chosen = set(expected) ^ {option.value} if compare.several else option.value
+        if not compare.matches(chosen, expected):
+            yield Mistake(f"option-{option.value}", str, option.advice, option.credit), chosen
+
+
+def _value(expected: Any, compare: Comparator) -> Plain:
+    if expected is not NOT_GIVEN:
+        return checked_result(expected() if callable(expected) else expected)
+    if (some := compare.right_result(None)) is None:
+        raise Ungradable("it needs `expected`: the right answer, or one of them if there are many")
+    return some
+
+
+def _from_test(test: Test, capturer: Capturer) -> Case:
+    compare = stored_comparator(test.compare, test.check, capturer)
+    expected = _value(test.expected, compare)
+    _require_right(compare, expected)
+    return Case(
+        expected=expected,
+        origin="hidden" if test.hidden else "practice",
+        probe=stored_probe(test.probe, capturer),
+        compare=compare,
+        weight=test.weight,
+    )
+
+
+def _require_right(compare: Comparator, expected: Plain) -> None:
+    if not compare.matches(compare.right_result(expected), expected):
+        raise Ungradable(f"its own answer is not accepted: {compare.explain(expected, expected)}")
+
+
+def _with_answer(
+    stored: StoredExercise, expected: Plain, wrong: Sequence[tuple[Mistake, Plain]], check_in_kit: bool
+) -> StoredExercise:
+    compare = stored.compare
+    _require_right(compare, expected)
+    for mistake, result in wrong:
+        if compare.matches(result, expected):
+            raise Ungradable(f"the mistake {mistake.name} gives a right answer")
+    form = (
+        compare
+        if isinstance(compare, Choice)
+        else SameForm(family=family_of(expected), wanted=kind_of(expected))
+    )
+    size = 1 << max(count(expected), 256).bit_length()
+    origin = "practice" if check_in_kit else "hidden"
+    cases = [
+        Case(expected=None, origin="practice", compare=form, weight=0, size=size),
+        Case(expected=expected, origin=origin, compare=compare, weight=1, size=size, is_secret=True),
+    ]
+    mistakes = [stored_mistake(mistake, [result, result]) for mistake, result in wrong]
+    changes = {"compare": Close(), "cases": cases, "mistakes": mistakes, "is_withheld": not check_in_kit}
+    return stored.model_copy(update=changes)

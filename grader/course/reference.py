@@ -1,0 +1,150 @@
+"""Runs an exercise's probe on the course's own solution, as a child runs it on a student's work."""
+
+import inspect
+from collections.abc import Collection
+from types import SimpleNamespace
+from typing import Any
+
+from grader.course.capturing import Capturer
+from grader.course.declarations import Arguments, Assignment, Call, Exercise, Function, Mistake, namespace_of
+from grader.suite import RAISED, Case, Origin, StoredExercise, StoredMistake
+from grader.suite.comparators import Check, Close, Comparator
+from grader.values import Code, Plain, Probe, Thrown, first_opaque, fresh, to_plain
+
+MISTAKE_CREDIT = 0.5
+
+
+class Ungradable(Exception):
+    """The exercise cannot be graded as it is declared. The text says why, and what to change."""
+
+
+def capturer_for(assignment: Assignment, libraries: Collection[str]) -> Capturer:
+    exercises = [one for one in assignment.exercises if isinstance(one, Exercise)]
+    wrong = (mistake.function for exercise in exercises for mistake in exercise.mistakes)
+    return Capturer(libraries, [*(exercise.reference for exercise in exercises), *wrong])
+
+
+def stored_probe(declared: Function | Probe | str, capturer: Capturer) -> Probe:
+    if isinstance(declared, Probe):
+        return declared
+    if isinstance(declared, str):
+        return Probe.from_statements(declared)
+    code = capturer.code(declared)
+    return Probe(function=code if code.name else Code(f"test = {code.source}", "test", code.uses))
+
+
+def stored_comparator(compare: Comparator, check: Function | None, capturer: Capturer) -> Comparator:
+    return (Check(check) if check else compare).stored(capturer.code)
+
+
+def stored_mistake(mistake: Mistake, results: list[Plain], upstream: str | None = None) -> StoredMistake:
+    return StoredMistake(
+        name=mistake.name,
+        advice=mistake.advice,
+        credit=MISTAKE_CREDIT if mistake.credit is None else mistake.credit,
+        holds_on_edges=mistake.credit is not None,
+        upstream=upstream,
+        results=results,
+    )
+
+
+def checked_result(value: Any) -> Plain:
+    """A right result as a suite holds it."""
+    plain = to_plain(value)
+    if opaque := first_opaque(plain):
+        raise Ungradable(
+            f"its result holds a {opaque.description}, which cannot be compared. "
+            "Give a probe that returns what matters about it as plain values"
+        )
+    return plain
+
+
+class Reference:
+    def __init__(self, assignment: Assignment, exercise: Exercise, libraries: Collection[str]) -> None:
+        self.exercise, self._capturer = exercise, capturer_for(assignment, libraries)
+        probe = stored_probe(exercise.probe, self._capturer) if exercise.probe else Probe(call=exercise.name)
+        raises = tuple(kind.__name__ for kind in exercise.exceptions)
+        self.stored = StoredExercise(
+            name=exercise.name,
+            points=exercise.points,
+            time_limit=exercise.time_limit,
+            probe=Probe(probe.call, probe.function, probe.statements, raises or probe.raises),
+            compare=stored_comparator(exercise.compare, exercise.check, self._capturer),
+            builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
+            cases=[],
+        )
+        """The exercise with no cases yet."""
+        solutions = [one.reference for one in assignment.exercises if isinstance(one, Exercise)]
+        # A probe sees only what students are asked for or given. It looks in the solutions' own modules,
+        # where a mistake upstream may have been swapped in.
+        self._homes = {
+            one.__name__: home
+            if (home := namespace_of(one)).get(one.__name__) is one
+            else {one.__name__: one}
+            for one in (*assignment.supplied, *solutions)
+        }
+
+    def run(self, arguments: list[Plain], keywords: dict[str, Plain], solution: Any = None) -> Any:
+        """What the probe sees, with `solution` in place of the exercise's own if one is given."""
+        probe = self.stored.probe
+        names = (
+            {}
+            if probe.call == self.exercise.name
+            else {name: home[name] for name, home in self._homes.items()}
+        )
+        work = SimpleNamespace(**{**names, self.exercise.name: solution or self.exercise.reference})
+        try:
+            return probe.run(work, arguments, keywords)
+        except Exception as error:
+            if kind := probe.counts_as(error):
+                return Thrown(kind)
+            if isinstance(error, AttributeError) and error.obj is work:
+                raise Ungradable(
+                    f"its probe uses work.{error.name}, which is no exercise or supplied function of the assignment"
+                ) from error
+            raise
+
+    def result(self, case: Case, solution: Any = None) -> Plain:
+        """As the judge would get it from a student who wrote `solution`."""
+        try:
+            seen = self.run(case.arguments, case.keywords, solution)
+        except NameError:
+            raise  # A slip of the author's, never the mistake that was meant.
+        except Exception:
+            return RAISED
+        return seen if isinstance(seen, Thrown) else to_plain(seen, case.room)
+
+    def case(self, given: Arguments, origin: Origin, edge: str | None = None, expected: Any = None) -> Case:
+        if not isinstance(given, (tuple, Call)):
+            raise Ungradable(f"a case must be a tuple of arguments or a Call, not {type(given).__name__}")
+        call = given if isinstance(given, Call) else Call(*given)
+        arguments, keywords = self._capturer.value([list(call.arguments), call.keywords])
+        if expected is None:
+            expected = self._expected(arguments, keywords)
+        expected = expected if isinstance(expected, Thrown) else checked_result(expected)
+        return Case(arguments=arguments, keywords=keywords, expected=expected, origin=origin, edge=edge)
+
+    def _expected(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
+        try:
+            if self.exercise.target:
+                return self.exercise.target(*fresh(arguments), **fresh(keywords))
+            return self.run(arguments, keywords)
+        except TypeError:
+            self._require_fit(arguments, keywords)
+            raise
+
+    def _require_fit(self, arguments: list[Plain], keywords: dict[str, Plain]) -> None:
+        function = self.stored.probe.function
+        signature = inspect.signature(function.load() if function else self.exercise.reference)
+        try:
+            signature.bind(*[None] * bool(function), *arguments, **keywords)
+        except TypeError as error:
+            raise Ungradable(
+                f"a case does not fit the parameters {signature}: {error}. "
+                "A case with keyword arguments is written Call(x, name=value)"
+            ) from None
+
+    def accepts(self, got: Plain, case: Case, factor: float = 1) -> bool:
+        """Whether `got` is right on `case`, at `factor` times the tolerance."""
+        compare = Close() if isinstance(case.expected, Thrown) else self.stored.compare.scaled(factor)
+        return got is not RAISED and compare.given(case.arguments, case.keywords).matches(got, case.expected)

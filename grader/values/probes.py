@@ -1,0 +1,77 @@
+"""A probe: a few lines that use a student's work and return what they saw.
+
+It holds no answer, so it runs in the child. The same probe, run on the reference, gives the expected value.
+"""
+
+import ast
+import inspect
+import traceback
+from dataclasses import dataclass
+from typing import Any, Self
+
+from grader.values.code import Code, fresh
+from grader.values.kinds import Plain
+
+PROBE_FILE = "<probe>"
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Exactly one of `call`, `function` and `statements` says what is run."""
+
+    call: str | None = None
+    """The name of a function of the work, to be called with the case's arguments."""
+    function: Code | None = None
+    """Called with the work and the case's arguments."""
+    statements: str | None = None
+    """Run at the top level of the work, where later probes see their names. The last gives the value."""
+    raises: tuple[str, ...] = ()
+    """The names of exceptions that are the right outcome of some cases. It does not say of which."""
+
+    @classmethod
+    def from_source(cls, source: str) -> Self:
+        """From text whose last statement defines the probe: a function of the work and the arguments."""
+        source = inspect.cleandoc(f"\n{source}")
+        match ast.parse(source).body:
+            case [*_, ast.FunctionDef(name=name)]:
+                return cls(function=Code(source, name))
+        raise ValueError("the source of a probe must end with a def")
+
+    @classmethod
+    def from_statements(cls, statements: str) -> Self:
+        """From text that runs among the student's own top-level names."""
+        statements = inspect.cleandoc(f"\n{statements}")
+        ast.parse(statements)
+        return cls(statements=statements)
+
+    @property
+    def source(self) -> str | None:
+        return self.function.source if self.function else self.statements
+
+    def run(self, work: Any, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
+        """`work` is the student's module, or what stands for it."""
+        if self.statements is not None:
+            return _run_statements(self.statements, vars(work))
+        if self.function is not None:
+            return self.function.load(PROBE_FILE)(work, *fresh(arguments), **fresh(keywords))
+        return getattr(work, str(self.call))(*fresh(arguments), **fresh(keywords))
+
+    def counts_as(self, error: BaseException) -> str:
+        """Which of `raises` the error is, the most specific first, or the empty string."""
+        return next((kind.__name__ for kind in type(error).__mro__ if kind.__name__ in self.raises), "")
+
+
+def step_of(error: BaseException) -> int:
+    """The line of the probe's source that was running, or 0."""
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == PROBE_FILE]
+    return lines[-1] or 0 if lines else 0
+
+
+def _run_statements(source: str, names: dict[str, Any]) -> Any:
+    tree = ast.parse(source)
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    exec(compile(tree, PROBE_FILE, "exec", dont_inherit=True), names)
+    if not isinstance(last, ast.Expr):
+        return None
+    return eval(compile(ast.Expression(last.value), PROBE_FILE, "eval", dont_inherit=True), names)
