@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from itertools import islice, takewhile
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -17,7 +16,7 @@ from grader.intake.modules import Module
 from grader.intake.names import Wanted
 from grader.intake.neighbors import Neighbors
 from grader.intake.originals import originals
-from grader.intake.parcel import ANOTHER_ASSIGNMENT, JUNK, NOT_NEEDED, Parcel, skipped
+from grader.intake.parcel import JUNK, NOT_NEEDED, Parcel, skipped
 from grader.intake.tree import Node
 from grader.messages import Message
 
@@ -66,14 +65,6 @@ class Batch:
             count = f" ({len(rest)} files)" if len(rest) > 5 else ""
             lines.append(f"Not used, since no graded code needs them: {names.listed(rest)}{count}")
         return lines
-
-    def require_own_assignment(self) -> None:
-        """Stored, the wrong download would become everybody's latest attempt."""
-        problems = takewhile(bool, (hand_in.problem for hand_in in islice(self, 10)))
-        if list(problems).count(ANOTHER_ASSIGNMENT) >= 3:
-            raise GraderError(
-                f"These hand-ins are for another assignment than {self._wanted.module}. Nothing was graded."
-            )
 
 
 def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -> Batch:

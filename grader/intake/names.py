@@ -65,7 +65,10 @@ def is_notebook(name: str) -> bool:
 
 def is_data(name: str) -> bool:
     """Whether this is a table, a picture or a page, which is not worth searching for code."""
-    return re.search(r"(?i)\.(?:[ct]sv|xlsx?|np[yz]|png|jpe?g|svg|html?|pdf|docx?|zip)$", name) is not None
+    return (
+        re.search(r"(?i)\.(?:[ct]sv|xlsx?|np[yz]|png|jpe?g|svg|html?|md|tex|pdf|docx?|zip)$", name)
+        is not None
+    )
 
 
 def is_work(name: str) -> bool:

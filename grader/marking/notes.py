@@ -38,7 +38,9 @@ def script_notes(session: Session, setting: Setting, marks: Mapping[str, Mark]) 
             said = message("A statement failed and was skipped: {problem}", problem=places.raised(fault))
         if needing := [name for name in setback.exercises if name in lost]:
             said = message(
-                "Fix this first, for {names}. {note}", names=listed(f"`{n}`" for n in needing), note=said
+                "This may be what cost points in {names}. {note}",
+                names=listed(f"`{n}`" for n in needing),
+                note=said,
             )
         if setback.followers:
             said = message(

@@ -116,6 +116,7 @@ NOTED = {
     "calls a stub": cells(STUB, "c = covariance(1)", "c.shape"),
     "star above a stub": {"pca.py": "from statistics import *\n" + STUB},
     "error above a stub": cells("def covariance(z)\n    return 0", STUB),
+    "broken class": cells("class Scale:\n    k = <your code>", "s = Scale()", *["print 1"] * 3, doing("s")),
     "misnamed": {"pca.py": notebook("x = 1", "\n1 / 0", OWN)},
 }
 
@@ -155,9 +156,18 @@ def test_only_the_student_s_own_work_goes_before_a_stub(graded):
 
 def test_the_cause_of_lost_points_leads_and_the_rest_is_folded(graded):
     first, second, *others, last = graded["flood"]["notes"]
-    assert first.startswith("Fix this first, for `covariance`.") and "No module named 'absent'" in first
+    assert (
+        first.startswith("This may be what cost points in `covariance`.")
+        and "No module named 'absent'" in first
+    )
     assert "train.csv" in second and second.endswith("same reason: 13.")
     assert len(others) == 2 and last.endswith("skipped: 10.")
+
+
+def test_what_follows_from_a_syntax_error_is_folded_too(graded):
+    broken, printing = graded["broken class"]["notes"]
+    assert "cost points in `covariance`" in broken and broken.endswith("same reason: 1.")
+    assert "`print 1`" in printing and printing.endswith("same reason: 2.")
 
 
 def test_full_marks_get_no_notes(graded):
@@ -168,7 +178,7 @@ def test_what_is_left_out_is_named(graded):
     commands = [note.split("`")[1] for note in graded["left out"]["notes"]]
     assert commands == ["!wget x", "%%bash", "%store -r K"]
     [note] = graded["not handed in"]["notes"]
-    assert note.startswith("Fix this first") and "helpers.ipynb was not handed in" in note
+    assert note.startswith("This may be what cost") and "helpers.ipynb was not handed in" in note
 
 
 def test_what_follows_from_an_unwritten_exercise_is_no_news(graded):

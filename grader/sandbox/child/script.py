@@ -113,7 +113,10 @@ class Script:
         for statement in statements:
             if isinstance(statement, Unparsed):
                 fault = (*self.describe(statement.error)[:4], statement.function or "")
-                self._undefined(fault, names, work)
+                if statement.function:
+                    self._undefined(fault, names, work)
+                else:
+                    self.setbacks.add("failed", fault, statement.names - names.keys())
             elif self._run(statement, file, names, work):
                 self._keep_work(statement, file, names, work)
 
@@ -169,7 +172,7 @@ class Script:
     def _undefined(self, fault: Fault, names: Names, work: Names) -> None:
         """As in Jupyter, a definition that fails leaves an earlier one standing."""
         function = fault[4]
-        if not function or (function in work and not _is_among(work[function], self.stubs + self._stand_ins)):
+        if function in work and not _is_among(work[function], self.stubs + self._stand_ins):
             self.setbacks.add("failed", fault)
             return
         self.setbacks.add("told_elsewhere" if function in self.exercises else "failed", fault, [function])

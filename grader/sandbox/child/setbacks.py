@@ -43,8 +43,9 @@ class Setbacks:
 
     def add(self, kind: Kind, fault: Fault, names: Collection[str] = ()) -> None:
         """A cause of its own, unless the same error has come before."""
-        is_repeatable = kind == "failed" and not fault[0].endswith(("SyntaxError", "IndentationError"))
-        key = fault[:2] if is_repeatable and fault[1] else (kind, fault)
+        _, text, _, _, function = fault
+        is_repeatable = kind == "failed" and not function and text not in ("", "invalid syntax")
+        key = fault[:2] if is_repeatable else (kind, fault)
         if key in self._causes:
             self._causes[key].followers += is_repeatable
         self._blame(self._causes.setdefault(key, Setback(kind, fault)), names)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from grader.intake import magics
-from grader.intake.scan import CELL_MARKER, is_cells
+from grader.intake.scan import CELL_MARKER, bound_names, is_cells
 from grader.sandbox.child.usage import DEFINITIONS, STAR, Usage, bound_by
 
 # A line in column 0 that is no comment and does not go on with the statement above it.
@@ -23,6 +23,8 @@ class Unparsed(NamedTuple):
     error: SyntaxError
     function: str | None
     """The function that it was meant to define."""
+    names: frozenset[str]
+    """All that it seems meant to bind."""
 
 
 Statement = ast.stmt | Unparsed
@@ -60,10 +62,13 @@ def _split(lines: list[str], start: int, filename: str) -> list[Statement]:
                     found += before
                     break
         start = _end_of_block(lines, first)
-        named = NAMES_FUNCTION.search("\n".join(lines[first:start]))
+        text = "\n".join(lines[first:start])
+        named = NAMES_FUNCTION.search(text)
         alone = _parse(lines, first, start, filename)
         error = alone if isinstance(alone, SyntaxError) else rest
-        found.append(Unparsed(first + 1, error, named and (named[1] or named[2])))
+        found.append(
+            Unparsed(first + 1, error, named and (named[1] or named[2]), frozenset(bound_names(text)))
+        )
     return found + rest
 
 
