@@ -18,13 +18,16 @@ from grader.gradebook.scoring.scores import standings
 from grader.gradebook.storage import grades, hand_ins, people, records, suites
 from grader.gradebook.storage.suites import Cases
 from grader.marking.conditions import installed_versions
+from grader.suite.upgrades import FORMAT
+from grader.values import decode_shared
 
 
 def todays_cases(book: Gradebook, course: CourseHandle, assignment: str) -> Cases:
-    """The pinned ones, or the same seed's under a new version of the course."""
+    """The pinned ones, or the same seed's under a new version of the course or of the suite's format."""
     with book.reading() as connection:
         pinned = suites.load(connection, pinned_id(connection, assignment))
-    return pinned if pinned.version == course.outline.version else draw_cases(course, assignment, pinned.seed)
+    is_current = pinned.version == course.outline.version and decode_shared(pinned.blob)[0] == FORMAT
+    return pinned if is_current else draw_cases(course, assignment, pinned.seed)
 
 
 def preview(book: Gradebook, assignment: str, cases: Cases, grader: Grader) -> Outcome:
