@@ -17,12 +17,12 @@ def library(x, perplexity, seed, **options):
     return TSNE(perplexity=perplexity, random_state=seed, **options).fit_transform(x).astype(float)
 
 
-def textbook(x, perplexity, seed, steps, rate, exaggeration, early_steps, with_gains):
+def textbook(x, perplexity, seed, steps, rate, exaggeration, early_steps, with_gains, late_momentum):
     p = neighbor_probabilities(x, perplexity)
     y = np.random.RandomState(seed).normal(0, 1e-4, (len(x), 2))
     velocity, gains = np.zeros_like(y), np.ones_like(y)
     for step in range(steps):
-        factor, momentum = (exaggeration, 0.5) if step < early_steps else (1, 0.8)
+        factor, momentum = (exaggeration, 0.5) if step < early_steps else (1, late_momentum)
         lengths = np.square(y).sum(axis=1)
         kernel = 1 / (1 + lengths[:, None] + lengths - 2 * y @ y.T)
         np.fill_diagonal(kernel, 0)
@@ -35,7 +35,15 @@ def textbook(x, perplexity, seed, steps, rate, exaggeration, early_steps, with_g
     return y
 
 
-SCHEDULES = [
+# The task's own advice, with each usual exaggeration and momentum.
+ADVISED = [
+    (1000, 20, *early, with_gains, momentum)
+    for early in [(1, 100), (4, 100), (12, 250)]
+    for with_gains in (False, True)
+    for momentum in (0.5, 0.8, 0.9)
+]
+OTHERS = [
+    (500, 200, 12, 250, False),
     (1000, 200, 12, 250, True),
     (500, 200, 4, 100, True),
     (500, 200, 12, 100, True),
@@ -45,12 +53,13 @@ SCHEDULES = [
     (500, 50, 1, 100, False),
     (500, 10, 1, 100, False),
 ]
+SCHEDULES = [*ADVISED, *((*schedule, 0.8) for schedule in OTHERS)]
 MAKES = {
     "scikit-learn, Barnes-Hut, PCA start": library,
     "scikit-learn, Barnes-Hut, random start": partial(library, init="random"),
     "scikit-learn, exact, random start": partial(library, method="exact", init="random"),
 } | {
-    "{} steps, rate {}, exaggeration {} for {}, gains {}".format(*schedule): (
+    "{} steps, rate {}, exaggeration {} for {}, gains {}, momentum {}".format(*schedule): (
         lambda *case, schedule=schedule: textbook(*case, *schedule)
     )
     for schedule in SCHEDULES

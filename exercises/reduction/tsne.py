@@ -1,8 +1,9 @@
 """t-SNE itself, which is marked by the quality of the embedding.
 
-Every case has about 150 rows in a few clear clusters. With fewer rows, the lesson's 90 among them, the
+Every case has about 160 rows in a few clear clusters. With fewer rows, the lesson's 90 among them, the
 textbook learning rate of 200 often throws points out of reach; so it does at a perplexity near 6 or
-above the cluster size. Check any change here with benchmarks/tsne_margins.py.
+above the cluster size, and even here after an exaggeration of 12. No bound tells such a run from a wrong
+one, so the task advises a lower rate. Check any change here with benchmarks/tsne_margins.py.
 """
 
 import numpy as np
@@ -67,7 +68,8 @@ tsne_embedding = Exercise(
         "Return an n×2 t-SNE embedding of the n×d `x` at the given `perplexity`, with any randomness drawn "
         "from `seed`. It is marked on its KL divergence, never on its coordinates, so do not rescale it. A "
         "converged t-SNE of any make is right, your own or a library's; a linear projection is not. Expect "
-        "about 160 rows, for which a learning rate from 50 to 200 and 500 to 1000 steps work well."
+        "about 160 rows, for which 1000 steps with momentum and a learning rate of 20 work well. From about 50 "
+        "up, early exaggeration can throw points out of reach."
     ),
     builds_on=["neighbor_probabilities"],
     compare=Embedding(),
