@@ -13,6 +13,7 @@ CARRIED = (
     "grader.cli.scripts",
     "grader.cli.shell",
     "grader.course",
+    "grader.edits",
     "grader.errors",
     "grader.files",
     "grader.identity",
