@@ -48,14 +48,17 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
             return declared
         if finding := general_mistake(evidence):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
+        if remark := remark_on(seen):
+            return Diagnosis(None, remark, 0)
     if is_tied_to_lesson(evidence, upstream_is_right):
         advice = message(
             "This is right only on the lesson's own numbers or sizes. "
             "Compute the result from the arguments, whatever they are."
         )
         return Diagnosis("hard-coded", advice, 0)
-    remark = message("The function gives the same result for every input.") if constant else remark_on(seen)
-    return Diagnosis(None, remark, 0) if remark else None
+    if constant:
+        return Diagnosis(None, message("The function gives the same result for every input."), 0)
+    return None
 
 
 def _declared(evidence: Evidence) -> Diagnosis | None:

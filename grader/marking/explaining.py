@@ -36,12 +36,13 @@ def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[S
                 "values and options. Do not hard-code anything from the cases that you have seen."
             )
         ]
-    if all(exercise.cases[i].is_secret and is_value(seen.answers[i]) for i in seen.failed):
+    quotable = [i for i in seen.failed if not (exercise.cases[i].is_secret and is_value(seen.answers[i]))]
+    if not quotable:
         return "wrong", [message("The answer is not right."), *feedback]
     if unanswered := _unanswered(seen):
         return "missing", [unanswered]
     stops = [i for i in seen.failed if isinstance(seen.answers[i], Stopped)]
-    failed = seen.ordinary(seen.failed) or stops or seen.failed
+    failed = seen.ordinary(quotable) or stops or quotable
     if advice:
         failed = [i for i in failed if seen.is_telling(i)] or failed
     index = min(failed, key=lambda i: (exercise.cases[i].origin != "example", exercise.cases[i].input_size))

@@ -130,6 +130,8 @@ def alike(got: Plain, mistaken: Plain) -> bool:
     """Whether two wrong results are the same but for rounding."""
     if not isinstance(mistaken, Labelled):
         theirs, ours = as_numbers(got), as_numbers(mistaken)
+        if ours is None:
+            theirs, ours = as_complex(got), as_complex(mistaken)
         if theirs is not None and ours is not None:
             same_shape = theirs.shape == ours.shape
             return same_shape and np.allclose(theirs, ours, rtol=1e-6, atol=1e-9, equal_nan=True)
@@ -138,7 +140,7 @@ def alike(got: Plain, mistaken: Plain) -> bool:
     if isinstance(got, dict):
         return got.keys() == mistaken.keys() and all(alike(got[key], mistaken[key]) for key in got)
     if isinstance(got, np.ndarray):
-        return got.shape == mistaken.shape and np.allclose(got, mistaken, rtol=1e-6, atol=1e-9)
+        return False  # One is real and the other complex.
     held, wrong = contents(got), contents(mistaken)
     if held is None or wrong is None or isinstance(got, (set, frozenset)):
         return bool(got == mistaken)
