@@ -211,7 +211,7 @@ def test_many_endless_loops_stay_within_the_budget_and_the_last_function_still_c
     names = [f"f{number}" for number in range(5)]
     exercises = [Exercise(_named(name), 1, "", lambda rng: (rng.random(),), time_limit=600) for name in names]
     suite = build_practice(Assignment("loops", "", exercises), "", [])
-    code = "".join(f"def {name}(x):\n    while True: pass\n" for name in names[:-1]) + "def f4(x): return x"
+    code = "".join(f"def {name}(x):\n    while True: pass\n" for name in names[:-1]) + "def f4(x): return -x"
     hand_in = HandIn(
         students=(), origin="", source=Source(entry="loops.py", files={"loops.py": code.encode()})
     )
@@ -231,11 +231,11 @@ def test_many_endless_loops_stay_within_the_budget_and_the_last_function_still_c
 
 
 def _named(name):
-    def same(x):
-        return x
+    def negated(x):
+        return -x
 
-    same.__name__ = name
-    return same
+    negated.__name__ = name
+    return negated
 
 
 def test_the_zip_carries_the_data(autograder, run_grader, tmp_path):

@@ -11,7 +11,7 @@ from grader.messages import Message, message
 from grader.suite.comparators.base import Comparator
 from grader.suite.comparators.ladder import alike, explain_shape, position, shaped_like
 from grader.suite.comparators.structure import Structure
-from grader.values import Array, Labelled, Plain, as_array, as_complex, as_numbers, is_definite, show
+from grader.values import Array, Plain, as_array, as_complex, as_numbers, is_definite, show
 
 ROUNDING = 1e-5
 """An `rtol` below this allows for rounding, of which whole numbers have none."""
@@ -43,8 +43,10 @@ class Close(Comparator):
     """By default the order of a list matters, and that of labels and keys does not."""
 
     def matches(self, got: Plain, expected: Plain) -> bool:
+        if type(got) is type(expected) and type(got) in (int, float, str) and got == expected:
+            return True
         is_usual = self.same_shape and not (self.same_type or self.same_dtype or self.ordered is False)
-        if is_usual and type(expected) in (np.ndarray, float):
+        if is_usual and type(expected) in (np.ndarray, float, int):
             return self._numbers_match(got, np.asarray(expected))
         return self._structure().difference(got, expected) is None
 
@@ -53,7 +55,7 @@ class Close(Comparator):
         return difference() if difference else message("The result is not right.")
 
     def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
-        if isinstance(mistaken, Labelled) or is_definite(mistaken):
+        if is_definite(mistaken):
             return self.matches(got, mistaken)
         return alike(got, mistaken)
 
@@ -114,7 +116,11 @@ class Close(Comparator):
             return False
         theirs = self.align(theirs, ours)
         error = np.abs(theirs - ours).max(initial=0)
-        return bool(error <= self.atol or not self._for_dtype(expected)._wrong(theirs, ours).any())
+        if error <= self.atol:
+            return True
+        if error < math.inf and not self.per_entry:
+            return bool(error <= self._for_dtype(expected).tolerance(ours))
+        return bool(not self._for_dtype(expected)._wrong(theirs, ours).any())
 
     def _wrong(self, got: Array, expected: Array) -> Array:
         """Which entries are. It is written so that NaN fails."""
