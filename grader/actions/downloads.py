@@ -13,6 +13,8 @@ from grader.actions.grading import Grader
 from grader.actions.steps import Outcome, new_step
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.people.facts import Mention
 from grader.gradebook.scoring.moves import moves
 from grader.gradebook.scoring.records import Grade
 from grader.gradebook.scoring.standing import Standings
@@ -20,6 +22,7 @@ from grader.gradebook.storage import grades, hand_ins, people
 from grader.gradebook.storage.hand_ins import Kept
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import chunks
+from grader.identity import Identity
 from grader.intake.handin import HandIn
 from grader.marking.result import Result
 
@@ -34,6 +37,7 @@ class Download:
         self.name, self.assignment = name, assignment
         self.outlines: list[HandIn] = []
         """Without their files."""
+        self._author: Identity | None = None
         self._waiting = tempfile.SpooledTemporaryFile(BYTES_AT_ONCE)  # noqa: SIM115
         for hand_in in found:
             pickle.dump(hand_in, self._waiting)
@@ -52,11 +56,27 @@ class Download:
         if not insist:
             slips.refuse_unusable(self.assignment, self.outlines)
 
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is one student's work that no LMS has named."""
+        authors = {author for one in self.outlines for author in one.students}
+        return len(authors) == 1 and authors.pop().system in ("folder", "service")
+
+    def attribute(self, directory: Directory, student: str) -> None:
+        """Makes it the work of the student whom the instructor has named, if the gradebook has them."""
+        mention = Mention.of_author(self.outlines[0].students[0], self.assignment)
+        if directory.knows(student) and not directory.recognize(mention):
+            self._author = directory.find(student).identity
+            self.outlines = list(map(self._attributed, self.outlines))
+
+    def _attributed(self, hand_in: HandIn) -> HandIn:
+        return hand_in.model_copy(update={"students": (self._author,)}) if self._author else hand_in
+
     def portions(self) -> Iterator[list[HandIn]]:
         self._waiting.seek(0)
         some, start = [], 0
         for _ in self.outlines:
-            some.append(pickle.load(self._waiting))
+            some.append(self._attributed(pickle.load(self._waiting)))
             if len(some) >= HAND_INS_AT_ONCE or self._waiting.tell() - start >= BYTES_AT_ONCE:
                 yield some
                 some, start = [], self._waiting.tell()
@@ -119,10 +139,12 @@ def grade_download(
     with new_step(book, who, "download", assignment, find_moves=False) as step:
         connection = step.connection
         before = standings(connection, assignment)
+        if not insist:
+            slips.refuse_reused_numbers(before, kept)
         people.add(
             connection, step.number, (m for k in kept for m in hand_ins.mentions(assignment, k.hand_in))
         )
-        hand_ins.arrive(connection, step.number, assignment, kept)
+        hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
         stored = grades.under(connection, pinned.id, positions.keys())
         stored = {number: grade for number, grade in stored.items() if grade.status != "grader_error"}
         doubtful = {n for n, grade in stored.items() if _may_do_better(grade, grader.workers.time_limit)}

@@ -71,10 +71,13 @@ def fill_sheet(
     with new_step(book, who, "sheet", assignment) as step:
         connection = step.connection
         sheet, rows = rosters.read_rows(connection, sheet, assignment, "sheet")
+        before = standings(connection, assignment)
         if not insist:
-            _refuse_foreign(standings(connection, assignment), step.directory, rows)
+            _refuse_foreign(before, step.directory, rows)
         students, has_news = rosters.learn(step, assignment, rows)
-        table = standings(connection, assignment)
+        table = standings(connection, assignment) if has_news else before
+        if not insist:
+            slips.refuse_old_worksheet(before, table)
         if not table.max_score:
             raise GraderError(f"The policy leaves {assignment} with no points.")
         by_id = {standing.student.id: standing for standing in table.rows}

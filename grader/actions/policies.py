@@ -58,7 +58,7 @@ def change_policy(
         if differences:
             records.change_settings(step.connection, step.number, before, after)
             described = (_described(before, after, *one, assignment=only) for one in differences)
-            step.outcome.what = f"Policy: {'; '.join(described)}"
+            step.outcome.what = f"Policy{f' of {only}' if only else ''}: {'; '.join(described)}"
     return step.outcome
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from grader.actions import slips
 from grader.actions.steps import Draft, Outcome, new_step
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Edit, Mention, Source
 from grader.gradebook.people.student import Student, key_in
@@ -41,10 +41,12 @@ def import_roster(
             slips.refuse_foreign_sheet(before, [row.mention for row in rows], enrolled.values())
         _correct_addresses(before, rows)
         students, has_news = learn(step, assignment, rows)
+        if not insist and assignment in book.assignments():
+            slips.refuse_old_worksheet(book.standings(assignment), standings(step.connection, assignment))
         listed = {student.id for student in students.values()}
         present = step.directory.present
         gone = [one for one in present if replace and one.enrolled and one.id not in listed]
-        people.add(step.connection, step.number, [Edit(one.reference, enrolled=False) for one in gone])
+        people.add(step.connection, step.number, [Edit(one.all_references, enrolled=False) for one in gone])
         new = sum(one.enrolled and one.id not in enrolled for one in present)
         outcome.notes[:0] = [
             f"Students in {file_name}: {len(listed)}. New on the roster: {new}.",
@@ -83,6 +85,7 @@ def _is_anonymous(reference: str) -> bool:
 def learn(step: Draft, assignment: str, rows: Sequence[Row]) -> tuple[dict[int, Student], bool]:
     """Stores what the rows say. Returns each row's student by its number, and whether anything was new."""
     connection, before = step.connection, step.directory
+    _drop_row_numbers(before, rows)
     # A row with no name and no lasting id is of use only to what was handed in under it.
     useful = [row for row in rows if row.mention.is_of_a_person or before.recognize(row.mention)]
     after = people.add(connection, step.number, [row.mention for row in useful])
@@ -100,6 +103,21 @@ def learn(step: Draft, assignment: str, rows: Sequence[Row]) -> tuple[dict[int, 
     if not is_repeated:
         records.add_listings(connection, step.number, assignment, listings)
     return students, after.students != before.students or not is_repeated
+
+
+def _drop_row_numbers(directory: Directory, rows: Sequence[Row]) -> None:
+    """Where a sheet's numbers prove to be other people's too, they do not even join two namesakes."""
+    numbered = [(m, one) for _, m in rows for one in m.references if kind_of(one) == "number"]
+    if any(
+        holder not in directory.recognize(m)
+        for m, one in numbered
+        for holder in directory.holders(key_in(one))
+    ):
+        for mention, number in numbered:
+            addresses = {one for one in mention.references if kind_of(one) == "email"}
+            holder = directory.owners.get(number)
+            if holder and holder.email and addresses and addresses.isdisjoint(holder.references):
+                mention.references.remove(number)
 
 
 def _clashes(directory: Directory, row: SheetRow, mention: Mention, student: Student | None) -> list[str]:

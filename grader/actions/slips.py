@@ -10,7 +10,9 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Mention
 from grader.gradebook.people.student import Student, differ
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import records, steps, tables
+from grader.gradebook.storage.hand_ins import Kept
 from grader.identity import folded, kind_of, name_words, value_of
 from grader.intake.handin import HandIn
 from grader.lms import group_key
@@ -20,11 +22,14 @@ FEWEST = 3
 SHOWN = 5
 SMALL_OVERLAP = 0.2
 """Another course may share a few students with this one."""
+_NO_HAND_INS = (".csv", ".xlsx", ".db", ".toml")
 _GROUP = re.compile(r"\b(group|team|gruppe|lag|grup|takim|ekip)")
 
 
 def refuse_unusable(assignment: str, hand_ins: Sequence[HandIn]) -> None:
     unusable = [one for one in hand_ins if one.problem]
+    if sheet := next((one.names for one in unusable if one.names.lower().endswith(_NO_HAND_INS)), None):
+        raise Slip(f"{sheet} is no hand-in and no download, so nothing was stored.")
     if not _is_most(unusable, hand_ins) and not len(unusable) == len(hand_ins) > 1:
         return
     examples = [f"  {one.names} ({one.origin}): {one.problem}" for one in unusable[:SHOWN]]
@@ -69,6 +74,32 @@ def refuse_foreign_sheet(
         raise Slip(
             f"{share} in this gradebook, so nothing was stored. It lists {_some(row.name for row in rows)}. "
             "Is it this course's sheet?"
+        )
+
+
+def refuse_old_worksheet(before: Standings, after: Standings) -> None:
+    """One student may remove their hand-in, but most of a class does not."""
+    handed_in = {row.attempt.hand_in_id for row in before.rows if row.attempt}
+    gone = {
+        one.hand_in_id for row in after.rows for one in row.attempts if one.left_out == "withdrawn"
+    } & handed_in
+    if len(gone) > 1 and 2 * len(gone) > len(handed_in):
+        raise Slip(
+            f"The worksheet says that {len(gone)} of the {len(handed_in)} graded hand-ins were never made, so "
+            "nothing was stored. Is it older than the download?"
+        )
+
+
+def refuse_reused_numbers(before: Standings, kept: Sequence[Kept]) -> None:
+    """Folders named 1, 2, 3 that have all changed are more likely the next section's than new attempts."""
+    attempts = [attempt for row in before.rows for attempt in row.attempts]
+    numbered = {one.reference for one in attempts if re.fullmatch(r"folder:\d{1,3}", one.reference)}
+    again = [one for one in kept if f"folder:{one.hand_in.names}" in numbered]
+    if len(again) > 1 and {one.id for one in again}.isdisjoint(one.hand_in_id for one in attempts):
+        raise Slip(
+            f"The folders {_some(one.hand_in.names for one in again)} have been graded before, each with other "
+            "work, so nothing was stored. If these are another section's students, name the folders by their "
+            "email addresses."
         )
 
 

@@ -82,18 +82,16 @@ def _moves(
     before: Connection, after: Connection, kind: Kind, assignment: str | None, student: Student | None
 ) -> list[Move]:
     was, now = people.directory(before), people.directory(after)
-    if regrouped(was, now) or (not assignment and kind in ("policy", "undo")):
-        names = suites.names(before)
-    else:
-        names = [name for name in suites.names(before) if name == assignment]
-    one, remaining = student if kind == "decision" else None, suites.names(after)
-    return [
-        move
-        for name in names
-        for move in moves(
-            standings(before, name, one), standings(after, name, one) if name in remaining else None, now
-        )
-    ]
+    earlier, later = suites.names(before), suites.names(after)
+    is_general = regrouped(was, now) or (not assignment and kind in ("policy", "undo"))
+    one = student if kind == "decision" else None
+    found: list[Move] = []
+    for name in sorted({*earlier, *later}):
+        if is_general or name == assignment:
+            old = standings(before, name, one) if name in earlier else None
+            new = standings(after, name, one) if name in later else None
+            found += moves(old, new, now, first_scores=kind == "undo")
+    return found
 
 
 def regrouped(before: Directory, after: Directory) -> bool:

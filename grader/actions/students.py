@@ -11,7 +11,7 @@ from grader.actions.steps import Outcome, new_step
 from grader.errors import GraderError, Slip
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
-from grader.gradebook.people.facts import Edit, Join, Mention, Split
+from grader.gradebook.people.facts import Edit, Join, Mention, Removal, Split
 from grader.gradebook.people.student import Student, differ, key_in
 from grader.gradebook.storage import people, records, suites
 from grader.identity import make_key, name_words, storable
@@ -42,7 +42,7 @@ def _unmatched(connection: Connection) -> list[Unmatched]:
     for assignment in suites.names(connection):
         for student in (row.student for row in standings(connection, assignment).rows if row.attempts):
             uses[assignment, name_words(student.name)] += 1
-            if not student.enrolled:
+            if not (student.enrolled or student.has_left):
                 strangers[student.id] = student
     # Two of one name who handed in the same assignment may well be two people.
     shared = {words for (_, words), count in uses.items() if count > 1}
@@ -73,9 +73,9 @@ def link(
                 f"{one.name} ({one.key}) and {other.name} ({other.key}) have different ids in one system, "
                 "so they were not linked. Are they one person?"
             )
-        kept = people.add(step.connection, step.number, [Join(other.reference, one.reference)]).owners[
-            one.reference
-        ]
+        kept = people.add(
+            step.connection, step.number, [Join(other.all_references, one.all_references)]
+        ).owners[one.reference]
         step.outcome.what = f"Linked {_linked(one, other)}"
         step.outcome.notes.append(f"{kept.name} is now {', '.join(kept.keys)}.")
     return step.outcome
@@ -86,7 +86,9 @@ def link_namesakes(book: Gradebook, who: str | None = None) -> Outcome:
     with new_step(book, who, "link") as step:
         pairs = [(one, other) for one, other in _unmatched(step.connection) if other]
         if pairs:
-            people.add(step.connection, step.number, [Join(o.reference, one.reference) for one, o in pairs])
+            people.add(
+                step.connection, step.number, [Join(o.all_references, one.all_references) for one, o in pairs]
+            )
             step.outcome.what = f"Linked by name: {', '.join(_linked(*pair) for pair in pairs[:3])}"
             step.outcome.what += f" and {len(pairs) - 3} more" if pairs[3:] else ""
             step.outcome.notes += [f"{one.key} is now {other.name} ({other.key})." for one, other in pairs]
@@ -120,10 +122,16 @@ def set_group(
     found = [*map(book.student, names), *([group] if names and group.enrolled else [])]
     members = list({member.id: member for member in found}.values())
     with new_step(book, who, "link", assignment, group) as step:
-        value = [records.references_of(member) for member in members] or None
+        value = [member.all_references for member in members] or None
         records.decide(step.connection, step.number, assignment, group, "group", value)
         listed = ", ".join(member.name for member in members) or "nobody else"
         step.outcome.what = f"Hand-ins of {group.name} count for {listed}"
+        step.outcome.notes += [
+            f"{member.name} has also handed in alone, and that attempt counts. You can choose another for them."
+            for member in members
+            for row in standings(step.connection, assignment, member).rows
+            if row.attempt and not row.attempt.group
+        ]
     return step.outcome
 
 
@@ -165,7 +173,7 @@ def edit(
     with new_step(book, who, "student", student=student) as step:
         step.settles(f"student/{student.id}", seen)
         _require_free(step.directory, key, student)
-        people.add(step.connection, step.number, [Edit(student.reference, name, email if key else None)])
+        people.add(step.connection, step.number, [Edit(student.all_references, name, email if key else None)])
         changes = [f"name {student.name} → {name}"] if name else []
         changes += [f"address {student.email or 'none'} → {key.removeprefix('email:')}"] if key else []
         step.outcome.what = f"Changed {' and '.join(changes)}" if changes else ""
@@ -175,7 +183,7 @@ def edit(
 def remove(book: Gradebook, student: Student, who: str | None = None) -> Outcome:
     """Leaves a student out of every table, sheet and report, and ends their access. Nothing is deleted."""
     with new_step(book, who, "student", student=student) as step:
-        people.add(step.connection, step.number, [Edit(student.reference, removed=True)])
+        people.add(step.connection, step.number, [Removal(student.all_references, student.name)])
         step.outcome.what = f"Removed {student.name} ({student.key})"
     return step.outcome
 

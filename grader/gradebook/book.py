@@ -112,7 +112,7 @@ def standings(
 ) -> Standings:
     """As this transaction sees them. `student` may have been read before it began."""
     directory = people.directory(connection)
-    student = student and (directory.first_owner(records.references_of(student)) or student)
+    student = student and (directory.first_owner(student.all_references) or student)
     found = records.load(connection, assignment, pinned_id(connection, assignment), student)
     return scores.standings(found, directory, student, as_student_at)
 

@@ -64,7 +64,7 @@ class Model:
         elif kind == "policy":
             self.rules[facts[0]] = facts[1]
         elif kind == "remove":
-            self.removed |= {facts[0]} & self.known
+            self.removed.add(facts[0])
         else:
             self.decided[kind, facts[0]] = facts[1]
 

@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from grader.actions import regrading
+from grader.actions.downloads import Download, grade_download
 from grader.actions.exporting import Unfinished, require_finished
 from grader.actions.wording import condition_lines
 from grader.errors import GraderError, Slip
@@ -274,3 +275,27 @@ def test_a_preview_stores_nothing_and_a_regrade_only_what_is_new(book):
     regrade(book, RIGHT)
     after = stored_bytes(book)
     assert (scores(book), regrade(book, RIGHT).moves, stored_bytes(book)) == ({"ada": 100}, [], after)
+
+
+@pytest.mark.parametrize("system", ["folder", "moodle", "canvas"])
+def test_the_same_download_again_does_not_displace_a_file_that_came_by_email(book, system):
+    facts = {"system": system, "sequence": 5 * (system == "canvas")}
+    download = [hand_in("7", name="Ola Li", **facts), hand_in("8", name="Per Berg", **facts)]
+    grade_all(book, download, Given(lambda _: result(0)))
+    with Download("fix.py", "pca", [hand_in("ola li", "fixed")]) as alone:
+        alone.attribute(book.directory(), "ola li")
+        grade_download(book, alone, lambda: pin(book), RIGHT)
+    assert grade_all(book, download, RIGHT).outcome.step is None
+    assert scores(book) == {"Ola Li": 100, "Per Berg": 40}
+    facts["sequence"] *= 2
+    grade_all(book, [hand_in("7", "new", name="Ola Li", **facts), download[1]], Given(lambda _: result(0.5)))
+    assert scores(book) == {"Ola Li": 70, "Per Berg": 40}
+
+
+def test_the_next_sections_numbered_folders_take_nobodys_place(book):
+    grade_all(book, [hand_in("1"), hand_in("2")], RIGHT)
+    with pytest.raises(Slip, match="another section"):
+        grade_all(book, [hand_in("1", "B"), hand_in("2", "C")], RIGHT, insist=False)
+    assert grade_all(book, [hand_in("1", "B"), hand_in("2")], RIGHT, insist=False).outcome.step
+    with pytest.raises(Slip, match="no hand-in"):
+        grade_all(book, [pdf("sheet.csv")], RIGHT, insist=False)

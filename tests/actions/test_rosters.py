@@ -169,3 +169,17 @@ def test_an_edited_or_removed_student(book):
     assert (addresses(book), scores(book)) == ([("Kari Moen", "km@x.edu")], {"Kari Moen": 100})
     with pytest.raises(GraderError, match="was removed"):
         book.student("t@x.edu")
+
+
+def test_namesakes_with_one_row_number_in_two_sections_stay_two(book):
+    sections = [("1,Ola Li,o1@x.edu", "2,Kari Berg,k@x.edu"), ("1,Ola Li,o2@x.edu", "2,Ida Moen,i@x.edu")]
+    for rows in sections * 2:
+        roster(book, "ID,Name,Email", *rows)
+    assert [email for name, email in addresses(book) if name == "Ola Li"] == ["o1@x.edu", "o2@x.edu"]
+
+
+def test_who_has_left_the_roster_needs_no_link(book):
+    roster(book, "Name,Email", "Ada,a@x.edu", "Bob,b@x.edu")
+    grade(book, hand_in("b@x.edu"))
+    roster(book, "Name,Email", "Ada,a@x.edu", replace=True)
+    assert students.unmatched(book) == []

@@ -74,3 +74,22 @@ def test_a_removed_student_has_no_access_until_that_is_undone(book):
     assert tokens.holder(book, token) is None
     undo(book)
     assert (tokens.holder(book, token).name, only(book).score) == ("ada", 100)
+
+
+def test_undoing_a_corrected_address_leaves_later_steps_standing(book):
+    roster(book, "Name,Email", "Kari Berg,k@x.edu")
+    grade(book, hand_in("kari"))
+    typo = students.edit(book, book.student("k@x.edu"), email="typo@x.edu").step
+    (token,) = tokens.issue(book, [book.student("typo@x.edu")])
+    students.link(book, "folder:kari", "typo@x.edu")
+    students.edit(book, book.student("typo@x.edu"), name="Kari Moen", email="km@x.edu")
+    undo(book, typo)
+    assert (tokens.holder(book, token).student.email, scores(book)) == ("km@x.edu", {"Kari Moen": 100})
+
+
+def test_a_removal_outlasts_the_download_that_brought_the_student(book):
+    first = grade(book, hand_in("test")).outcome.step
+    students.remove(book, book.student("test"))
+    undo(book, first)
+    grade(book, hand_in("test"))
+    assert scores(book) == {}

@@ -5,7 +5,7 @@ import pytest
 from grader.actions.decisions import override
 from grader.actions.students import unmatched
 from grader.actions.undoing import undo
-from grader.errors import GraderError
+from grader.errors import GraderError, Slip
 from tests.books import fill, grade, hand_in, only, result, roster, scores, set_policy
 
 HEAD = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)"
@@ -87,6 +87,21 @@ def test_an_extension_in_moodle_holds(book):
     status = f'"{SUBMITTED} - Extension granted until: Friday, 18 September 2026, 11:59 PM"'
     fill(book, HEAD, f'Participant 1,Kari N,k@x.edu,{status},,20.00,"17 September 2026, 9:00 PM"')
     assert (only(book).score, only(book).flags) == (100, ["extension"])
+    play(book, "17")
+    assert only(book).score == 100
+
+
+def test_a_worksheet_from_before_anyone_handed_in_is_refused(book):
+    for key, name in (("1", "Kari N"), ("2", "Ola H")):
+        grade(book, moodle(key, name))
+    rows = (
+        "Participant 1,Kari N,k@x.edu,No submission,,20.00,-",
+        "Participant 2,Ola H,o@x.edu,No submission,,20.00,-",
+    )
+    with pytest.raises(Slip, match="older than the download"):
+        fill(book, HEAD, *rows)
+    fill(book, HEAD, *rows, insist=True)
+    assert [move[2:4] for move in undo(book).moves] == [(None, 100)] * 2
 
 
 def test_worksheets_join_a_student_across_assignments_and_keep_namesakes_apart(book):
@@ -122,7 +137,7 @@ def test_a_group_whose_number_is_also_a_participants(book, worksheet_first):
     grade(book, moodle("41", "Lab 1 Team 2"), result(1))
     grade(book, moodle("42", "Lab 2 Team 1"), result(0))
     for _ in range(2):
-        fill(book, HEAD + ",Group", *rows)
+        assert fill(book, HEAD + ",Group", *rows).outcome.moves == []
         assert scores(book) == {"Ada": 100, "Bob": 40, "Cem": None, "Dag": 100}
     assert scores(book, student=book.student("Dag")) == {"Dag": 100}
     assert unmatched(book) == []

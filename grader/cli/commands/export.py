@@ -74,6 +74,7 @@ def command(
         read_limited,
         write_output,
     )
+    from grader.errors import Slip
     from grader.lms.sheets import read_sheet
     from grader.lms.spreadsheet import MAX_BYTES
     from grader.reports.exports import export, format_of
@@ -82,6 +83,13 @@ def command(
     kind = kind or (format_of(output.name) if output else None)
     if not sheet and (column or out_of or encoding):
         raise click.UsageError("--column, --out-of and --encoding go with --sheet.")
+    if (
+        output
+        and output.is_file()
+        and output.suffix.lower() in (".zip", ".py", ".ipynb", ".toml")
+        and not force
+    ):
+        raise Slip(f"{output} exists and is no table, so it was not replaced.")
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
         table = book.standings(assignment)

@@ -24,7 +24,7 @@ from grader.cli.options import (
 @click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
 )
-@click.option("--student", help="Whose work this is, for a single hand-in.")
+@click.option("--student", help="Whose work this is, for a single hand-in: a name, an address or a key.")
 @force_option
 @db_option
 @jobs_option
@@ -83,6 +83,8 @@ def command(
             grader = Grader(await_workers(), partial(with_progress, label=assignment))
             download.require_usable(batch.unused_lines(), insist=force)
             with open_gradebook(db, create=True) as book:
+                if student:
+                    download.attribute(book.directory(), student)
                 cases = partial(pinned_cases, book, course, assignment)
                 done = grade_download(
                     book, download, cases, grader, insist=force, show=show if junit or as_json else None
@@ -93,7 +95,8 @@ def command(
         echo_lines(score_lines(done.table, done.table.rows))
     remarks = [*batch.unused_lines(), *done.summary(), *condition_lines([done.table])]
     echo_lines(map(escaped, remarks + outdated_note(course, assignment, done.cases)), err=True)
-    echo_outcome(done.outcome, db, err=True, unchanged="Nothing was new, so there is no step to undo.")
+    unchanged = "These hand-ins were stored by an earlier step, which `grader history` shows."
+    echo_outcome(done.outcome, db, err=True, unchanged=unchanged)
     done.require_no_faults("The same command tries them again.")
 
 

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from grader.errors import GraderError
 from grader.gradebook.people import matching
-from grader.gradebook.people.facts import Edit, Fact, Inherited, Join, Mention, Split
+from grader.gradebook.people.facts import Edit, Fact, Inherited, Join, Mention, Removal, Split
 from grader.gradebook.people.student import Student, differ, is_unique, key_in
 from grader.identity import PERSONAL_KINDS, folded, kind_of, make_key, name_words, storable, value_of
 
@@ -53,6 +53,12 @@ class Directory:
         near = [s for s in self.present if words and all(word in folded(s.name) for word in words)]
         hint = f" Did you mean {_listed(near[:5])}?" if near else " `grader roster` lists them."
         raise GraderError(f"The gradebook has no student {text!r}.{hint}")
+
+    def knows(self, text: str) -> bool:
+        """Whether `text` fits anyone at all."""
+        return bool(
+            self._meant(storable(unicodedata.normalize("NFC", text.strip())), list(self.students.values()))
+        )
 
     def _meant(self, text: str, among: list[Student]) -> list[Student]:
         words, values = name_words(text), (text, text.lower())
@@ -109,12 +115,17 @@ class Directory:
         match fact:
             case Mention():
                 self._mention(number, fact)
-            case Join(first, second) if first in self.owners and second in self.owners:
-                self._join(self.owners[first], self.owners[second])
+            case Join(first, second) if (one := self.first_owner(first)) and (
+                other := self.first_owner(second)
+            ):
+                self._join(one, other)
             case Split(reference) if reference in self.owners:
                 self._split(number, reference)
-            case Edit(reference) if reference in self.owners:
-                self._edit(self.owners[reference], fact)
+            case Edit(references) if student := self.first_owner(references):
+                self._edit(student, fact)
+            case Removal(references, name):
+                absent = Student(number, name, keys=[key_in(references[0])], references={references[0]: name})
+                (self.first_owner(references) or self._adopt(absent)).removed = True
             case Inherited(fields):
                 self._adopt(Student(**fields))
 
@@ -189,9 +200,7 @@ class Directory:
         ):
             self._give(student, key, Mention("roster", [key], student.name, True))
         if edit.enrolled is not None:
-            student.enrolled = edit.enrolled
-        if edit.removed is not None:
-            student.removed = edit.removed
+            student.enrolled, student.has_left = edit.enrolled, not edit.enrolled
 
 
 def _indexed(key: str) -> str:

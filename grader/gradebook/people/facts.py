@@ -43,8 +43,10 @@ class Mention:
 
 @dataclass(slots=True)
 class Join:
-    first: str
-    second: str
+    """Like the facts below, it names a student by all their references, in case one is undone."""
+
+    first: list[str]
+    second: list[str]
 
 
 @dataclass(slots=True)
@@ -58,11 +60,18 @@ class Split:
 class Edit:
     """What is None stays as it is."""
 
-    reference: str
+    references: list[str]
     name: str | None = None
     email: str | None = None
     enrolled: bool | None = None
-    removed: bool | None = None
+
+
+@dataclass(slots=True)
+class Removal:
+    """It holds even if the step that brought the student is undone, and they come again with another."""
+
+    references: list[str]
+    name: str
 
 
 @dataclass(slots=True)
@@ -72,6 +81,8 @@ class Inherited:
     fields: dict[str, Any]
 
 
-Fact: TypeAlias = Mention | Join | Split | Edit | Inherited
+Fact: TypeAlias = Mention | Join | Split | Edit | Removal | Inherited
 
-FACTS: dict[str, type[Fact]] = {kind.__name__: kind for kind in (Mention, Join, Split, Edit, Inherited)}
+FACTS: dict[str, type[Fact]] = {
+    kind.__name__: kind for kind in (Mention, Join, Split, Edit, Removal, Inherited)
+}

@@ -48,6 +48,8 @@ class Student:
     """Whether `name` is a person's, and not just a folder's or a label such as "Participant 7"."""
     enrolled: bool = False
     """On a roster or an LMS's sheet."""
+    has_left: bool = False
+    """Was on the roster, until one that lacks them replaced it."""
     removed: bool = False
     keys: list[str] = field(default_factory=list)
     """As commands show and take them. An address or a number that was corrected is no longer here."""
@@ -68,9 +70,14 @@ class Student:
 
     @property
     def reference(self) -> str:
-        """The one that stands for `key`."""
-        key = key_in(self.key)
-        return next(reference for reference in self.references if key_in(reference) == key)
+        """The oldest of the kind that `key` is, so that undoing a correction leaves it theirs."""
+        kind = kind_of(self.key)
+        return next(reference for reference in self.references if kind_of(reference) == kind)
+
+    @property
+    def all_references(self) -> list[str]:
+        """With `reference` first."""
+        return list(dict.fromkeys([self.reference, *self.references]))
 
     @property
     def identity(self) -> Identity:

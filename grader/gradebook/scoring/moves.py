@@ -14,22 +14,46 @@ class Move(NamedTuple):
     remark: str = ""
 
 
-def moves(before: Standings, after: Standings | None, directory: Directory) -> list[Move]:
-    """A first score is no move. `directory` is that of `after`, in which two students may have become one."""
+def moves(
+    before: Standings | None, after: Standings | None, directory: Directory, first_scores: bool = False
+) -> list[Move]:
+    """`directory` is that of `after`, in which two students may have become one.
+
+    A student's first score is a move only with `first_scores`.
+    """
     now = {row.student.id: row for row in after.rows} if after else {}
-    names, found = before.names, []
-    for was in before.rows:
-        if was.score is None and was.status in ("not_handed_in", "waiting") and not was.attempts[1:]:
-            continue
-        owner = directory.first_owner([was.student.reference, *was.student.references])
+    by_groups = {row.attempt.hand_in_id for row in now.values() if row.attempt and row.attempt.group}
+    found, seen = [], set()
+    for was in before.rows if before else ():
+        owner = directory.first_owner(was.student.all_references)
         new = now.get(owner.id) if owner else None
-        remark = ""
+        is_first = was.score is None and all(attempt.status == "waiting" for attempt in was.attempts)
+        went_to_members = not new and was.attempt and was.attempt.hand_in_id in by_groups
+        if is_first or went_to_members:
+            continue
+        seen.add(owner and owner.id)
+        score, remark = new.score if new else None, ""
         if new and new.overrides == was.overrides != {} and new.raw_score != was.raw_score:
-            remark = f"the override stands; the raw mark goes from {_shown(was.raw_score)} to {_shown(new.raw_score)}"
-        score = new.score if new else None
+            change = f"from {_shown(was.raw_score)} to {_shown(new.raw_score)}"
+            remark = f"the override stands; the raw mark goes {change}"
         if score != was.score or remark:
-            found.append(Move(before.assignment, names[was.student.id], was.score, score, remark))
-    return found
+            found.append((was.student.id, was.score, score, remark))
+    moved = _named(before, found)
+    if first_scores:
+        moved += _named(
+            after, [(n, None, r.score, "") for n, r in now.items() if n not in seen and r.score is not None]
+        )
+    return moved
+
+
+def _named(table: Standings | None, found: list[tuple[int, float | None, float | None, str]]) -> list[Move]:
+    if not (table and found):
+        return []
+    names = table.names
+    return [
+        Move(table.assignment, names[number], before, after, remark)
+        for number, before, after, remark in found
+    ]
 
 
 def _shown(score: float | None) -> str:

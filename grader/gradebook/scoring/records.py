@@ -47,6 +47,8 @@ class Arrival(NamedTuple):
     name: str
     origin: str
     flagged_late: bool
+    alone: bool
+    """The instructor gave it by itself, as for a file that came by email, and not in a class's download."""
     fetched_at: datetime | None
     originals: str | None
     """The digest of the list of its files as they came."""

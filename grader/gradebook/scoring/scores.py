@@ -72,7 +72,7 @@ def _standing(
     raised = _flags(standing, policy, bool(extension))
     raised |= {"chosen_attempt"} if chosen else order.flags
     if policy.attempt == "best":
-        raised -= {"order_unknown", "older_seen_again"}
+        raised -= {"order_unknown", "older_seen_again", "older_download"}
     if standing.attempt and standing.attempt.hand_in_id in records.by_other_cases:
         raised.add("other_cases")
     standing.flags = [flag for flag in FLAG_TEXT if flag in raised] if raised else []
@@ -89,9 +89,9 @@ def _candidates(standing: Standing, policy: Policy) -> list[Attempt]:
 
 
 def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
-    """The later of ours and the LMS's."""
+    """The later of ours and the LMS's. A sheet that lacks it may be an old one, so it takes none away."""
     ours = dossier.decisions.get(("extension", ""))
-    listed = [one.extended_until for one in dossier.listings if one.state or one.extended_until]
+    listed = [one.extended_until for one in dossier.listings if one.extended_until]
     times = (ours and datetime.fromisoformat(ours), policy.instant(listed[-1]) if listed else None)
     return max(filter(None, times), default=None)
 

@@ -37,7 +37,7 @@ def timeline(
     events: list[tuple[float, Arrival | Listing, str | None]] = [(a.id, a, group) for a, group in arrivals]
     events += [(listing.after + 0.5, listing, None) for listing in listings]
     for _, event, group in sorted(events, key=lambda one: one[0]):
-        source = sources[kind_of(event.reference)]
+        source = sources["alone" if isinstance(event, Arrival) and event.alone else kind_of(event.reference)]
         if isinstance(event, Arrival):
             source.arrive(event, group, grades.get(event.hand_in_id))
         else:
@@ -45,8 +45,9 @@ def timeline(
     used = [source for source in sources.values() if source.attempts]
     for source in used:
         source.settle()
-    used.sort(key=lambda source: source.last_came[source.attempts[-1].hand_in_id])
-    attempts = list({one.hand_in_id: one for source in used for one in source.attempts}.values())
+    used.sort(key=lambda source: source.became_last[source.attempts[-1].hand_in_id])
+    newest_first = {one.hand_in_id: one for source in used[::-1] for one in source.attempts[::-1]}
+    attempts = list(newest_first.values())[::-1]
     if len(used) > 1 and all(policy.instant(one.submitted_at) for one in attempts):
         attempts.sort(key=lambda one: (policy.instant(one.submitted_at), one.sequence))
     return Timeline(attempts, used[-1].flags if used else set())
@@ -64,8 +65,8 @@ class _Source:
 
     attempts: list[Attempt] = field(default_factory=list)
     flags: set[Flag] = field(default_factory=set)
-    last_came: dict[int, int] = field(default_factory=dict)
-    """By hand-in: the number of its latest arrival."""
+    became_last: dict[int, int] = field(default_factory=dict)
+    """By hand-in: the arrival that last brought it as news. The same download again brings none."""
     _known: dict[int, Attempt] = field(default_factory=dict)
     _is_ordered: bool = False
     """Whether the system itself dates or numbers its hand-ins."""
@@ -95,22 +96,24 @@ class _Source:
             )
         attempt = self._known[number]
         attempt.flagged_late, attempt.originals = arrival.flagged_late, arrival.originals or attempt.originals
-        if arrival.submitted_at or arrival.sequence:
+        is_ordered = arrival.submitted_at or arrival.sequence
+        if is_new or arrival.alone or not (is_ordered or attempt is self.attempts[-1]):
+            self.became_last[number] = arrival.id
+        if is_ordered:
             self._is_ordered = True
-            self.last_came.setdefault(number, arrival.id)
             self.attempts += [attempt] if is_new else []
         else:
-            self.last_came[number] = arrival.id
-            self._place(attempt, is_new, arrival.fetched_at)
+            self._place(attempt, is_new, arrival)
 
-    def _place(self, attempt: Attempt, is_new: bool, fetched_at: datetime | None) -> None:
+    def _place(self, attempt: Attempt, is_new: bool, arrival: Arrival) -> None:
+        fetched_at = arrival.fetched_at
         gap = fetched_at - self._fetched_at if fetched_at and self._fetched_at else timedelta()
         if self.attempts and attempt is self.attempts[-1]:
             self._fetched_at = max(filter(None, (fetched_at, self._fetched_at)), default=None)
             self._in_doubt = None
-            self.flags.discard("older_seen_again")
+            self.flags -= {"older_seen_again", "older_download"}
         elif gap < -CLOCK_SLACK:
-            self.flags.add("older_seen_again")
+            self.flags.add("older_download" if is_new else "older_seen_again")
             if is_new:
                 self.attempts.insert(len(self.attempts) - 1, attempt)
         elif gap <= CLOCK_SLACK and not is_new and _looks_outdated(attempt, self.attempts[-1]):
@@ -120,7 +123,7 @@ class _Source:
             self._make_last(attempt)
             self._fetched_at, self._came_back = fetched_at, not is_new
             # A folder is what it holds now. An LMS's download may be an old one.
-            self._is_order_sure = gap > CLOCK_SLACK or kind_of(attempt.reference) == "folder"
+            self._is_order_sure = gap > CLOCK_SLACK or arrival.alone or kind_of(attempt.reference) == "folder"
 
     def _make_last(self, attempt: Attempt) -> None:
         self.attempts = [*(other for other in self.attempts if other is not attempt), attempt]

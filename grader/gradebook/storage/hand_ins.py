@@ -81,7 +81,9 @@ def mentions(assignment: str, hand_in: HandIn) -> list[Mention]:
     return [Mention.of_author(author, assignment) for author in hand_in.students]
 
 
-def arrive(connection: Connection, step: int | None, assignment: str, batch: Iterable[Kept]) -> None:
+def arrive(
+    connection: Connection, step: int | None, assignment: str, batch: Iterable[Kept], alone: bool = False
+) -> None:
     """In this order. The directory must learn their `mentions` too."""
     rows = [
         {
@@ -91,6 +93,7 @@ def arrive(connection: Connection, step: int | None, assignment: str, batch: Ite
             "name": author.name,
             "origin": hand_in.origin,
             "flagged_late": hand_in.flagged_late,
+            "alone": alone,
             "fetched_at": hand_in.fetched_at,
             "originals": originals,
         }

@@ -83,11 +83,7 @@ def decide(
     subject: str = "",
 ) -> None:
     row = {"step_id": step, "assignment": assignment, "kind": kind, "subject": subject, "value": value}
-    connection.execute(insert(decisions), row | {"student": references_of(student)})
-
-
-def references_of(student: Student) -> list[str]:
-    return list(dict.fromkeys([student.reference, *student.references]))
+    connection.execute(insert(decisions), row | {"student": student.all_references})
 
 
 def add_listings(

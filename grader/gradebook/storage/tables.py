@@ -165,6 +165,7 @@ arrivals = Table(
     Column("name", AnyText, nullable=False),
     Column("origin", AnyText, nullable=False),
     Column("flagged_late", Boolean, nullable=False),
+    Column("alone", Boolean, nullable=False),
     Column("fetched_at", Moment),
     Column("originals", ForeignKey("contents.digest")),
 )

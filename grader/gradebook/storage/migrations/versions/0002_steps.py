@@ -102,8 +102,8 @@ def _create_tables() -> dict[str, sa.Table]:
     )
     table(
         "arrivals", key(), step(), needs("hand_in_id", sa.Integer, "hand_ins.id"), needs("reference"),
-        needs("name"), needs("origin"), needs("flagged_late", sa.Boolean), may_have("fetched_at"),
-        may_have("originals", points_at="contents.digest"), indexed="hand_in_id reference",
+        needs("name"), needs("origin"), needs("flagged_late", sa.Boolean), needs("alone", sa.Boolean),
+        may_have("fetched_at"), may_have("originals", points_at="contents.digest"), indexed="hand_in_id reference",
     )
     table(
         "results", key(), needs("digest", points_at="contents.digest"), needs("status"),
@@ -251,6 +251,7 @@ def _arrivals() -> Iterator[Row]:
         yield arrival | {
             "origin": row["origin"],
             "flagged_late": bool(row["flagged_late"]),
+            "alone": False,
             "fetched_at": row.get("fetched_at"),
         }
 
