@@ -34,6 +34,8 @@ class Outline(Model):
     """The exercises' names, by assignment."""
     supplied: dict[str, list[str]] = {}  # noqa: RUF012
     """The names of the functions that each assignment's starter comes with."""
+    answers: dict[str, dict[str, bool]] = {}  # noqa: RUF012
+    """Each assignment's questions with no inputs, and whether a variable of its name holds the answer."""
     modules: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
     """For each assignment with several modules, the exercises in each."""
     files: dict[str, list[str]] = {}  # noqa: RUF012
@@ -119,6 +121,7 @@ class SourceCourse(CourseHandle):
             if stored.version == digest(stored.sources):
                 return stored
         from grader.course.data import file_paths, files_read
+        from grader.course.declarations import Answer
 
         course, code = self.load(), self._code()
         found = code.union(*map(files_read, course.assignments))
@@ -127,6 +130,12 @@ class SourceCourse(CourseHandle):
             version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
             supplied={a.name: [function.__name__ for function in a.supplied] for a in course.assignments},
+            answers={
+                a.name: {
+                    one.name: not (one.probe or one.tests) for one in a.exercises if isinstance(one, Answer)
+                }
+                for a in course.assignments
+            },
             modules={
                 a.name: {module: list(names) for module, names in a.modules.items()}
                 for a in course.assignments

@@ -97,7 +97,7 @@ def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -
             classes.append((str(path) if student is None else "", inside))
         _keep_apart(alone, wanted)
         if student is None:
-            _share_folders(alone, neighbors)
+            _share_folders(alone, neighbors, wanted)
         found = layout.join(classes, wanted)
         order: dict[tuple[str, str], int] = {}
         for attempt in found.attempts:
@@ -136,11 +136,16 @@ def modules_beside(file: Path, wanted: Wanted) -> list[Path]:
     return []
 
 
-def _share_folders(alone: list[tuple[Parcel, Path]], neighbors: dict[Path, Neighbors]) -> None:
+def _share_folders(
+    alone: list[tuple[Parcel, Path]], neighbors: dict[Path, Neighbors], wanted: Wanted
+) -> None:
     """After a pattern such as `class/*.py`, the files beside a `pca.py` are classmates' too."""
-    for folder, count in Counter(path.parent for _, path in alone).items():
-        if count > 1 and folder in neighbors:
-            neighbors[folder].shared = True
+    counts = Counter(path.parent for _, path in alone)
+    for parcel, path in alone:
+        if counts[path.parent] > 1 and path.parent in neighbors:
+            neighbors[path.parent].shared = True
+            if wanted.has_unnamed_work:
+                parcel.neighbors = None
 
 
 def _as_child(entry: Node) -> Node:

@@ -31,7 +31,11 @@ def guess_assignment(path: Path, candidates: Sequence[Wanted], translate: Transl
 
 def _by_content(node: tree.Node, candidates: Sequence[Wanted]) -> list[Wanted]:
     with ExitStack() as stack:
-        any_exercise = Wanted("", frozenset(name for wanted in candidates for name in wanted.functions))
+        any_exercise = Wanted(
+            "",
+            frozenset(name for wanted in candidates for name in wanted.functions),
+            variables=frozenset(name for wanted in candidates for name in wanted.variables),
+        )
         files = Files(list_files([node], stack, []), any_exercise)
         modules = [files.module(path) for path in files.entries if names.is_code(path)]
     if by_name := [wanted for wanted in candidates if any(names.is_named(m.name, wanted) for m in modules)]:

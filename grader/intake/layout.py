@@ -7,7 +7,7 @@ from itertools import islice
 
 from grader.errors import GraderError
 from grader.identity import Identity
-from grader.intake import downloads, names
+from grader.intake import downloads, names, scan
 from grader.intake.handin import Unused
 from grader.intake.joining import are_parts
 from grader.intake.limits import Refused
@@ -213,7 +213,7 @@ def _wrapped(entry: Node, archived: bool, wanted: Wanted, stack: ExitStack, dept
 def _by_name(entries: list[Node], wanted: Wanted) -> Class:
     found = Class()
     shared = _shared_modules(entries, wanted)
-    neighbors = Neighbors(lambda: entries, wanted, shared=True)
+    neighbors = Neighbors(lambda: list(shared) if wanted.has_unnamed_work else entries, wanted, shared=True)
     attempts: dict[str, Parcel] = {}
     for entry in entries:
         if entry in shared:
@@ -248,6 +248,14 @@ def _shared_modules(entries: list[Node], wanted: Wanted) -> dict[Node, Message]:
         imported |= module.names_beside
         if module.is_tooling:
             found[entry] = NO_STUDENT
-        elif module.text.strip() and not any(f"def {name}" in module.text for name in wanted.functions):
+        elif (
+            module.text.strip()
+            and not module.defined
+            and not scan.bound_names(module.text) & wanted.functions
+        ):
             idle.append(entry)
-    return found | {entry: SHARED for entry in idle if names.stem(names.original(entry.name)) in imported}
+    helpers = {entry: SHARED for entry in idle if names.stem(names.original(entry.name)) in imported}
+    # Where work has no name to tell it by, a classmate's import must not turn a student into a helper.
+    if wanted.has_unnamed_work and len(loose) - len(found) - len(helpers) > 1:
+        return found
+    return found | helpers

@@ -64,7 +64,7 @@ class Module:
 
     @cached_property
     def defined(self) -> dict[str, str]:
-        return scan.definitions(self.text, self.wanted.functions)
+        return scan.definitions(self.text, self.wanted.functions, self.wanted.variables)
 
     @cached_property
     def work(self) -> dict[str, str]:

@@ -36,6 +36,10 @@ class Wanted:
     """If the assignment has several: each one's import name, with its exercises."""
     given: frozenset[str] = frozenset()
     """The paths of the course's own files in the kit. Grading has them, so they are no part of a hand-in."""
+    variables: frozenset[str] = frozenset()
+    """The exercises that are answered by assigning to their name."""
+    has_unnamed_work: bool = False
+    """Some exercise is answered under no name of its own, so any module may hold work."""
 
 
 def is_junk(entry: Node) -> bool:

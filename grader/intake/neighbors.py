@@ -76,9 +76,10 @@ class Neighbors:
         except Refused:
             return {}
         used = scan.words(importer.text)
-        if any(module.defined or module.problem for module in modules):
+        bound = {name for module in modules for name in scan.bound_names(module.text)}
+        if any(module.defined or module.problem for module in modules) or bound & self._wanted.functions:
             return {}
-        if not any(used & scan.bound_names(module.text) for module in modules):
+        if not used & bound:
             return {}
         loose = [module for module in modules if "/" not in module.path and not module.is_notebook]
         if rival := next((one for one in loose if one.content != loose[0].content), None):

@@ -72,7 +72,8 @@ def is_stub(definition: str) -> bool:
     `raise NotImplementedError`.
     """
     code = bare(definition)
-    if "def" not in code or re.search(r"\breturn\b", code):
+    has_no_body = code.startswith("class") and code.rstrip().endswith(":")
+    if not ("def" in code or has_no_body) or re.search(r"\breturn\b", code):
         return False
     return _STUB.fullmatch(_outside_brackets(code)) is not None
 
@@ -90,13 +91,21 @@ def _outside_brackets(code: str) -> str:
     return "".join(kept) + "\n(" * bool(depth)
 
 
-def definitions(text: str, names: Collection[str]) -> dict[str, str]:
-    """The last real definition of each of these names, without spacing, or "" if it has only stubs."""
+def definitions(text: str, names: Collection[str], variables: Collection[str] = ()) -> dict[str, str]:
+    """The last real definition of each of these names, without spacing, or "" if it has only stubs.
+
+    Those that are also `variables` are defined by an assignment, and their stub is `name = ...`.
+    """
     found: dict[str, str] = {}
     for statement in _STATEMENT.split(bare(text)):
         match = _DEFINITION.match(statement)
         if match and (name := match[1] or match[2]) in names:
             found[name] = found.get(name, "") if is_stub(statement) else "".join(statement.split())
+        elif variables and (match := _BINDING.match(statement)):
+            for name in words(match[2] or "").intersection(variables):
+                found[name] = (
+                    found.get(name, "") if _IDLE.fullmatch(statement) else "".join(statement.split())
+                )
     return found
 
 

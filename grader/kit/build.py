@@ -50,6 +50,7 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         exercises={name: list(suite.points)},
         modules={name: suite.workspace.modules},
         files={name: list(data)},
+        answers={name: course.outline.answers.get(name, {})},
         supplied={name: course.outline.supplied.get(name, [])},
     )
     grading = GradingMachine(

@@ -33,7 +33,17 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     supplied = frozenset(course.outline.supplied.get(assignment, ()))
     modules = tuple((name, tuple(own)) for name, own in course.outline.modules.get(assignment, {}).items())
     given = frozenset(course.outline.files.get(assignment, ()))
-    return Wanted(assignment, frozenset(exercises[assignment]), elsewhere, supplied, modules, given)
+    answers = course.outline.answers.get(assignment, {})
+    return Wanted(
+        assignment,
+        frozenset(exercises[assignment]),
+        elsewhere,
+        supplied,
+        modules,
+        given,
+        variables=frozenset(name for name, is_variable in answers.items() if is_variable),
+        has_unnamed_work=not all(answers.values()),
+    )
 
 
 class Phase:

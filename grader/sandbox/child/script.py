@@ -93,7 +93,7 @@ class Script:
         work: Names = {}
         self._run_all(self._lean(statements, file) if self.lean else statements, file, names, work)
         if not is_main:
-            present = {name for name, value in names.items() if not _is_among(value, self.stubs)}
+            present = {name for name, value in names.items() if not _is_among(value, [..., *self.stubs])}
             guarded = needed_from_guard(statements, self.exercises, present)
             self._run_all(steps(guarded, file, self._name, is_main), file, names, work)
         # Script code such as `covariance = covariance(z)` must not cost the function.
@@ -117,6 +117,8 @@ class Script:
                     self._undefined(fault, names, work)
                 else:
                     self.setbacks.add("failed", fault, statement.names - names.keys())
+            elif (name := _placeholder(statement)) in self.exercises and names.get(name, ...) is not ...:
+                self.setbacks.add("passed_over", ("", "", self._relative(file), statement.lineno, name))
             elif self._run(statement, file, names, work):
                 self._keep_work(statement, file, names, work)
 
@@ -215,6 +217,14 @@ class Script:
 
 def _source_of(file: str) -> str:
     return importlib.util.decode_source(Path(file).read_bytes())
+
+
+def _placeholder(statement: ast.stmt) -> str:
+    """The name in a starter's `name = ...`, or else the empty string."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)) if value is ...:
+            return name
+    return ""
 
 
 def _is_among(value: object, others: list[Any]) -> bool:
