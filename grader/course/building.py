@@ -20,6 +20,7 @@ from grader.course.declarations import Answer, Assignment, Edge, Exercise
 from grader.course.drawing import fair_cases, own_objection, require_repeatable
 from grader.course.fixed import build_fixed
 from grader.course.idle import idle_answers
+from grader.course.needs import modules_needed
 from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
 from grader.course.upstream import Upstream
@@ -44,13 +45,14 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
                 exercises.append(build_fixed(assignment, exercise, libraries, with_hidden=False))
             else:
                 exercises.append(_open_cases(assignment, Reference(assignment, exercise, libraries)))
-    return Suite(
+    suite = Suite(
         assignment=assignment.name,
         version=version,
         libraries=list(libraries),
         exercises=exercises,
         workspace=workspace_of(assignment),
     )
+    return _with_needs(suite, assignment)
 
 
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
@@ -63,7 +65,20 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
             else:
                 reference = Reference(assignment, exercise, practice.libraries)
                 exercises.append(_with_draws(assignment, reference, stored, "hidden", seed))
-    return practice.model_copy(update={"exercises": exercises})
+    return _with_needs(practice.model_copy(update={"exercises": exercises}), assignment)
+
+
+def _with_needs(suite: Suite, assignment: Assignment) -> Suite:
+    """A library that the cases are made of must be there, or its absence would look like the student's error."""
+    needed: set[str] = set()
+    for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
+        needed |= modules_needed(stored)
+        if absent := {module.partition(".")[0] for module in needed} - set(suite.libraries):
+            raise assignment.error(
+                exercise, f"its cases need {min(absent)}. Add that to the course's `libraries`"
+            )
+    workspace = suite.workspace.model_copy(update={"preloaded": tuple(sorted(needed))})
+    return suite.model_copy(update={"workspace": workspace})
 
 
 @contextmanager

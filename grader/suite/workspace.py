@@ -22,5 +22,7 @@ class Workspace(Model):
     """For a statement outside any function, where that is more than the usual limit."""
     memory_mib: int = 0
     """Where that is more than the usual limit."""
+    preloaded: tuple[str, ...] = ()
+    """The promised libraries' modules that the cases themselves are made of."""
     importable: tuple[str, ...] | None = None
     """In a kit's check, the only libraries that may be imported. At grading, any that is installed may."""

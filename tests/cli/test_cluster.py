@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from distributed import Client, Security
@@ -178,3 +179,13 @@ def test_off_loopback_needs_tls(course, hand_ins, run_grader, scheme):
         done = run_grader("grade", "sums", hand_ins, "--course", course, "--scheduler", address, expect=1)
         assert select.select([listener], [], [], 0)[0] == []
     assert "must be a tls:// address" in done.stderr
+
+
+def test_a_worker_runs_probes_and_checks(tmp_path, run_grader):
+    kinds = Path(__file__).parents[1] / "course" / "kinds"
+    with Dask(tmp_path) as dask:
+        dask.worker(kinds)
+        where = ["--course", kinds, "--db", tmp_path / "book.db", "--scheduler", dask.address_with(1)]
+        graded = small_course.records(run_grader("grade", "kinds", kinds / "class", "--json", *where))
+    assert graded["right"]["score"] == graded["right"]["max_score"]
+    assert "f is not zero there." in small_course.feedback(graded["wrong"])

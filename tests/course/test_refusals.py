@@ -1,6 +1,7 @@
 """What cannot be graded is refused as the suite is built, with the exercise and the real cause."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import linalg
 
@@ -77,6 +78,7 @@ class Model:
             lambda: Exercise(double, 1, "", vector, check=lambda y, x: via_the_solution(x)),
             "the solution double",
         ),
+        (lambda: exercise(np.sum, lambda rng: (pd.Series(rng.random(2)),)), "its cases need pandas"),
         (lambda: Exercise(picky, 1, "", vector), "add raises=KeyError"),
         (lambda: Exercise(keywords_only, 1, "", lambda rng: (1, 2)), "Call(x, name=value)"),
         (lambda: Exercise(Model.fit, 1, "", vector), "Make the class Model the exercise"),

@@ -204,7 +204,7 @@ def test_feedback_is_the_same_whatever_happens_on_hidden_cases(marks_for, suite)
 def test_a_near_miss_is_called_one_and_shows_digits_that_differ(marks_for):
     mark = marks_for("def spread(x): return x.std(axis=0) + 1e-6")["spread"]
     assert "near miss" in text(mark)
-    assert "1.000001, expected 1." in text(mark)
+    assert "3.000001, expected 3." in text(mark)
 
 
 def test_a_result_that_holds_earlier_ones_is_called_that(marks_for):

@@ -113,7 +113,7 @@ class Sandbox:
     ) -> Iterator[Session]:
         """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
         code = source.code.values()
-        modules = libraries.wanted_by(code, promised)
+        modules = [*libraries.wanted_by(code, promised), *workspace.preloaded]
         if withheld := libraries.withheld_from(code, promised, workspace.importable):
             # A module of the hand-in or of the course may have any name, in any folder.
             paths = (*source.files, *(file.path for file in workspace.data))
