@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         parts,
         shaped_like,
     )
+    from grader.suite.rules import Forbid, NoLoops, Unchanged
     from grader.suite.upgrades import Embedding
     from grader.values import Array, Plain, Probe
 
@@ -51,9 +52,11 @@ __all__ = [
     "Edge",
     "Embedding",
     "Exercise",
+    "Forbid",
     "LessonCase",
     "Message",
     "Mistake",
+    "NoLoops",
     "Option",
     "Plain",
     "Plot",
@@ -62,6 +65,7 @@ __all__ = [
     "SameText",
     "Table",
     "Test",
+    "Unchanged",
     "UpToSign",
     "changed_argument",
     "eigenpairs",
@@ -80,6 +84,7 @@ _MODULES = (
     "values",
     "suite",
     "suite.comparators",
+    "suite.rules",
     "suite.upgrades",
     "course.declarations",
     "course.drawing",

@@ -123,9 +123,10 @@ def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
         "mistakes": _mistakes(assignment, reference, cases, _own_results(reference, cases)),
         "plot": exercise.plot() if exercise.plot else None,
     }
-    return _with_draws(
-        assignment, reference, reference.stored.model_copy(update=declared), "practice", PRACTICE_SEED
-    )
+    stored = reference.stored.model_copy(update=declared)
+    stored = _with_draws(assignment, reference, stored, "practice", PRACTICE_SEED)
+    reference.require_rules_kept(stored)
+    return stored
 
 
 def _examples(reference: Reference) -> list[Case]:

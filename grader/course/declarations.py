@@ -13,6 +13,7 @@ import numpy as np
 from grader.errors import CourseError
 from grader.suite import Plot
 from grader.suite.comparators import Close, Comparator
+from grader.suite.rules import AnyRule, Rule, Unchanged
 from grader.values import Probe
 
 if TYPE_CHECKING:
@@ -110,6 +111,8 @@ class Exercise:
     """In place of `compare`, where many results are right: `check(result, *arguments)` says whether this one is."""
     raises: type[Exception] | tuple[type[Exception], ...] = ()
     """Where the reference raises one of these, the student's work must too."""
+    rules: Sequence[AnyRule] = ()
+    """About how the result is reached, such as `Forbid("sklearn")` or `NoLoops()`."""
     check_in_kit: bool = False
     """For a function with no parameters, whose one answer is secret: whether the kit may hold it."""
 
@@ -136,6 +139,12 @@ class Exercise:
             and (self.sources or (is_defined and self._takes_arguments)),
             "cases takes functions of a random generator, or Hypothesis strategies; arguments go in examples": (
                 not all(map(_is_source, self.sources))
+            ),
+            "rules takes a list of rules, such as [NoLoops()]": not (
+                isinstance(self.rules, Sequence) and all(isinstance(rule, Rule) for rule in self.rules)
+            ),
+            "Unchanged() is for a plain call. In a probe, return the argument too": (
+                self.probe and any(isinstance(rule, Unchanged) for rule in self.rules)
             ),
             "draws must be positive": not self.draws > 0,
         }

@@ -40,6 +40,7 @@ def build_fixed(
 
 def _from_function(reference: Reference) -> StoredExercise:
     exercise, case = reference.exercise, reference.case((), "practice")
+    reference.require_rules_kept(reference.stored)
     wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
     return _with_answer(reference.stored, case.expected, wrong, exercise.check_in_kit)
 

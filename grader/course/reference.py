@@ -1,14 +1,20 @@
 """Runs an exercise's probe on the course's own solution, as a child runs it on a student's work."""
 
+import builtins
 import inspect
+import linecache
+import pkgutil
 from collections.abc import Collection
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from grader.course.capturing import Capturer
 from grader.course.declarations import Arguments, Assignment, Call, Exercise, Function, Mistake, namespace_of
+from grader.messages import Message
 from grader.suite import RAISED, Case, Origin, StoredExercise, StoredMistake
 from grader.suite.comparators import Check, Close, Comparator
+from grader.suite.rules import Forbid
 from grader.values import Code, Plain, Probe, Thrown, first_opaque, fresh, to_plain
 
 MISTAKE_CREDIT = 0.5
@@ -59,6 +65,17 @@ def checked_result(value: Any) -> Plain:
     return plain
 
 
+def _require_known(name: str) -> None:
+    if not name.startswith(".") and not hasattr(builtins, name):
+        try:
+            pkgutil.resolve_name(name)
+        except (ImportError, AttributeError, ValueError):
+            raise Ungradable(
+                f'Forbid("{name}") names nothing that is installed. Write a library as "sklearn", '
+                'a function as "numpy.sort" and a method as ".sort"'
+            ) from None
+
+
 class Reference:
     def __init__(self, assignment: Assignment, exercise: Exercise, libraries: Collection[str]) -> None:
         self.exercise, self._capturer = exercise, capturer_for(assignment, libraries)
@@ -72,6 +89,7 @@ class Reference:
             compare=stored_comparator(exercise.compare, exercise.check, self._capturer),
             builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
             cases=[],
+            rules=list(exercise.rules),
         )
         """The exercise with no cases yet."""
         solutions = [one.reference for one in assignment.exercises if isinstance(one, Exercise)]
@@ -143,6 +161,26 @@ class Reference:
                 f"a case does not fit the parameters {signature}: {error}. "
                 "A case with keyword arguments is written Call(x, name=value)"
             ) from None
+
+    def require_rules_kept(self, stored: StoredExercise) -> None:
+        """A rule that the reference breaks, or that names nothing, is a slip of the author's."""
+        if not stored.rules:
+            return
+        solution = self.exercise.reference
+        work, folder = SimpleNamespace(**{stored.name: solution}), Path(inspect.getfile(solution)).parent
+
+        def locate(file: str, line: int) -> tuple[Message, str]:
+            code = linecache.getline(str(folder / file), line)
+            return Message(id=f"{file}, line {line}"), code.strip()
+
+        for rule in stored.rules:
+            for name in rule.names if isinstance(rule, Forbid) else ():
+                _require_known(name)
+            for arguments in stored.arguments_for(rule):
+                if objection := rule.objection(
+                    rule.probe().run(work, arguments, {"folder": str(folder)}), locate
+                ):
+                    raise Ungradable(f"the reference breaks its own rule (“{objection}”)")
 
     def accepts(self, got: Plain, case: Case, factor: float = 1) -> bool:
         """Whether `got` is right on `case`, at `factor` times the tolerance."""

@@ -110,7 +110,9 @@ class Starter:
     def _task(self, exercise: Exercise | Answer) -> str:
         options = exercise.options if isinstance(exercise, Answer) else ()
         listed = "\n".join(f"- `{option.value!r}`: {self._text(option.text)}" for option in options)
-        return "\n\n".join(filter(None, [self._text(exercise.task), listed]))
+        rules = exercise.rules if isinstance(exercise, Exercise) else ()
+        stated = " ".join(self._translate(rule.statement()) for rule in rules)
+        return "\n\n".join(filter(None, [self._text(exercise.task), listed, stated]))
 
     def _stub(self, exercise: Exercise | Answer, stored: StoredExercise) -> str:
         task = self._task(exercise) or exercise.name

@@ -15,6 +15,7 @@ from grader.marking.explaining import Setting
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.result import Mark, Result, ResultStatus, total
+from grader.marking.rules import Rules, under_rules
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
@@ -78,6 +79,7 @@ class Judge:
         """`time_limit` replaces every exercise's own."""
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
         self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
+        self._rules = Rules(suite)
         self._conditions = present_conditions(suite.libraries, time_limit)
         self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
 
@@ -106,6 +108,8 @@ class Judge:
                 )
             }
             self._run(session, self._open, answers)
+            running = [name for name, own in answers.items() if Stopped not in map(type, own.values())]
+            inspected = self._rules.inspect(session, running, self._seconds)
             session.seal()
             seen = [
                 *(loaded.faults if loaded else ()),
@@ -120,6 +124,8 @@ class Judge:
                 marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
             else:
                 marks[exercise.name] = self._unanswered(exercise, session)
+        # Only now, since an exercise that builds on another is not harmed by a rule that is broken there.
+        marks |= {name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()}
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(

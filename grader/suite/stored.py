@@ -12,6 +12,7 @@ from pydantic import InstanceOf
 from grader.errors import GraderError
 from grader.model import Model
 from grader.suite.comparators import AnyComparator, Close, Comparator
+from grader.suite.rules import AnyRule, Rule
 from grader.suite.upgrades import FORMAT, upgraded
 from grader.suite.workspace import Workspace
 from grader.values import Opaque, Plain, Probe, Thrown, count, decode_shared, encode_shared
@@ -92,6 +93,7 @@ class StoredExercise(Model):
     """The open cases come first."""
     mistakes: list[StoredMistake] = []  # noqa: RUF012
     plot: Plot | None = None
+    rules: list[AnyRule] = []  # noqa: RUF012
     needs_definition: bool = True
     """Whether the work must define `name` as a function or a class before any case is run."""
     is_withheld: bool = False
@@ -99,6 +101,12 @@ class StoredExercise(Model):
 
     def probe_for(self, case: Case) -> Probe:
         return case.probe or self.probe
+
+    def arguments_for(self, rule: Rule) -> list[list[Plain]]:
+        """Those of each run of the rule's probe, which gets only open cases."""
+        return rule.arguments(
+            self.name, [(c.arguments, c.keywords) for c in self.cases if c.origin != "hidden"]
+        )
 
     def comparator_for(self, case: Case) -> Comparator:
         if type(case.expected) is Thrown:

@@ -1,5 +1,6 @@
 """What crosses the sandbox: typed values, code as data, their wire format, and how they are shown."""
 
+from grader.values import inspections
 from grader.values.code import Code, Imported, Made, fresh
 from grader.values.encoding import decode, decode_shared, decode_untrusted, encode, encode_shared
 from grader.values.kinds import (
@@ -46,6 +47,7 @@ __all__ = [
     "encode_shared",
     "first_opaque",
     "fresh",
+    "inspections",
     "is_definite",
     "printable",
     "show",

@@ -44,7 +44,7 @@ OTHERS = {
     + "def root(x): return x**0.5 if x > 0 else [][0]\n"
     + "class Tally:\n  def __init__(self, start): pass\n  def add(self, value): self.mean = value\n"
     + "p_value, honey = '0.03', 'Bees'\ndel insects\n",
-    "half": RIGHT + "honey = 'c'\np_value = ...\n",
+    "half": RIGHT + "honey = 'c'\np_value = None\n",
     "snoop": RIGHT + SNOOP,
 }
 
@@ -84,6 +84,7 @@ def test_right_work_written_another_way_gets_everything(graded):
     [
         ("wrong", "count_words", 0, "' is missing.\nSmallest example: count_words('"),
         ("wrong", "factorial", 0, "001"),
+        ("wrong", "factorial", 0, "does not allow loops. There is one in kinds.py, line 11"),
         ("wrong", "mean_by_kind", 0, "The label 'x' is missing from the index, which is ['X', 'Y']."),
         ("wrong", "chain", 0, "At [0, 1]: The result is 0., expected"),
         (

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import linalg
 
-from grader.course import Answer, Assignment, Close, Edge, Exercise, Mistake, Option, require
+from grader.course import Answer, Assignment, Close, Edge, Exercise, Forbid, Mistake, Option, require
 from grader.course.building import add_hidden, build_practice
 from grader.errors import CourseError
 from grader.marking.explaining import Setting
@@ -79,6 +79,8 @@ class Model:
             "the solution double",
         ),
         (lambda: exercise(np.sum, lambda rng: (pd.Series(rng.random(2)),)), "its cases need pandas"),
+        (lambda: exercise(np.sum, rules=[Forbid("np.sum")]), "breaks its own rule"),
+        (lambda: exercise(np.sum, rules=[Forbid("argsort")]), "names nothing that is installed"),
         (lambda: Exercise(picky, 1, "", vector), "add raises=KeyError"),
         (lambda: Exercise(keywords_only, 1, "", lambda rng: (1, 2)), "Call(x, name=value)"),
         (lambda: Exercise(Model.fit, 1, "", vector), "Make the class Model the exercise"),

@@ -17,6 +17,7 @@ from grader.course import (
     Edge,
     Exercise,
     Mistake,
+    NoLoops,
     Option,
     SameText,
     Test,
@@ -148,7 +149,7 @@ OPTIONS = [Option("a", "Ants", "Ants are too small."), Option("b", "Bees"), Opti
 
 exercises = [
     Exercise(count_words, 4, "Count.", sentences),
-    Exercise(factorial, 4, "n!", lambda rng: (int(rng.integers(25, 300)),), exact()),
+    Exercise(factorial, 4, "n!", lambda rng: (int(rng.integers(25, 300)),), exact(), rules=[NoLoops()]),
     Exercise(mean_by_kind, 4, "Means.", tables),
     Exercise(chain, 4, "Sparse.", lambda rng: (int(rng.integers(2000, 3000)),), draws=2),
     Exercise(bisect, 4, "A root.", cubics, check=is_root),

@@ -8,7 +8,7 @@ def count_words(text, *, skip):
 
 
 def factorial(n):
-    return math.factorial(n) + 1
+    return math.prod(k + 1 for k in range(n)) + 1
 
 
 def mean_by_kind(table):
