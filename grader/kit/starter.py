@@ -196,8 +196,11 @@ def _class_stub(reference: type, docstring: str, assignment: Assignment) -> str:
     blocks = [f"class {reference.__name__}{inherits}:\n{docstring}"]
     for name, member in vars(reference).items():
         function = getattr(member, "fget", None) or getattr(member, "__func__", member)
-        is_written = inspect.isfunction(function) and Path(function.__code__.co_filename).is_file()
-        if is_written and (not name.startswith("_") or name.endswith("__")):
+        if not inspect.isfunction(function):
+            continue
+        # Of what `dataclass` generates, students need only the constructor.
+        is_written = Path(inspect.unwrap(function).__code__.co_filename).is_file()
+        if name == "__init__" or (is_written and (not name.startswith("_") or name.endswith("__"))):
             decorator = f"    @{type(member).__name__}\n" if function is not member else ""
             signature = _bare(inspect.signature(function).parameters.values())
             blocks.append(f"{decorator}    def {name}{signature}:\n        raise NotImplementedError")

@@ -1,9 +1,14 @@
+import re
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
 from grader.course import Assignment, Exercise, Mistake, exact, require
 from grader.course.building import add_hidden, build_practice
 from grader.errors import CourseError, GraderError
+from grader.kit.starter import Starter
+from grader.messages import Translator
 from grader.suite import RAISED, Suite
 
 
@@ -72,3 +77,22 @@ def test_a_stored_suite_keeps_what_a_mistake_raised_and_drops_what_is_oversized(
     raises, huge = Suite.from_bytes(build_practice(assignment, "v", []).to_bytes()).exercises[0].mistakes
     assert raises.results[0] == RAISED
     assert huge.results[0].description == "array (99, 99)"
+
+
+@dataclass
+class Point:
+    x: float
+    y: float = 0.0
+
+    def total(self):
+        return self._both()
+
+    def _both(self):
+        return self.x + self.y
+
+
+def test_the_starter_of_a_class_has_its_constructor_and_public_methods():
+    exercise = Exercise(Point, 1, "", probe=lambda work: work.Point(1, 2).total())
+    assignment = Assignment("points", "", [exercise])
+    starter = Starter(assignment, build_practice(assignment, "v", []), Translator()).module()
+    assert re.findall("def (.*):", starter) == ["total(self)", "__init__(self, x, y=0.0)"]
