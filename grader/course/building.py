@@ -51,6 +51,7 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
         libraries=list(libraries),
         exercises=exercises,
         workspace=workspace_of(assignment),
+        line_hints=assignment.line_hints,
     )
     return _with_needs(suite, assignment)
 

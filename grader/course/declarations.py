@@ -304,6 +304,8 @@ class Assignment:
     """In MiB. The usual limit is 512."""
     modules: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For several modules or a package: the names of the exercises in each, by its import name."""
+    line_hints: bool = True
+    """Whether the feedback on a wrong function names the line to look at."""
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or not self.exercises:

@@ -276,11 +276,6 @@ def remark_on(seen: Evidence) -> Message | None:
     """What is worth saying of wrong results, though it names no mistake and earns nothing."""
     if not all(map(seen.is_telling, seen.failed)):
         return None
-    if _carries_over(seen):
-        return message(
-            "The result depends on earlier calls: it holds what they gave. "
-            "Look for a global variable or a default argument that the function changes."
-        )
     if all(_is_near_miss(seen, index) for index in seen.failed):
         return message(
             "This is a near miss: the first digits are right. "
@@ -296,23 +291,3 @@ def _is_near_miss(seen: Evidence, index: int) -> bool:
         and not IDENTICAL.matches(got, case.expected)
         and seen.exercise.comparator_for(case).scaled(1000).matches(got, case.expected)
     )
-
-
-def _carries_over(seen: Evidence) -> bool:
-    """Whether each result is the right one joined to, or added to, the result of the call before."""
-    indexes = seen.ordinary(seen.answers)
-    if len(indexes) < 3 or indexes[0] in seen.failed or not seen.ordinary(seen.failed):
-        return False
-
-    def follows(earlier: int, later: int) -> bool:
-        before, own = seen.answers[earlier], seen.exercise.cases[later].expected
-        if all(
-            isinstance(one, (list, tuple)) or (isinstance(one, np.ndarray) and one.ndim)
-            for one in (before, own)
-        ):
-            return NEAR.matches(seen.answers[later], [*before, *own])
-        if all(isinstance(one, (int, float)) and abs(one) < 1e300 for one in (before, own)):
-            return NEAR.matches(seen.answers[later], before + own)
-        return False
-
-    return all(map(seen.is_telling, indexes)) and all(itertools.starmap(follows, itertools.pairwise(indexes)))

@@ -15,7 +15,7 @@ def is_value(answer: Plain) -> bool:
     return not isinstance(answer, (Raised, Stopped))
 
 
-def _is_right(exercise: StoredExercise, case: Case, got: Plain) -> bool:
+def is_right(exercise: StoredExercise, case: Case, got: Plain) -> bool:
     if type(case.expected) is Thrown:
         return type(got) is Raised and got.counts_as == case.expected.kind
     return is_value(got) and exercise.comparator_for(case).matches(got, case.expected)
@@ -30,7 +30,7 @@ class Evidence(NamedTuple):
     def of(cls, exercise: StoredExercise, answers: Answers) -> Self:
         cases = exercise.cases
         return cls(
-            exercise, answers, [i for i in sorted(answers) if not _is_right(exercise, cases[i], answers[i])]
+            exercise, answers, [i for i in sorted(answers) if not is_right(exercise, cases[i], answers[i])]
         )
 
     def open_part(self) -> "Evidence":

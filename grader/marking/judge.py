@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from grader.course.loader import CourseHandle
@@ -12,6 +13,7 @@ from grader.marking import wording
 from grader.marking.conditions import present_conditions
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
+from grader.marking.hints import Hints
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.result import Mark, Result, ResultStatus, total
@@ -82,6 +84,7 @@ class Judge:
         self._rules = Rules(suite)
         self._conditions = present_conditions(suite.libraries, time_limit)
         self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
+        self._hints = Hints(suite, self._seconds)
 
     def grade(self, hand_in: HandIn, oversight: Oversight = UNWATCHED) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
@@ -117,15 +120,19 @@ class Judge:
             ]
             self._run(session, self._hidden, answers)
 
-        setting = Setting(wording.Places(source), self.time_limit, session.memory)
-        marks: dict[str, Mark] = {}
-        for exercise in suite.exercises:
-            if exercise.name in answers:
-                marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
-            else:
-                marks[exercise.name] = self._unanswered(exercise, session)
-        # Only now, since an exercise that builds on another is not harmed by a rule that is broken there.
-        marks |= {name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()}
+            setting = Setting(wording.Places(source), self.time_limit, session.memory)
+            marks: dict[str, Mark] = {}
+            for exercise in suite.exercises:
+                if exercise.name in answers:
+                    marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
+                else:
+                    marks[exercise.name] = self._unanswered(exercise, session)
+            # Only now, since an exercise that builds on another is not harmed by a rule that is broken there.
+            marks |= {
+                name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()
+            }
+            marks = self._hints.added_to(marks, answers, session, partial(self._answers, session))
+
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(
@@ -139,6 +146,12 @@ class Judge:
             conditions=self._conditions,
             missing_imports=_missing_imports(seen),
         )
+
+    def _answers(self, session: Session, exercise: StoredExercise) -> Answers:
+        answers: dict[str, Answers] = {exercise.name: {}}
+        for phase in (self._open, self._hidden):
+            self._run(session, phase, answers)
+        return answers[exercise.name]
 
     def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
         wanted = []

@@ -36,6 +36,14 @@ class Figure(Model):
     expected: tuple[float, ...] = ()
 
 
+class Place(Model):
+    """A line of a hand-in. In a notebook it is counted within its cell."""
+
+    file: str
+    cell: int | None = None
+    line: int
+
+
 class Mark(Model):
     name: str
     status: Status
@@ -48,6 +56,10 @@ class Mark(Model):
     figure: Figure | None = None
     answer_digest: str | None = None
     """Of the results of a wrong function: equal for students who gave the same answers. Instructors only."""
+    place: Place | None = None
+    """Of the first edit of a repair that passes every case."""
+    repair: str | None = None
+    """That repair, as a unified diff. Instructors only."""
     before_hidden: "Mark | None" = None
     """The mark that the open cases alone would give, where it differs."""
 
@@ -71,8 +83,9 @@ class Result(Model):
     def score(self) -> float | None:
         return total(mark.score for mark in self.marks) if self.status == "graded" else None
 
-    def as_json(self, student: str, translate: Translator) -> dict[str, Any]:
-        """The documented `--json` record. It holds nothing that the student may not see."""
+    def as_json(self, student: str, translate: Translator, *, for_instructor: bool = False) -> dict[str, Any]:
+        """The documented `--json` record. Unless it is `for_instructor`, the student may see all of it."""
+        shown = {"name", "status", "score", "max_score", "mistake", "place", *["repair"] * for_instructor}
         return {
             "student": student,
             "assignment": self.assignment,
@@ -82,7 +95,7 @@ class Result(Model):
             "notes": [translate(note) for note in self.notes],
             "exercises": [
                 {
-                    **mark.model_dump(include={"name", "status", "score", "max_score", "mistake"}),
+                    **mark.model_dump(include=shown),
                     "feedback": "\n".join(map(translate, mark.feedback)),
                 }
                 for mark in self.marks

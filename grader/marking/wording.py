@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.intake.handin import Source
 from grader.intake.scan import CELL_MARKER, is_cells
+from grader.marking.result import Place
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.replies import Raised, Stopped
@@ -71,26 +72,28 @@ class Places:
     def __init__(self, source: Source) -> None:
         self._source = source
 
-    def _lines(self, file: str) -> list[str]:
+    def lines(self, file: str) -> list[str]:
         return re.split(
             r"\r\n|\r|\n", self._source.files.get(file, b"").decode("utf-8-sig", errors="replace")
         )
 
+    def place(self, file: str, line: int) -> Place:
+        """In a notebook, the line is counted within its cell."""
+        lines = self.lines(file)
+        if is_cells(f"{lines[0]}\n"):
+            for number, text in reversed(list(enumerate(lines[:line], 1))):
+                if cell := re.fullmatch(rf"{CELL_MARKER}([0-9]{{1,9}})", text):
+                    return Place(file=printable(file), cell=int(cell[1]), line=line - number)
+        return Place(file=printable(file), line=line)
+
     def name(self, file: str, line: int) -> Message:
-        if is_cells(f"{self._lines(file)[0]}\n"):
-            for number, text in reversed(list(enumerate(self._lines(file)[:line], 1))):
-                if text.startswith(CELL_MARKER):
-                    cell = printable(text.removeprefix(CELL_MARKER), 10)
-                    return message(
-                        "{file}, cell {cell}, line {line}",
-                        file=printable(file),
-                        cell=cell,
-                        line=line - number,
-                    )
-        return message("{file}, line {line}", file=printable(file), line=line)
+        at = self.place(file, line)
+        if at.cell is None:
+            return message("{file}, line {line}", file=at.file, line=at.line)
+        return message("{file}, cell {cell}, line {line}", file=at.file, cell=at.cell, line=at.line)
 
     def code(self, file: str, line: int) -> str:
-        return printable("".join(self._lines(file)[line - 1 : line]).strip(), 100) if line else ""
+        return printable("".join(self.lines(file)[line - 1 : line]).strip(), 100) if line else ""
 
     def raised(self, error: Raised) -> Message:
         what = f"{error.kind}: {error.text}" if error.text else error.kind

@@ -19,6 +19,13 @@ LOAD_STOPS = 24
 STATEMENTS = 20_000
 NOTES = 10
 
+AFTERWORK_SECONDS = 20.0
+"""For all that is done with a hand-in after it is scored. The search's own counts usually end it long before."""
+REPAIRS = 2
+"""How many repairs of one function are tried on the hidden cases."""
+ASKED_BYTES, ASKED_OUTCOMES = 60_000, 25_000
+"""In one question to the judge, unless one result alone is larger, and in all of a function's search."""
+
 
 class TopLevel(NamedTuple):
     """Seconds for the code outside a hand-in's functions."""

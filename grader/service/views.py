@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.standing import AttemptStatus
-from grader.marking.result import ResultStatus, Status
+from grader.marking.result import Place, ResultStatus, Status
 from grader.model import Model
 
 Text = Annotated[str, Field(max_length=1000)]
@@ -37,6 +37,7 @@ class ExerciseFeedback(Model):
     score: float
     max_score: float
     mistake: str | None
+    place: Place | None
     feedback: str
 
 

@@ -137,6 +137,8 @@ class Suite(Model):
     libraries: list[str]
     exercises: list[StoredExercise]
     workspace: Workspace = Workspace()
+    line_hints: bool = True
+    """Whether a wrong function is searched for the line to look at."""
 
     @property
     def points(self) -> dict[str, float]:

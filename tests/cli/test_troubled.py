@@ -308,7 +308,8 @@ def test_names_stay_text_and_whole_on_any_console(graded, run_grader, place, mon
 def test_the_student_s_check_says_the_same(graded, run_grader, place, student):
     file = next((place / "class" / student).iterdir())
     checked = json.loads(run_grader("check", file, "--json", expect=None).stdout)
-    assert checked == graded[student] | {"practice": True}
+    exercises = [{key: one[key] for key in one if key != "repair"} for one in graded[student]["exercises"]]
+    assert checked == graded[student] | {"practice": True, "exercises": exercises}
 
 
 def test_attempts_are_never_mixed_and_the_latest_counts(run_grader, tmp_path):

@@ -76,7 +76,10 @@ def command(
             if junit:
                 tests[one.position] = junit_cases(one.hand_in.names, one.result, translate)
             if as_json:
-                printer.add(one.position, json.dumps(one.result.as_json(one.hand_in.names, translate)))
+                printer.add(
+                    one.position,
+                    json.dumps(one.result.as_json(one.hand_in.names, translate, for_instructor=True)),
+                )
 
         batch = collect(paths, wanted_for(course, assignment), student)
         with Download(", ".join(map(str, paths)), assignment, batch) as download:

@@ -65,7 +65,11 @@ def command(
             if result and not position:
                 result = table.adjusted(standing, result)
             if as_json:
-                shown = result.as_json(person.name, translate) if result else {"notes": [], "exercises": []}
+                shown = (
+                    result.as_json(person.name, translate, for_instructor=True)
+                    if result
+                    else {"notes": [], "exercises": []}
+                )
                 facts = {} if position else record(table, standing)
                 click.echo(json.dumps(shown | facts | {"exercises": shown["exercises"]}, ensure_ascii=False))
                 continue

@@ -18,6 +18,7 @@ import numpy.random
 from grader.sandbox import limits, scratch
 from grader.sandbox.child.console import Console
 from grader.sandbox.child.script import Script
+from grader.sandbox.child.search.examining import Examiner
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain, Probe, decode_shared, step_of, to_plain
 
@@ -61,8 +62,13 @@ class _Child:
             own = [name[:100] for name in self.script.own_functions(module)[:200]]
             setbacks, unlisted = self.script.setbacks.report(functions)
             self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
+            examiner = Examiner(module, self.script.folder, functions, self.ask, self.reset)
             while True:
                 wanted, payload = receive(self.channel)
+                if wanted == "examine":
+                    name, calls, *rest = payload
+                    self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
+                    continue
                 batches = decode_shared(payload)
                 for index in wanted:
                     self.answer(module, *batches[index])
@@ -71,6 +77,10 @@ class _Child:
 
     def send(self, *message: Plain) -> None:
         self.channel.sendall(frame(list(message)))
+
+    def ask(self, cases: list[int], outcomes: list[Plain]) -> list[bool]:
+        self.send("asked", cases, outcomes)
+        return list(receive(self.channel))
 
     def announce(self, file: str, line: int, column: int, is_import: bool) -> None:
         self.stop_if_overfull()

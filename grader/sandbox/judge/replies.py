@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field, TypeAdapter
 
+from grader.edits import Slip
 from grader.sandbox import limits
 from grader.values import Plain, decode_untrusted, printable, to_plain
 
@@ -15,6 +16,8 @@ SMALL_ITEMS = 4000
 Text = Annotated[str, Field(strict=True), AfterValidator(printable)]
 Number = Annotated[int, Field(strict=True, ge=0, le=10**7)]
 Names = Annotated[list[Text], Field(max_length=1000, fail_fast=True)]
+FileName = Annotated[str, Field(strict=True, max_length=4096)]
+SourceLine = Annotated[str, Field(strict=True, max_length=2000, pattern=r"^[^\r\n]*$")]
 Printed = Annotated[bytes, Field(strict=True, max_length=limits.KEPT_OUTPUT)]
 
 
@@ -44,7 +47,7 @@ class Ready(NamedTuple):
 
 
 class At(NamedTuple):
-    file: Annotated[str, Field(strict=True, max_length=4096)]
+    file: FileName
     line: Number
     column: Number
     is_import: bool
@@ -88,11 +91,53 @@ class Flooded(NamedTuple):
     lines: Number
 
 
+class Asked(NamedTuple):
+    """Which of these outcomes are right, each on the open case with that index?"""
+
+    cases: Annotated[list[Number], Field(fail_fast=True)]
+    outcomes: list[Any]
+
+
+class Spot(NamedTuple):
+    file: FileName
+    line: Number
+
+
+class Slipped(NamedTuple):
+    file: FileName
+    line: Number
+    kind: Slip
+    subject: Text
+
+
+class Change(NamedTuple):
+    """The file's `lines[start:end]` give way to `new`."""
+
+    file: FileName
+    start: Number
+    end: Number
+    new: Annotated[list[SourceLine], Field(max_length=200, fail_fast=True)]
+
+
+class Repair(NamedTuple):
+    """It is only a claim until the changed source has been graded."""
+
+    slips: Annotated[list[Slipped], Field(min_length=1, max_length=3, fail_fast=True)]
+    changes: Annotated[list[Change], Field(min_length=1, max_length=30, fail_fast=True)]
+
+
+class Findings(NamedTuple):
+    loop: Spot | None
+    """One that did not end."""
+    depends_on_earlier: bool
+    repairs: Annotated[list[Repair], Field(max_length=limits.REPAIRS, fail_fast=True)]
+
+
 class _GaveUp(NamedTuple):
     reason: Literal["memory", "disk"]
 
 
-Reply = Ready | At | Loaded | Flooded | Answered | Stopped
+Reply = Ready | At | Loaded | Flooded | Answered | Asked | Findings | Stopped
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
@@ -100,6 +145,8 @@ _KINDS: dict[str, Any] = {
     "loaded": Loaded,
     "flooded": Flooded,
     "answered": Answered,
+    "asked": Asked,
+    "findings": Findings,
     "stopped": _GaveUp,
 }
 
@@ -120,6 +167,9 @@ def parse(data: bytes, rooms: Sequence[int] = ()) -> Reply:
         if isinstance(reply, Answered):
             outcomes = [_outcome(sent, room) for sent, room in zip(reply.outcomes, rooms, strict=True)]
             return reply._replace(outcomes=outcomes)
+        if isinstance(reply, Asked):
+            pairs = zip(reply.outcomes, reply.cases, strict=True)
+            return reply._replace(outcomes=[_outcome(sent, max(rooms, default=0)) for sent, _ in pairs])
         return Stopped(reply.reason) if isinstance(reply, _GaveUp) else reply
     # Where msgpack runs without its compiled decoder, deep nesting is a RecursionError.
     except (ValueError, RecursionError):

@@ -4,7 +4,7 @@ import contextlib
 import math
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.intake.handin import Source
@@ -13,8 +13,25 @@ from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
 from grader.sandbox.judge.oversight import Oversight
-from grader.sandbox.judge.replies import CRASH, Answered, At, Flooded, Loaded, Raised, Ready, Reply, Stopped
+from grader.sandbox.judge.replies import (
+    CRASH,
+    Answered,
+    Asked,
+    At,
+    Findings,
+    Flooded,
+    Loaded,
+    Raised,
+    Ready,
+    Reply,
+    Stopped,
+)
 from grader.values import Plain, Probe, encode_shared
+
+SEARCH_SECONDS = 2.0
+"""What a search may take between two questions, beyond the function's own limit."""
+SPARED_SECONDS = 60.0
+"""Where a whole run has a deadline, hints are not sought this close to it."""
 
 
 class Request(NamedTuple):
@@ -44,6 +61,16 @@ class Round:
         self.rooms = [[call.room for call in batch.calls] for batch in batches]
 
 
+class Inquiry(NamedTuple):
+    """A closer look at one wrong function, on its open cases."""
+
+    request: list[Plain]
+    rooms: list[int]
+    """Of each case."""
+    is_right: Callable[[int, Plain], bool]
+    """For a case's index and an outcome. Its answer is all that the child learns of what is expected."""
+
+
 class Session(contextlib.ExitStack):
     """What a hand-in says of itself (`loaded`, `skipped`, `printed`) stops changing at `seal`."""
 
@@ -65,11 +92,16 @@ class Session(contextlib.ExitStack):
         files = {
             p: content for p, content in source.files.items() if p == source.entry or not needs.data.covers(p)
         }
-        self._request = [name, list(functions), source.entry, files]
+        self.source, self._files = source, files
+        self._request = [name, list(functions), source.entry]
+        self._mended: Mapping[str, bytes] = {}
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
         self._skipped: dict[At, Stopped] = {}
+        self._skipped_at_first: dict[At, Stopped] = {}
+        self._afterwork = math.inf
+        """The seconds on the meter that are left of it, but for the present child's."""
         self._lean = self._hopeless = self._sealed = False
         self.loaded: Loaded | None = None
         self.skipped: dict[At, Stopped] = {}
@@ -96,6 +128,7 @@ class Session(contextlib.ExitStack):
                 self.loaded = self.loaded or outcome
             else:
                 self.close()
+                self._afterwork -= channel.meter.charged
                 spent, stops = spent + channel.meter.charged, stops + 1
                 self._hopeless = at is None or stops >= limits.LOAD_STOPS or spent >= self.top_level.load
                 self._lean |= stops >= limits.SCRIPT_STOPS or spent >= self.top_level.script
@@ -105,7 +138,8 @@ class Session(contextlib.ExitStack):
                 self.skipped = dict(self._skipped)
 
     def _import(self, channel: Channel, seconds: float) -> tuple[At | None, Loaded | Stopped]:
-        channel.send([*self._request, [list(at[:3]) for at in self._skipped], self._lean])
+        files = {**self._files, **self._mended}
+        channel.send([*self._request, files, [list(at[:3]) for at in self._skipped], self._lean])
         if (greeting := channel.receive(START_SECONDS)) == Stopped("disk"):
             return None, CRASH  # Its own files are too many.
         if not isinstance(greeting, Ready):
@@ -141,7 +175,7 @@ class Session(contextlib.ExitStack):
             while pending and self._channel:
                 index = pending.pop(0)
                 function = calls.batches[index].function
-                granted = left[function]
+                granted = min(left[function], self._seconds_left())
                 if self._budget:
                     waiting = {calls.batches[other].function for other in pending}
                     granted = self._budget.grant(function, granted, len(waiting))
@@ -165,10 +199,47 @@ class Session(contextlib.ExitStack):
                     self._end_child()
         return outcomes
 
+    def begin_afterwork(self) -> bool:
+        """Once the scores are settled: goes on in a new child, with a time of its own. False if none is left."""
+        self.seal()
+        self._end_child()
+        self._afterwork = min(limits.AFTERWORK_SECONDS, (self._seconds_left() - SPARED_SECONDS) / 2)
+        self._budget, self._skipped_at_first = None, dict(self._skipped)
+        return self._afterwork > 0
+
+    def restart(self, mended: Mapping[str, bytes], moved: Callable[[str, int], int]) -> None:
+        """Goes on in a new child, with these in place of the files handed in. `moved` gives a line's new number."""
+        self._end_child()
+        self._mended = mended
+        self._skipped = {
+            at._replace(line=moved(at.file, at.line)): why for at, why in self._skipped_at_first.items()
+        }
+
+    def inquire(self, inquiry: Inquiry, seconds: float) -> Findings | None:
+        """None if the child dies, breaks a limit, or is silent for `seconds`."""
+        self.load()
+        if (channel := self._channel) is None:
+            return None
+        channel.send(["examine", inquiry.request])
+        room, asked = [max(limits.ASKED_BYTES, *inquiry.rooms)], 0
+        while asked < limits.ASKED_OUTCOMES:
+            reply = channel.receive(min(seconds + SEARCH_SECONDS, self._seconds_left()), room)
+            if isinstance(reply, Findings):
+                return reply
+            if not isinstance(reply, Asked) or max(reply.cases, default=math.inf) >= len(inquiry.rooms):
+                break
+            asked += len(reply.cases)
+            channel.send(list(map(inquiry.is_right, reply.cases, reply.outcomes)))
+        self._end_child()
+        return None
+
     def _seconds_left(self) -> float:
-        return self._budget.seconds_left() if self._budget else math.inf
+        if self._budget:
+            return self._budget.seconds_left()
+        return self._afterwork - (self._channel.meter.charged if self._channel else 0)
 
     def _end_child(self) -> None:
+        self._afterwork -= self._channel.meter.charged if self._channel else 0
         self._channel = None
         self.close()
 

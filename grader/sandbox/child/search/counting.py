@@ -1,0 +1,94 @@
+"""Runs a student's code for a counted number of steps, so that a loop is stopped alike on every machine."""
+
+import contextlib
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+BYTES_PER_STEP = 100
+"""A run that may take n steps may hold a list, text or whole number of this many bytes times n."""
+STEPS_BETWEEN_WEIGHINGS = 16
+_GROWING = (list, tuple, str, int)
+
+Line = tuple[CodeType, int]
+
+
+class RanOut(BaseException):
+    """The run has used up its steps or its room. `except Exception` does not catch it."""
+
+
+class Stalled(RanOut):
+    """One step took so long that the clock had to end it."""
+
+
+class Counter:
+    """A step is a line, a call or a return in the files under `folder`."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self.steps = 0
+        """Of the latest run."""
+        self.stack: list[CodeType] = []
+        """What was running when the latest run ran out, the innermost first."""
+        self._is_running = False
+
+    def run(self, work: Callable[[], Any], most: int, seconds: float, seen: dict[Line, int] | None) -> Any:
+        """Raises RanOut. `seen` is filled with the last step at which each line ran."""
+        steps, folder, room = 0, self._folder, most * BYTES_PER_STEP
+
+        def on_step(frame: FrameType, event: str, _: object) -> Any:
+            nonlocal steps
+            steps += 1
+            if seen is not None and event == "line":
+                seen[frame.f_code, frame.f_lineno] = steps
+            if not steps % STEPS_BETWEEN_WEIGHINGS and (steps > most or _holds_more(frame, room)):
+                self._stop(frame, RanOut)
+            return on_step
+
+        def on_call(frame: FrameType, *_: object) -> Any:
+            return on_step if frame.f_code.co_filename.startswith(folder) else None
+
+        self._is_running = True
+        _set_timer(seconds)
+        try:
+            sys.settrace(on_call)
+            return work()
+        finally:
+            self._is_running = False
+            sys.settrace(None)
+            _set_timer(0)
+            self.steps = steps
+
+    def _stop(self, frame: FrameType | None, why: type[RanOut]) -> None:
+        if not self._is_running:
+            return
+        self.stack = []
+        while frame:
+            self.stack.append(frame.f_code)
+            frame = frame.f_back
+        _set_timer(0.002)  # Tracing ends with this exception, which a bare `except:` may swallow.
+        raise why
+
+    @contextlib.contextmanager
+    def timing(self) -> Iterator[None]:
+        """While this holds, a run also ends after its seconds of CPU time. Windows has only the judge's limit."""
+        if sys.platform == "win32":
+            yield
+            return
+        before = signal.signal(signal.SIGVTALRM, lambda _, frame: self._stop(frame, Stalled))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGVTALRM, before)
+
+
+def _set_timer(seconds: float) -> None:
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.003)
+
+
+def _holds_more(frame: FrameType, room: int) -> bool:
+    """What doubles in each round would fill the memory long before the steps are used up."""
+    return any(type(value) in _GROWING and value.__sizeof__() > room for value in frame.f_locals.values())

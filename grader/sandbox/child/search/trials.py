@@ -1,0 +1,138 @@
+"""Runs versions of a student's code on open cases, and asks the judge which results are right."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from types import CodeType, ModuleType
+from typing import NamedTuple
+
+from grader.edits import Edit, applied
+from grader.sandbox import limits
+from grader.sandbox.child.search.counting import Counter, Line, RanOut, Stalled
+from grader.sandbox.child.search.functions import Function
+from grader.values import Plain, Probe, encode, to_plain
+
+STEPS_OF_A_CALL = 30
+"""What it costs to start a run and to send its result, in steps."""
+STEPS_OF_A_STALL = 100_000
+
+Ask = Callable[[list[int], list[Plain]], list[bool]]
+"""From cases and an outcome for each, to which of those are right."""
+
+
+class Call(NamedTuple):
+    arguments: list[Plain]
+    keywords: dict[str, Plain]
+    room: int
+    probe: Probe
+
+
+class Trial(NamedTuple):
+    """How one version did on one case."""
+
+    is_right: bool
+    has_result: bool
+    has_run_out: bool
+    mark: object
+    """Equal for equal outcomes."""
+    steps: int
+
+
+@dataclass(eq=False)
+class Version:
+    """The student's code after some edits."""
+
+    changed: dict[Function, tuple[ast.FunctionDef, CodeType]] = field(default_factory=dict)
+    edits: tuple[tuple[Function, Edit], ...] = ()
+    trials: dict[int, Trial] = field(default_factory=dict)
+
+    def tree(self, function: Function) -> ast.FunctionDef:
+        return self.changed[function][0] if function in self.changed else function.tree
+
+    def edited(self, function: Function, edit: Edit) -> "Version | None":
+        tree = applied(self.tree(function), edit)
+        code = function.compiled(tree)
+        return (
+            Version({**self.changed, function: (tree, code)}, (*self.edits, (function, edit)))
+            if code
+            else None
+        )
+
+
+class Bench:
+    """One exercise's open cases. It knows no expected result."""
+
+    def __init__(self, module: ModuleType, calls: Sequence[Call], counter: Counter, ask: Ask) -> None:
+        self._module, self._calls, self._counter, self._ask = module, calls, counter, ask
+        self._installed: Version = Version()
+        self._verdicts: dict[tuple[int, bytes], bool] = {}
+        self.spent = 0
+        """Steps so far."""
+
+    def install(self, version: Version) -> None:
+        if version is not self._installed:
+            for function in self._installed.changed:
+                function.install(function.code)
+            for function, (_, code) in version.changed.items():
+                function.install(code)
+            self._installed = version
+
+    def attempt(
+        self,
+        pairs: Iterable[tuple[Version, int]],
+        most: Callable[[int], int],
+        seconds: float,
+        seen: dict[Line, int] | None = None,
+    ) -> None:
+        """Runs each version on its case, for `most(case)` steps, and keeps the trial in the version.
+
+        The judge hears of each distinct outcome once, and of many at a time.
+        """
+        ran: list[tuple[Version, int, bytes, Trial]] = []
+        new: dict[tuple[int, bytes], Plain] = {}
+        for version, case in pairs:
+            self.install(version)
+            outcome, trial = self._run(self._calls[case], most(case), seconds, seen)
+            if outcome is None:
+                version.trials[case] = trial
+                continue
+            encoded = encode(outcome)
+            ran.append((version, case, encoded, trial))
+            if (case, encoded) not in self._verdicts:
+                new[case, encoded] = outcome
+        self._judge(new)
+        for version, case, encoded, trial in ran:
+            version.trials[case] = trial._replace(is_right=self._verdicts[case, encoded], mark=encoded)
+
+    def _run(
+        self, call: Call, most: int, seconds: float, seen: dict[Line, int] | None
+    ) -> tuple[Plain, Trial]:
+        """The outcome is None where it cannot be right."""
+        probe, counter = call.probe, self._counter
+        outcome: Plain = None
+        error: BaseException | None = None
+        try:
+            result = counter.run(
+                lambda: probe.run(self._module, call.arguments, call.keywords), most, seconds, seen
+            )
+            outcome = [to_plain(result, call.room)]
+        except BaseException as raised:
+            error = raised.with_traceback(None)
+            if kind := probe.counts_as(raised):
+                outcome = [kind, "", "", 0, "", 0, kind]
+        self.spent += counter.steps + STEPS_OF_A_CALL + STEPS_OF_A_STALL * isinstance(error, Stalled)
+        has_run_out = isinstance(error, (RanOut, MemoryError))
+        return outcome, Trial(False, error is None, has_run_out, type(error), counter.steps)
+
+    def _judge(self, outcomes: dict[tuple[int, bytes], Plain]) -> None:
+        batches: list[list[tuple[int, bytes]]] = []
+        size = limits.ASKED_BYTES
+        for key in outcomes:
+            size += len(key[1]) + 8
+            if size > limits.ASKED_BYTES:
+                batches.append([])
+                size = len(key[1]) + 8
+            batches[-1].append(key)
+        for batch in batches:
+            verdicts = self._ask([case for case, _ in batch], [outcomes[key] for key in batch])
+            self._verdicts.update(zip(batch, verdicts, strict=True))
