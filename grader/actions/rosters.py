@@ -123,6 +123,10 @@ def _drop_row_numbers(directory: Directory, rows: Sequence[Row]) -> None:
 def _clashes(directory: Directory, row: SheetRow, mention: Mention, student: Student | None) -> list[str]:
     """A key that a row gives to one student while another has it."""
     said = []
+    if student and mention.is_named and set(name_words(student.name)).isdisjoint(name_words(mention.name)):
+        said.append(
+            f"Row {row.number + 1} is named {mention.name}, and was taken for {student.name} by its id."
+        )
     for reference in mention.references:
         key = key_in(reference)
         others = [one for one in directory.holders(key) if one is not student and one.enrolled]

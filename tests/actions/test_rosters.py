@@ -75,7 +75,9 @@ def test_an_address_in_use_renames_nobody_and_takes_no_grade(book):
     ):
         with pytest.raises(GraderError, match="address of Kari Berg"):
             change()
-    assert b"100" not in fill(book, "Name,Email,pca", "Ida Moen,k@x.edu,", "Ola Li,o@x.edu,").content
+    assert b"100" not in fill(book, "Name,Email,pca", "Ola Li,k@x.edu,").content
+    filled = fill(book, "Name,Email,pca", "Кари Берг,k@x.edu,")
+    assert b"100" in filled.content and "taken for Kari Berg" in filled.outcome.notes[-1]
     assert addresses(book) == [("Kari Berg", "k@x.edu"), ("Ola Li", "o@x.edu")]
 
 

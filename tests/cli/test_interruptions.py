@@ -172,7 +172,7 @@ def test_a_full_scratch_disk_is_our_fault_unless_the_hand_in_filled_it(tmp_path)
 
 
 def test_ten_tenths_are_exactly_one(run_grader, tmp_path):
-    functions = "".join(f"def f{number}(x):\n    return x\n" for number in range(10))
+    functions = "".join(f"def f{number}(x):\n    return -x\n" for number in range(10))
     exercises = "[Exercise(globals()[f'f{n}'], 0.1, '', numbers) for n in range(10)]"
     course = f"{COURSE}{functions}course = Course([Assignment('sums', 'Sums', {exercises})])\n"
     record = records(run_grader(*lay_out(tmp_path, {"ada": functions}, course)))["ada"]

@@ -7,16 +7,16 @@ import json
 import os
 import select
 import socket
-import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 import pytest
 
+from grader.gradebook.book import Gradebook
 from tests.downloads import write
 from tests.installs import public_folder
 from tests.small_course import feedback, lay_out, losses, module, records
@@ -222,8 +222,8 @@ def trial(way):
         graded = records(way.run("-m", "grader", *arguments, "--time-limit", "0.4", **instructor))
         confined_traces = traces()
         left = [*(here / "tmp").iterdir(), *_processes_with(instructor["TMPDIR"])]
-        with closing(sqlite3.connect(here / "gradebook.db")) as book:
-            levels = {level for (level,) in book.execute("SELECT confinement FROM grades")}
+        with Gradebook.open(here / "gradebook.db") as book:
+            levels = {book.result(row.attempt).confinement for row in book.standings("sums").rows}
         control = way.run("-c", CONTROL, here / "class", here / "control", **instructor)
         yield Trial(graded, json.loads(control.stdout), confined_traces, traces(), left, levels)
 

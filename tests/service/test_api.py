@@ -134,7 +134,7 @@ def test_a_download_and_regrades_from_here_and_from_the_command_line(tmp_path, r
         )
         assert teacher.post(f"{CLASS}/downloads", content="no zip").status_code == 400
         job = teacher.finished(teacher.read(f"{CLASS}/regrades", "POST"))
-        assert job["outcome"] == ["Scores that moved: 0."]
+        assert job["outcome"][0] == "Scores that moved: 0."
 
         assert links["Åse"].hand_in(WRONG)["feedback"]["score"] == 5
         course = tmp_path / "course/course.py"

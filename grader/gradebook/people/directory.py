@@ -75,7 +75,7 @@ class Directory:
             reference: holder
             for reference in mention.references
             for holder in self._candidates(reference)
-            if matching.is_meant(holder, reference, mention)
+            if matching.is_meant(holder, reference, mention, self.students.values())
         }
         found = list({student.id: student for student in matched.values()}.values())
         # A number neither joins two people nor keeps them apart where other ids speak.

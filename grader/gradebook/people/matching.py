@@ -1,27 +1,33 @@
 """When a key that two records share makes them one person, and whose word then counts."""
 
+from collections.abc import Iterable
+
 from grader.gradebook.people.facts import Mention
 from grader.gradebook.people.student import Student, differ, is_unique, key_in
 from grader.identity import kind_of, name_words, same_person
 
 
-def is_meant(holder: Student, reference: str, mention: Mention) -> bool:
+def is_meant(holder: Student, reference: str, mention: Mention, everyone: Iterable[Student]) -> bool:
     """Whether a mention that gives `reference` is of `holder`, who has that key."""
     if is_unique(reference) and kind_of(reference) != "email":
         return True
     if _shared_keys(holder, mention) > 1:
         return True
     if kind_of(reference) == "email":
-        return _is_their_address(holder, mention)
+        return _is_their_address(holder, mention, everyone)
     return reference in holder.references or _is_their_number(holder, mention)
 
 
-def _is_their_address(holder: Student, mention: Mention) -> bool:
+def _is_their_address(holder: Student, mention: Mention, everyone: Iterable[Student]) -> bool:
     """A sheet may give someone a classmate's address by a slip. "Bob Smith" is still "Robert Smith"."""
     if mention.source == "hand_in" or not (holder.enrolled and holder.is_named and mention.is_named):
         return True
     if _has_their_name(holder, mention):
         return True
+    if any(one.enrolled and name_words(one.name) == name_words(mention.name) for one in everyone):
+        return False
+    if mention.source == "sheet" and len(mention.references) == 1:
+        return True  # The row is known by its address alone, and may have the name in another script.
     shares_a_word = not set(name_words(holder.name)).isdisjoint(name_words(mention.name))
     return shares_a_word and not differ(holder.keys, mention.references)
 
