@@ -35,10 +35,10 @@ def _xml_file(context: click.Context, option: click.Parameter, file: Path | None
 
 course_option = click.option(
     "--course",
-    metavar="DIR_OR_NAME",
+    metavar="PATH_OR_NAME",
     expose_value=False,
     callback=_remember,
-    help="A course folder, or the name of an installed course. Also $GRADER_COURSE.",
+    help="A course folder, otter or nbgrader notebooks, or an installed course. Also $GRADER_COURSE.",
 )
 language_option = click.option(
     "--lang",

@@ -25,6 +25,7 @@ class Scripts(Commands):
 def _work_in(kit: Path) -> list[str]:
     """The module or notebook that `check.py` marks, and then the modules and data that it uses."""
     from grader.intake import tree
+    from grader.intake.assigned import choose_notebooks
     from grader.intake.choice import choose
     from grader.intake.limits import Refused
     from grader.intake.modules import Files
@@ -39,11 +40,17 @@ def _work_in(kit: Path) -> list[str]:
             wanted = wanted_for(course, assignment)
             files = Files(list_files([tree.from_path(kit)], stack, [], wanted.given), wanted)
             entry, _ = choose(files)
-            imported = files.imported_by(entry).values()
+            imported = list(files.imported_by(entry).values())
             if entry.problem or all(module.is_blank for module in (entry, *imported)):
                 raise Refused(
                     entry.problem or message("No function is written yet. Have you saved your work?")
                 )
+            if others := [one for one in choose_notebooks(files)[0].values() if one is not entry]:
+                imported = [
+                    *imported,
+                    *others,
+                    *(m for one in others for m in files.imported_by(one).values()),
+                ]
             paths = [entry.path, *(m.path for m in imported), *files.data_named_by(entry, imported).values()]
     except Refused as refusal:
         raise GraderError(current_translator()(refusal.cause)) from None

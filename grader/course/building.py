@@ -50,7 +50,7 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
         version=version,
         libraries=list(libraries),
         exercises=exercises,
-        workspace=workspace_of(assignment),
+        workspace=workspace_of(assignment).open_part(),
         line_hints=assignment.line_hints,
     )
     return _with_needs(suite, assignment)
@@ -66,7 +66,10 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
             else:
                 reference = Reference(assignment, exercise, practice.libraries)
                 exercises.append(_with_draws(assignment, reference, stored, "hidden", seed))
-    return _with_needs(practice.model_copy(update={"exercises": exercises}), assignment)
+    workspace = workspace_of(assignment) if assignment.notebooks else practice.workspace
+    return _with_needs(
+        practice.model_copy(update={"exercises": exercises, "workspace": workspace}), assignment
+    )
 
 
 def _with_needs(suite: Suite, assignment: Assignment) -> Suite:

@@ -18,7 +18,7 @@ HELD_BYTES = 2 << 20
 
 
 def workspace_of(assignment: Assignment) -> Workspace:
-    """What a suite stores of the assignment's data and allowances."""
+    """What a suite with hidden cases stores of the assignment's data and allowances."""
     sources, room, files = data_sources(assignment), HELD_BYTES, []
     sizes = {
         path: len(one) if isinstance(one, bytes) else one.stat().st_size for path, one in sources.items()
@@ -30,8 +30,11 @@ def workspace_of(assignment: Assignment) -> Workspace:
             opened.seek(0)
             content = opened.read() if room >= 0 else None
         files.append(DataFile(path=path, size=sizes[path], sha256=sha256, content=content))
+    files.sort(key=lambda file: file.path)
     return Workspace(
-        data=tuple(sorted(files, key=lambda file: file.path)),
+        data=tuple(file for file in files if file.path not in assignment.hidden_files),
+        hidden_data=tuple(file for file in files if file.path in assignment.hidden_files),
+        notebooks=tuple(assignment.notebooks),
         modules={module: list(names) for module, names in assignment.modules.items()},
         top_level_seconds=assignment.top_level_time_limit or 0,
         memory_mib=assignment.memory_limit or 0,

@@ -14,6 +14,7 @@ from grader.errors import CourseError
 from grader.suite import Plot
 from grader.suite.comparators import Close, Comparator
 from grader.suite.rules import AnyRule, Rule, Unchanged
+from grader.suite.workspace import NotebookPlan
 from grader.values import Probe
 
 if TYPE_CHECKING:
@@ -201,6 +202,16 @@ class Test:
 
 
 @dataclass(frozen=True)
+class CellTest(Test):
+    """A test of an instructor's notebook, split into statements for the child and comparisons for the judge."""
+
+    size: int = 0
+    """How many numbers it may send back."""
+    repeats_open: bool = False
+    """Whether it is hidden, and holds the open tests' statements too."""
+
+
+@dataclass(frozen=True)
 class Answer:
     """A question with no inputs. By default the student answers in the top-level variable `name`."""
 
@@ -222,6 +233,8 @@ class Answer:
     check_in_kit: bool = False
     """Whether the kit says if the answer is right. It then holds the answer, where a student can dig it out."""
     time_limit: float = 10.0
+    all_or_nothing: bool = False
+    """Whether one failed test costs all the points."""
 
     builds_on = ()
 
@@ -256,7 +269,11 @@ class Answer:
 
 def _common_problems(one: Exercise | Answer) -> dict[str, object]:
     return {
-        "points must be a positive number": not (isinstance(one.points, (int, float)) and one.points > 0),
+        "points must be a positive number": not (
+            isinstance(one.points, (int, float))
+            # A notebook may have tests that only tell students how they are doing.
+            and (one.points > 0 or (one.points == 0 and isinstance(one, Answer) and bool(one.tests)))
+        ),
         "compare must be a comparator, such as Close()": not isinstance(one.compare, Comparator),
         "check must be a function of the result and a case's arguments": one.check
         and not callable(one.check),
@@ -306,6 +323,10 @@ class Assignment:
     """For several modules or a package: the names of the exercises in each, by its import name."""
     line_hints: bool = True
     """Whether the feedback on a wrong function names the line to look at."""
+    notebooks: Sequence[NotebookPlan] = ()
+    """Set where the assignment is read from the instructor's notebooks."""
+    hidden_files: Sequence[str] = ()
+    """Those of `files` that only a notebook's hidden tests may read."""
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or not self.exercises:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from grader.course.capturing import Capturer
-from grader.course.declarations import NOT_GIVEN, Answer, Assignment, Exercise, Mistake, Test
+from grader.course.declarations import NOT_GIVEN, Answer, Assignment, CellTest, Exercise, Mistake, Test
 from grader.course.reference import (
     Reference,
     Ungradable,
@@ -57,7 +57,13 @@ def _from_answer(answer: Answer, capturer: Capturer) -> StoredExercise:
     )
     if answer.tests:
         cases = [_from_test(test, capturer) for test in sorted(answer.tests, key=lambda test: test.hidden)]
-        return stored.model_copy(update={"cases": cases, "is_withheld": cases[-1].origin == "hidden"})
+        changes = {
+            "cases": cases,
+            "is_withheld": cases[-1].origin == "hidden",
+            "is_placed": isinstance(answer.tests[0], CellTest),
+            "all_or_nothing": answer.all_or_nothing,
+        }
+        return stored.model_copy(update=changes)
     expected = _value(answer.expected, stored.compare)
     wrong = [(mistake, checked_result(mistake.function())) for mistake in answer.mistakes]
     if answer.options:
@@ -85,15 +91,18 @@ def _value(expected: Any, compare: Comparator) -> Plain:
 
 def _from_test(test: Test, capturer: Capturer) -> Case:
     compare = stored_comparator(test.compare, test.check, capturer)
-    expected = _value(test.expected, compare)
-    _require_right(compare, expected)
-    return Case(
-        expected=expected,
+    case = Case(
+        expected=None,
         origin="hidden" if test.hidden else "practice",
         probe=stored_probe(test.probe, capturer),
         compare=compare,
         weight=test.weight,
     )
+    if isinstance(test, CellTest):  # Its comparator holds all that is expected.
+        return case.model_copy(update={"size": test.size, "repeats_open": test.repeats_open})
+    expected = _value(test.expected, compare)
+    _require_right(compare, expected)
+    return case.model_copy(update={"expected": expected})
 
 
 def _require_right(compare: Comparator, expected: Plain) -> None:

@@ -5,6 +5,7 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import sys
+from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +22,7 @@ from grader.suite import Suite
 
 if TYPE_CHECKING:
     from grader.course.declarations import Assignment, Course
+    from grader.course.lessons import Lessons
 
 ENTRY_POINTS = "lesson_grader.courses"
 BUILT_IN = "lessons"
@@ -40,6 +42,8 @@ class Outline(Model):
     """For each assignment with several modules, the exercises in each."""
     files: dict[str, list[str]] = {}  # noqa: RUF012
     """The paths of the files that each assignment's students are given."""
+    notebooks: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
+    """For each assignment that is the instructor's notebooks, the labels of each one's cells."""
     sources: list[Path] = []  # noqa: RUF012
     """The files and folders that `version` is a digest of."""
     public: list[Path] = []  # noqa: RUF012
@@ -70,6 +74,14 @@ class CourseHandle:
 
     def load(self) -> "Course":
         raise GraderError("A kit holds practice cases only. This needs the instructor's course.")
+
+    @property
+    def lessons(self) -> "Lessons | None":
+        return self.load().lessons
+
+    @property
+    def libraries(self) -> Sequence[str]:
+        return self.load().libraries
 
     def require(self, assignment: str) -> str:
         """The assignment's name as the course spells it."""
@@ -222,7 +234,7 @@ class SourceCourse(CourseHandle):
 
     def _keep(self, name: str, content: bytes, outline: Outline) -> None:
         if self._is_covered(outline):
-            _store(self._cache / name, content)
+            store(self._cache / name, content)
 
 
 class FolderCourse(SourceCourse):
@@ -295,11 +307,16 @@ class BuiltInCourse(SourceCourse):
 
 @cache
 def find_course(name: str | None = None) -> CourseHandle:
-    """A course or kit folder, or an installed course. By default the only one added, or else the built-in."""
+    """A course or kit folder, notebooks, or an installed course. By default the only one added, or the built-in."""
     if name is not None and (Path(name) / COURSE_FILE).is_file():
         return FolderCourse(Path(name).resolve())
     if name is not None and (Path(name) / OUTLINE_FILE).is_file():
         return CourseHandle(Path(name).resolve())
+    if name and Path(name).exists():
+        from grader.course.notebooks.course import NotebookCourse, notebooks_in
+
+        if notebooks := notebooks_in(Path(name).resolve()):
+            return NotebookCourse(Path(name).resolve(), notebooks)
     points = installed_courses()
     fitting = [point for point in points if point.name == name] if name else points
     if len(fitting) == 1:
@@ -307,9 +324,7 @@ def find_course(name: str | None = None) -> CourseHandle:
     if not fitting and (not name or name == BUILT_IN):
         return BuiltInCourse()
     known = ", ".join([BUILT_IN, *(point.name for point in points)])
-    problem = (
-        f"{name} is no folder with a {COURSE_FILE}, and no installed course" if name else "Give --course"
-    )
+    problem = f"{name} is no notebook, no course folder, and no installed course" if name else "Give --course"
     raise GraderError(f"{problem}. Installed courses: {known}.")
 
 
@@ -334,7 +349,7 @@ def _installed(point: importlib.metadata.EntryPoint) -> InstalledCourse:
     return InstalledCourse(point)
 
 
-def _store(file: Path, content: bytes) -> None:
+def store(file: Path, content: bytes) -> None:
     """Whole or not at all. A cache that cannot be written only costs time."""
     with contextlib.suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

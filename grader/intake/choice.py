@@ -5,6 +5,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from grader.intake import names
+from grader.intake.assigned import choose_notebooks
 from grader.intake.joining import join
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module, holds_work
@@ -13,6 +14,8 @@ from grader.messages import Message, message
 
 def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
+    if files.wanted.notebooks and (found := choose_notebooks(files))[0]:
+        return next(iter(found[0].values())), found[1]
     modules = [files.module(path) for path in files.entries if names.is_code(path)]
     modules = [module for module in modules if not module.is_tooling]
     if all(module.problem or module.is_blank for module in modules):

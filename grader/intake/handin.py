@@ -21,7 +21,8 @@ class Source(Model):
     @property
     def code(self) -> dict[str, bytes]:
         """The files that are modules and not data."""
-        return {name: text for name, text in self.files.items() if name == self.entry or name.endswith(".py")}
+        is_code = (name for name in self.files if name == self.entry or name.endswith((".py", ".ipynb")))
+        return {name: self.files[name] for name in is_code}
 
     @cached_property
     def digest(self) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from grader.errors import GraderError
 from grader.identity import Identity
-from grader.intake import downloads, names, scan
+from grader.intake import downloads, names, scan, submitted
 from grader.intake.handin import Unused
 from grader.intake.joining import are_parts
 from grader.intake.limits import Refused
@@ -20,6 +20,7 @@ from grader.intake.tree import Node
 from grader.messages import Message, message
 
 NO_STUDENT = message("It is not any student's hand-in.")
+NOTHING_COLLECTED = message("It holds no hand-in for this assignment.")
 SHARED = message("It defines no exercise, and is used only as a module that others import.")
 _SUPPORT = frozenset(
     {"test", "tests", "doc", "docs", "data", "figures", "images", "notebooks", "scripts", "env", "build"}
@@ -51,6 +52,8 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
         return Class(download.attempts, junk + [skipped(entry, NO_STUDENT) for entry in download.strays])
     if any(names.is_named(entry.name, wanted) and not entry.is_folder for entry in entries):
         return None
+    if collection := submitted.collected(folder, entries, wanted):
+        return Class(collection[0], junk + [skipped(entry, NOTHING_COLLECTED) for entry in collection[1]])
     if any(names.is_part(entry.name, wanted) for entry in entries) or (depth and _is_spread(entries, wanted)):
         return None
     found = _by_name(entries, wanted)

@@ -1,6 +1,8 @@
 """What a file's name says about it."""
 
+import keyword
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -40,6 +42,8 @@ class Wanted:
     """The exercises that are answered by assigning to their name."""
     has_unnamed_work: bool = False
     """Some exercise is answered under no name of its own, so any module may hold work."""
+    notebooks: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """If it is the instructor's own notebooks: each one's file name, with the labels of its cells."""
 
 
 def is_junk(entry: Node) -> bool:
@@ -99,7 +103,19 @@ def original(name: str) -> str:
 
 def is_named(name: str, wanted: Wanted) -> bool:
     """Whether this is the assignment's module by its name."""
-    return is_code(name) and stem(original(name)).lower() == wanted.module.lower()
+    return any(is_copy_of(name, other) for other in (wanted.module, *dict(wanted.notebooks)))
+
+
+def is_copy_of(name: str, other: str) -> bool:
+    """Whether this code file has the other's name, as an LMS or a browser may have changed it."""
+    spellings = (python_name(stem(one)).lower() for one in (name, original(name)))
+    return is_code(name) and python_name(stem(other)).lower() in spellings
+
+
+def python_name(text: str) -> str:
+    """With `_` for what a Python name cannot hold, and before a first digit."""
+    name = re.sub(r"\W|^(?=\d)", "_", unicodedata.normalize("NFC", text))
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def is_part(name: str, wanted: Wanted) -> bool:

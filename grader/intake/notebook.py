@@ -4,11 +4,12 @@ import re
 import textwrap
 import warnings
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.intake import limits, magics, scan
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
-from grader.intake.scan import CELL_MARKER
+from grader.intake.scan import CELL_MARKER, LABEL_MARKER
 from grader.messages import message
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+[ \t]*+(%%(\w*+)([^\n]*+))")
@@ -26,6 +27,12 @@ _TOKENIZED_CHARACTERS = 1_000_000
 """IPython reads a cell again for each magic in it. This bounds the sum over a notebook."""
 
 
+class CodeCell(NamedTuple):
+    number: int
+    code: str
+    label: str = ""
+
+
 @dataclass
 class Notebook:
     code: str = ""
@@ -34,14 +41,18 @@ class Notebook:
 
 
 def convert(name: str, text: str, wanted: Wanted) -> Notebook:
-    cells = _code_cells(name, text)
-    if sum(len(cell) for _, cell in cells) > limits.MODULE_BYTES:
+    return from_cells(name, _code_cells(name, text), wanted)
+
+
+def from_cells(name: str, cells: list[CodeCell], wanted: Wanted) -> Notebook:
+    """`name` is the notebook's, for messages."""
+    if sum(len(cell.code) for cell in cells) > limits.MODULE_BYTES:
         limit = limits.MODULE_BYTES // limits.MB
         raise Refused(message("The code in {file} is over the limit of {limit} MB.", file=name, limit=limit))
     if len(cells) > limits.NOTEBOOK_CELLS:
         raise Refused(message("{file} has more than {limit} cells.", file=name, limit=limits.NOTEBOOK_CELLS))
     notebook, parts, budget = Notebook(), [], _TOKENIZED_CHARACTERS
-    for number, cell in cells:
+    for number, cell, label in cells:
         cell = _without_cell_magics(cell.replace("\r\n", "\n").replace("\r", "\n"), notebook, wanted)
         if cell.lstrip("\n").startswith((" ", "\t")):  # Jupyter forgives a cell that is indented as a whole.
             cell = textwrap.dedent(cell)
@@ -57,7 +68,7 @@ def convert(name: str, text: str, wanted: Wanted) -> Notebook:
             cell = _without_line_magics(cell, count)
         # A comment must pass neither for our marker nor, on the module's second line, for a coding line.
         cell = re.sub(r"\A[ \t\f]*+#.*coding[:=].*", "#", cell.replace(CELL_MARKER, "# % cell "))
-        parts.append(f"{CELL_MARKER}{number}\n{cell}")
+        parts.append(f"{CELL_MARKER}{number}\n{cell}" + (f"{LABEL_MARKER}{label}\n" if label else ""))
     notebook.code = "".join(parts)
     return notebook
 
@@ -72,7 +83,7 @@ def without_magics(module: str) -> str:
     return module if plain == lines else plain
 
 
-def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
+def _code_cells(name: str, text: str) -> list[CodeCell]:
     """Numbered from 1 among all cells, as Jupyter's status bar counts them."""
     if text.count("{") + text.count("[") > limits.NOTEBOOK_BRACKETS:
         raise Refused(message("{file} is too large to read. Clear its outputs and save it again.", file=name))
@@ -84,7 +95,11 @@ def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
             read = nbformat.reader.reads(text, object_hook=_without_extras)  # type: ignore[no-untyped-call]
             cells = nbformat.convert(read, 4).cells  # type: ignore[no-untyped-call]
         return [
-            (number, cell.source.encode(errors="replace").decode().replace("\0", ""))
+            CodeCell(
+                number,
+                cell.source.encode(errors="replace").decode().replace("\0", ""),
+                cell.metadata.get("label", ""),
+            )
             for number, cell in enumerate(cells, 1)
             if cell.cell_type == "code"
         ]
@@ -96,7 +111,12 @@ def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
 
 def _without_extras(node: dict[str, object]) -> dict[str, object]:
     """Outputs are most of a notebook, and no fault in them or in the metadata should cost its grade."""
-    return node | {"outputs": [], "metadata": {}} if "cell_type" in node or "nbformat" in node else node
+    if "cell_type" not in node and "nbformat" not in node:
+        return node
+    match node.get("metadata"):
+        case {"nbgrader": {"grade_id": str(label)}} if re.fullmatch(r"[\w.-]{1,200}", label):
+            return node | {"outputs": [], "metadata": {"label": label}}
+    return node | {"outputs": [], "metadata": {}}
 
 
 def _without_cell_magics(cell: str, notebook: Notebook, wanted: Wanted) -> str:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from grader.identity import Identity
 from grader.intake import limits, names
+from grader.intake.assigned import choose_notebooks
 from grader.intake.choice import choose
 from grader.intake.handin import HandIn, Source, Unused
 from grader.intake.limits import MB, Refused
@@ -71,6 +72,11 @@ class Parcel:
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
         imported = (self.neighbors(entry) if self.neighbors else {}) | files.imported_by(entry)
+        name = entry.name
+        if len(files.wanted.notebooks) > 1:  # Each is run under the name that it was handed out with.
+            (name, _), *others = choose_notebooks(files)[0].items() or [(name, entry)]
+            for place, notebook in others:
+                imported |= {place: notebook, **files.imported_by(notebook)}
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
@@ -80,7 +86,7 @@ class Parcel:
         data = files.data_named_by(entry, imported.values())
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
-        content[entry.name] = entry.content
+        content[name] = entry.content
         _check_paths(content.keys())
         used = {entry.path, *data.values(), *(module.path for module in imported.values())}
         for path, file in files.entries.items():
@@ -88,7 +94,7 @@ class Parcel:
                 problem = files.module(path).problem if names.is_code(path) else file.fault
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
         notes += [module.note for module in (entry, *imported.values()) if module.note]
-        return Source(entry=entry.name, files=content), notes
+        return Source(entry=name, files=content), notes
 
 
 def no_work(module: Module) -> Message:

@@ -11,6 +11,9 @@ from grader.intake import magics
 CELL_MARKER = "# %% cell "
 """Starts the line before each cell of a notebook's code, followed by the cell's number."""
 
+LABEL_MARKER = "# %% label "
+"""Starts a line after a cell's code, followed by the name that nbgrader's metadata gives the cell."""
+
 # A string that is never closed runs to the end of its line or of the text, so no match is tried twice.
 _STRING_OR_COMMENT = re.compile(
     r"#[^\n]*+"

@@ -46,6 +46,7 @@ def grade(root: Path, settings: Settings, budget: Budget) -> Result:
         frozenset(whole.points),
         modules=tuple((name, tuple(own)) for name, own in whole.workspace.modules.items()),
         variables=frozenset(one.name for one in whole.exercises if not one.needs_definition),
+        notebooks=tuple((plan.name, tuple(plan.labels)) for plan in whole.workspace.notebooks),
         given=frozenset(file.path for file in whole.workspace.data),
     )
     hand_in = read_one(root / "submission", wanted, ())

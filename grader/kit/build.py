@@ -1,10 +1,13 @@
 """The student's kit: starters, handout, data, and an engine with the practice cases."""
 
 import hashlib
+import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.declarations import Assignment
 from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
+from grader.course.notebooks.course import NotebookCourse
 from grader.errors import CourseError, GraderError
 from grader.kit.carried import engine_files
 from grader.kit.modules import split_starter
@@ -21,13 +24,19 @@ from grader.kit.parts import (
 from grader.kit.starter import Starter
 from grader.marking.conditions import present_conditions
 from grader.marking.forecast import GRADING_FILE, GradingMachine
-from grader.messages import Translator, message
+from grader.messages import Message, Translator, message
 from grader.model import Model
+from grader.sandbox.child.peers import SELF_CHECK
+
+if TYPE_CHECKING:
+    from grader.course.notebooks.assignment import NotebookAssignment
 
 ENGINE_FOLDER = ".engine"
 RECORD_FILE = f"{ENGINE_FOLDER}/written.json"
 LISTED_FILES = 10
 SCRIPTS = ("check", "submit")
+SELF_CHECK_FILE = f"{SELF_CHECK}.py"
+_PEER = re.compile(rb"otter|nbgrader|nose\b")
 
 
 class Record(Model):
@@ -43,20 +52,23 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
     name, stored = declared.name, suite.to_bytes()
     if name.lower() in SCRIPTS:
         raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
-    starter = Starter(declared, suite, translate)
     data = {file.path: data_content(course, name, file) for file in suite.workspace.data}
     outline = Outline(
         version=suite.version,
         exercises={name: list(suite.points)},
         modules={name: suite.workspace.modules},
-        files={name: list(data)},
+        files={name: [*data, *([SELF_CHECK_FILE] if declared.notebooks else [])]},
+        notebooks={name: course.outline.notebooks.get(name, {})},
         answers={name: course.outline.answers.get(name, {})},
         supplied={name: course.outline.supplied.get(name, [])},
     )
     grading = GradingMachine(
         conditions=present_conditions(suite.libraries, None), importable=importable(suite.libraries)
     )
-    modules = _starter_modules(declared, starter)
+    if isinstance(course, NotebookCourse):
+        own = _from_notebooks(course.read(name), declared.title, grading, translate)
+    else:
+        own = _from_declarations(Starter(declared, suite, translate), declared, data, grading, translate)
     compiled = {
         GRADING_FILE: grading.model_dump_json().encode(),
         OUTLINE_FILE: outline.model_dump_json().encode(),
@@ -64,9 +76,7 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         **catalog_files(course, stored),
     }
     files = {
-        "README.md": _handout(starter, modules, data, grading, translate).encode(),
-        **modules,
-        starter.notebook_name: starter.notebook().encode(),
+        **own,
         **{f"{script}.py": _script(script, translate) for script in SCRIPTS},
         f"test_{name}.py": template(
             "test.py",
@@ -76,11 +86,49 @@ def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> F
         "requirements.txt": requirements(suite.libraries, "pytest"),
         **under(ENGINE_FOLDER, engine_files() | under("course", compiled)),
     }
+    if declared.notebooks:  # The instructor's own README and requirements are no cause to refuse a kit.
+        listed = data.pop("requirements.txt", b"")
+        files["requirements.txt"] += b"".join(
+            one + b"\n" for one in listed.splitlines() if not _PEER.match(one)
+        )
+        files = {path: content for path, content in files.items() if path != "README.md" or path not in data}
     if taken := {path.lower() for path in files} & {path.lower() for path in data}:
         raise CourseError(f"{declared.file}: the data of {name}: the kit has a {min(taken)} of its own.")
     files |= data
     record = Record(assignment=name, digests={path: _digest(content) for path, content in files.items()})
     return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}
+
+
+def _from_declarations(
+    starter: Starter, assignment: Assignment, data: Files, grading: GradingMachine, translate: Translator
+) -> Files:
+    modules = _starter_modules(assignment, starter)
+    return {
+        "README.md": _handout(starter, modules, data, grading, translate).encode(),
+        **modules,
+        starter.notebook_name: starter.notebook().encode(),
+    }
+
+
+def _from_notebooks(
+    assignment: "NotebookAssignment", title: str, grading: GradingMachine, translate: Translator
+) -> Files:
+    from grader.kit.notebooks import notebook_handout, student_notebooks
+
+    about = translate(message("Checks a question from inside the notebook."))
+    return {
+        "README.md": f"{notebook_handout(assignment, title, translate)}\n{translate(_versions(grading))}\n".encode(),
+        **student_notebooks(assignment, translate),
+        SELF_CHECK_FILE: template(
+            SELF_CHECK_FILE, about=about, language=repr(translate.language), **_refusals(translate)
+        ),
+    }
+
+
+def _versions(grading: GradingMachine) -> Message:
+    return message(
+        "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
+    )
 
 
 def _starter_modules(assignment: Assignment, starter: Starter) -> Files:
@@ -99,11 +147,7 @@ def _handout(
     outermost = sorted({"".join(path.partition("/")[:2]) for path in data})
     written_in = [path for path, content in modules.items() if content]
     text = starter.handout(list(data) if len(data) <= LISTED_FILES else outermost, written_in)
-    remarks = [
-        message(
-            "Your work is graded with {versions}. Count on no other library.", versions=grading.versions()
-        )
-    ]
+    remarks = [_versions(grading)]
     if len(modules) > 1:
         several = message(
             "This assignment has several modules: {modules}. Write each function where its starter has it, "
@@ -161,17 +205,22 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-def _script(command: str, translate: Translator) -> bytes:
+def _refusals(translate: Translator) -> dict[str, str]:
+    """As Python literals."""
     texts = {
         "old_python": message("This needs Python 3.11 or newer."),
         "no_engine": message("The hidden folder .engine is missing. Copy or unpack the whole kit again."),
         "no_library": message("A library is missing. Install the requirements with this command:"),
     }
+    return {key: repr(translate(text)) for key, text in texts.items()}
+
+
+def _script(command: str, translate: Translator) -> bytes:
     return template(
         "script.py",
         about=translate(message("Run this file with Python. `--help` lists its options.")),
         command=repr(command),
         # An English kit follows each student's locale.
         language=repr(None if translate.language == "en" else translate.language),
-        **{key: repr(translate(text)) for key, text in texts.items()},
+        **_refusals(translate),
     )

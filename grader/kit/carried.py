@@ -19,6 +19,7 @@ CARRIED = (
     "grader.identity",
     "grader.intake",
     "grader.kit.autograder",
+    "grader.kit.kernel",
     "grader.lms",
     "grader.marking",
     "grader.messages",

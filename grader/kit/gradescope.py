@@ -29,7 +29,7 @@ def autograder_files(
             f"{suite.assignment} allows top-level code {seconds:g} s. "
             f"On Gradescope, choose a timeout of at least {needed_minutes} minutes, and give it as --minutes."
         )
-    large = (file for file in suite.workspace.data if file.content is None)
+    large = (file for file in suite.workspace.with_hidden_data().data if file.content is None)
     data = {file.path: data_content(course, suite.assignment, file) for file in large}
     settings = autograder.Settings(
         language=language,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grader.marking import wording
 from grader.marking.evidence import Evidence, is_value
+from grader.marking.placed import explain_test
 from grader.marking.result import Status
 from grader.messages import Message, message
 from grader.sandbox.judge.replies import Raised, Stopped
@@ -28,6 +29,8 @@ def explain_pass(evidence: Evidence) -> list[Message]:
 def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[Status, list[Message]]:
     """Reads the open cases only, so no hidden one can shape the status or the words."""
     exercise = seen.exercise
+    if exercise.is_placed:
+        return explain_test(seen, setting.places, setting.time_limit or exercise.time_limit, setting.memory)
     feedback = [advice] if advice and advice.id else []
     if not seen.failed and not exercise.is_withheld:
         return "wrong", [

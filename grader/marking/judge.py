@@ -16,6 +16,7 @@ from grader.marking.explaining import Setting
 from grader.marking.hints import Hints
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
+from grader.marking.placed import Run
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.marking.rules import Rules, under_rules
 from grader.messages import Message, message
@@ -46,6 +47,7 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
         given,
         variables=frozenset(name for name, is_variable in answers.items() if is_variable),
         has_unnamed_work=not all(answers.values()),
+        notebooks=tuple((n, tuple(own)) for n, own in course.outline.notebooks.get(assignment, {}).items()),
     )
 
 
@@ -56,6 +58,7 @@ class Phase:
         groups = [
             (exercise, _indexes(exercise, hidden, edge))
             for exercise in suite.exercises
+            if not exercise.is_placed
             for edge in (False, True)
         ]
         self.groups = [(exercise, indexes) for exercise, indexes in groups if indexes]
@@ -85,6 +88,9 @@ class Judge:
         self._conditions = present_conditions(suite.libraries, time_limit)
         self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
         self._hints = Hints(suite, self._seconds)
+        self._runs = [
+            Run(suite, hidden, self._seconds) for hidden in (False, True) if suite.workspace.notebooks
+        ]
 
     def grade(self, hand_in: HandIn, oversight: Oversight = UNWATCHED) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
@@ -98,18 +104,19 @@ class Judge:
 
     def _mark(self, source: Source, notes: Iterable[Message], level: str, oversight: Oversight) -> Result:
         suite = self.suite
-        with self.sandbox.session(
-            source, suite.assignment, list(suite.points), suite.libraries, suite.workspace, oversight
-        ) as session:
+        start = partial(self.sandbox.session, source, suite.assignment, list(suite.points), suite.libraries)
+        with start(suite.workspace, oversight, self._runs[0].tests if self._runs else None) as session:
             loaded = session.loaded
             answers: dict[str, Answers] = {
                 one.name: {}
                 for one in suite.exercises
                 if loaded
+                and not one.is_placed
                 and (
                     not one.needs_definition or (one.name in loaded.present and one.name not in loaded.stubs)
                 )
             }
+            placed = self._runs[0].answers(session) if self._runs else {}
             self._run(session, self._open, answers)
             running = [name for name, own in answers.items() if Stopped not in map(type, own.values())]
             inspected = self._rules.inspect(session, running, self._seconds)
@@ -133,6 +140,15 @@ class Judge:
             }
             marks = self._hints.added_to(marks, answers, session, partial(self._answers, session))
 
+        if placed and self._runs[1].has_hidden:
+            with start(suite.workspace.with_hidden_data(), oversight, self._runs[1].tests, session) as again:
+                hidden = self._runs[1].answers(again)
+            placed = {name: own | hidden[name] for name, own in placed.items()}
+        marks |= {
+            one.name: mark_exercise(one, placed[one.name], {}, setting)
+            for one in suite.exercises
+            if one.name in placed
+        }
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(
@@ -172,6 +188,10 @@ class Judge:
         if (loaded := session.loaded) is None:
             why = message("The file could not be imported: it crashes or hangs again and again.")
             return make_mark(exercise, "error", "none", 0, why)
+        if exercise.is_placed:
+            plans = self.suite.workspace.notebooks
+            file = next(one.name for one in plans if exercise.name in (cell.exercise for cell in one.cells))
+            return make_mark(exercise, "missing", "none", 0, message("{file} was not handed in.", file=file))
         if exercise.name in loaded.stubs:
             return make_mark(
                 exercise, "missing", "none", 0, message("`{name}` is not written yet.", name=exercise.name)

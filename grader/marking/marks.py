@@ -75,7 +75,7 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
 
 def _digest(seen: Evidence) -> str | None:
     """Equal for equal wrong answers, whatever the container and the last digits."""
-    wrong = [index for index in seen.failed if seen.is_telling(index)]
+    wrong = [index for index in seen.failed if seen.is_telling(index) and not seen.exercise.is_placed]
     hashed = hashlib.sha256(repr(seen.failed).encode())
 
     def add(value: Plain) -> None:

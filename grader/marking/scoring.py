@@ -19,6 +19,9 @@ class Shares(NamedTuple):
 
 def score(evidence: Evidence, shares: Shares) -> tuple[Credit, float]:
     """The share of the points, and the rule that gave it."""
+    if evidence.exercise.all_or_nothing:
+        share = min(_own_share(evidence, index) for index in evidence.failed)
+        return "parts" if share else "none", share
     pieces = _weighted_cases(evidence) or _weighted_parts(evidence)
     if not any(weight and not failed for weight, failed in pieces):
         pieces = [(weight, failed) for weight, failed in pieces if weight]
@@ -27,6 +30,11 @@ def score(evidence: Evidence, shares: Shares) -> tuple[Credit, float]:
     earned = math.fsum(weight * _credit(evidence, failed, shares)[1] for weight, failed in pieces)
     share = earned / math.fsum(weight for weight, _ in pieces)
     return ("full", 1) if share == 1 else ("parts", share)
+
+
+def _own_share(evidence: Evidence, index: int) -> float:
+    got, exercise = evidence.answers[index], evidence.exercise
+    return exercise.comparator_for(exercise.cases[index]).share(got) if is_value(got) else 0
 
 
 def _credit(evidence: Evidence, failed: list[int], shares: Shares) -> tuple[Credit, float]:

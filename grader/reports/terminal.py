@@ -11,7 +11,7 @@ WIDTH = 78
 
 
 def render_result(result: Result, translate: Translator, *, practice: bool = False) -> str:
-    lines = [line for mark in result.marks for line in _mark_lines(mark, translate)]
+    lines = [line for mark in result.marks for line in mark_lines(mark, translate)]
     if result.notes:
         lines += [""] if lines else []
         lines += [click.style(_wrap(translate(note), "! "), fg="yellow") for note in result.notes]
@@ -31,7 +31,7 @@ def render_result(result: Result, translate: Translator, *, practice: bool = Fal
     return "\n".join(lines)
 
 
-def _mark_lines(mark: Mark, translate: Translator) -> list[str]:
+def mark_lines(mark: Mark, translate: Translator) -> list[str]:
     sign, color = ("✓", "green") if mark.status == "passed" else ("✗", "red")
     heading = _with_points(f"{sign} {mark.name}", mark.score, mark.max_score, translate)
     return [click.style(heading, fg=color), *(_wrap(translate(line), "  ") for line in mark.feedback)]

@@ -55,6 +55,8 @@ class Case(Model):
     """Whether feedback says only if the result is right, even on an open case."""
     size: int | None = None
     """How many numbers a right result may hold, where `expected` does not tell."""
+    repeats_open: bool = False
+    """Whether this hidden test of a notebook holds the open ones' statements too, and so runs in their place."""
 
     @property
     def input_size(self) -> int:
@@ -98,6 +100,10 @@ class StoredExercise(Model):
     """Whether the work must define `name` as a function or a class before any case is run."""
     is_withheld: bool = False
     """Whether it is a fixed question whose answer only the hidden cases hold."""
+    is_placed: bool = False
+    """Whether its cases run between the cells of a notebook, and not once all of the work has run."""
+    all_or_nothing: bool = False
+    """Whether one failed case costs all the points, whatever the weights."""
 
     def probe_for(self, case: Case) -> Probe:
         return case.probe or self.probe
@@ -156,7 +162,8 @@ class Suite(Model):
             raise GraderError("The stored cases are damaged.") from error
 
     def only(self, names: set[str]) -> Self:
-        """These exercises, and those that they build on."""
+        """These exercises, and those that they build on. A notebook's test may use what any other assigns."""
+        names = names | {exercise.name for exercise in self.exercises if exercise.is_placed}
         kept = names.union(*(exercise.builds_on for exercise in self.exercises if exercise.name in names))
         return self.model_copy(
             update={"exercises": [exercise for exercise in self.exercises if exercise.name in kept]}

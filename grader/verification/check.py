@@ -4,7 +4,7 @@ from typing import Literal
 
 from grader.model import Model
 
-Outcome = Literal["ok", "erratum", "failure"]
+Outcome = Literal["ok", "note", "erratum", "failure"]
 
 
 class Check(Model):

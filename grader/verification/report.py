@@ -9,7 +9,7 @@ import click
 
 from grader.verification.check import Check, Outcome
 
-MARKS = {"ok": ("✓", "green"), "erratum": ("!", "yellow"), "failure": ("✗", "red")}
+MARKS = {"ok": ("✓", "green"), "note": ("!", "yellow"), "erratum": ("!", "yellow"), "failure": ("✗", "red")}
 
 
 def passed(checks: Sequence[Check]) -> bool:
@@ -45,6 +45,7 @@ def _summary(checks: Sequence[Check]) -> str:
     counts = _counts(checks)
     words = {
         "ok": "ok",
+        "note": "to note",
         "erratum": "known erratum" if counts["erratum"] == 1 else "known errata",
         "failure": "failed",
     }

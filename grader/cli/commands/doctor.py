@@ -50,7 +50,7 @@ def _examine() -> dict[str, Any]:
         except Unconfined:
             level = "none"
             problems.append("`grader grade` will refuse a class, and print a container command to use.")
-    for library in current_course().load().libraries:
+    for library in current_course().libraries:
         if importlib.util.find_spec(library) is None:
             problems.append(f"The course promises the library {library}, which is not installed.")
     if shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES:

@@ -12,7 +12,7 @@ def command(check: bool) -> None:
     from grader.verification.golden import compute_numbers, golden_checks, write_golden
     from grader.verification.lessons import require_lessons
 
-    lessons = require_lessons(current_course().load().lessons)
+    lessons = require_lessons(current_course().lessons)
     numbers = compute_numbers(lessons)
     if check:
         checks = list(golden_checks(lessons, numbers))

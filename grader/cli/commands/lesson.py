@@ -20,7 +20,7 @@ def command(name: str, plots: Path | None) -> None:
     from grader.verification.golden import compute_numbers
     from grader.verification.lessons import require_lessons
 
-    lessons = require_lessons(current_course().load().lessons)
+    lessons = require_lessons(current_course().lessons)
     lesson = find_lesson(lessons, name)
     numbers = compute_numbers(lessons)
     tables = lesson.tables(numbers) if lesson.tables else []

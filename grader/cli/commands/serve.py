@@ -83,8 +83,9 @@ def command(
     if not url and not is_loopback(host):
         raise GraderError(f"With --host {host}, give --url too: the https:// address of your TLS proxy.")
     url, course = url and public_url(url), current_course()
-    course.load()  # Now, so that a later edit cannot mix two versions of it.
     offered = tuple(dict.fromkeys(map(course.require, assignments or course.outline.exercises)))
+    for name in offered:
+        course.assignment(name)  # Now, so that a later edit cannot mix two versions of it.
     starting = open_workers(course, db, scheduler, jobs, time_limit, take_turns=True, room=under_way)
     with _listening(host, port) as listener, starting as await_workers:
         workers = await_workers()

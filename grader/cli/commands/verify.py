@@ -40,15 +40,20 @@ def command(
     """
     import secrets
 
+    from grader.course.notebooks.course import NotebookCourse
     from grader.reports.junit import JunitCase, write_junit
     from grader.verification import report
     from grader.verification.lessons import lesson_checks
     from grader.verification.marks import course_checks
+    from grader.verification.notebooks import is_gradable, notebook_checks
 
     course = current_course()
     names = [course.require(name) for name in assignments or course.outline.exercises]
-    checks = [] if only == "marks" else list(lesson_checks(course.load().lessons, documents))
+    checks = [] if only == "marks" else list(lesson_checks(course.lessons, documents))
     if only != "lessons":
+        if isinstance(course, NotebookCourse):
+            checks += [check for name in names for check in notebook_checks(course, name, seed)]
+            names = [name for name in names if is_gradable(course, name)]
         checks += course_checks(
             course, names, [secrets.randbits(64) for _ in range(seeds)] if seeds else [seed]
         )

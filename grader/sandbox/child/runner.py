@@ -17,6 +17,7 @@ import numpy.random
 
 from grader.sandbox import limits, scratch
 from grader.sandbox.child.console import Console
+from grader.sandbox.child.run_all import RunAll
 from grader.sandbox.child.script import Script
 from grader.sandbox.child.search.examining import Examiner
 from grader.sandbox.wire import frame, receive
@@ -44,10 +45,15 @@ class _Child:
         os.chdir(self.folder)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = self.folder
         sys.dont_write_bytecode = True
-        name, functions, entry, files, skipped, lean = receive(self.channel)
+        name, functions, entry, files, skipped, lean, placed = receive(self.channel)
         sys.argv = [entry]
         _lay_out(files)
-        self.script = Script(functions, {tuple(place) for place in skipped}, lean, self.announce)
+        usual = (functions, {tuple(place) for place in skipped}, lean, self.announce)
+        if placed:
+            plans, tests = decode_shared(placed)
+            self.script: Script = RunAll(*usual, plans=plans, tests=tests, send=self.send)
+        else:
+            self.script = Script(*usual)
         self.send("ready")
         try:
             self.reset()
@@ -60,7 +66,7 @@ class _Child:
                 name for name, function in present.items() if any(function is s for s in self.script.stubs)
             ]
             own = [name[:100] for name in self.script.own_functions(module)[:200]]
-            setbacks, unlisted = self.script.setbacks.report(functions)
+            setbacks, unlisted = self.script.setbacks.report(functions, self.script.reads)
             self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
             examiner = Examiner(module, self.script.folder, functions, self.ask, self.reset)
             while True:

@@ -46,24 +46,33 @@ class Script:
         self.exercises, self.skipped, self.lean, self.announce = exercises, skipped, lean, announce
         self.setbacks = Setbacks()
         self.stubs: list[Any] = []
+        self.error: type[BaseException] | None = None
+        """What the last statement that failed has raised."""
+        self.reads: dict[str, set[str]] = {}
+        """For an exercise that has no name in the work, the names that its tests read."""
         self._stand_ins: list[Any] = []
         self._name = ""
         self._running: list[str] = []
 
     def load(self, entry: str, name: str) -> ModuleType:
         """A notebook runs as `__main__`. A module is imported, with what its exercises need of its main guard."""
-        file, self._name = self.folder + entry, name
-        source = _source_of(file)
+        file = self.folder + entry
+        source = source_of(file)
         module = sys.modules[name] = ModuleType("__main__" if is_cells(source) else name)
         sys.modules[module.__name__], module.__file__ = module, file
+        self.prepare(source, name)
+        self.run_file(file, vars(module))
+        self.announce = lambda *_: None
+        return module
+
+    def prepare(self, source: str, name: str) -> None:
+        """Sets up imports and magics for a hand-in whose module or notebook has this source."""
+        self._name = name
         has_importer = imports_notebooks(source)
         if has_importer:
             jupyter.supply_notebook_importers(self.folder)
         self._import_siblings_alike([".py", ".ipynb"] if has_importer else [".py"])
         jupyter.Shell(self.folder, self.run_file, self._leave_out).install()
-        self.run_file(file, vars(module))
-        self.announce = lambda *_: None
-        return module
 
     def _import_siblings_alike(self, suffixes: list[str]) -> None:
         script = self
@@ -87,7 +96,7 @@ class Script:
         is_main = names.get("__name__") == "__main__"
         statements = [
             step
-            for cell in cells(_source_of(file), file)
+            for cell in cells(source_of(file), file)
             for step in steps(cell.statements, file, self._name, is_main)
         ]
         work: Names = {}
@@ -134,6 +143,7 @@ class Script:
         except MemoryError:
             raise
         except BaseException as error:
+            self.error = type(error)
             function = statement.name if isinstance(statement, ast.FunctionDef) else ""
             kind, text, *own_place, _ = self.describe(error)
             fault = (kind, text, *(own_place if isinstance(error, SyntaxError) else place[:2]), function)
@@ -215,7 +225,7 @@ class Script:
         return [name for name, value in vars(module).items() if self._is_own(value)]
 
 
-def _source_of(file: str) -> str:
+def source_of(file: str) -> str:
     return importlib.util.decode_source(Path(file).read_bytes())
 
 

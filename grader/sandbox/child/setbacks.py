@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -34,6 +34,7 @@ class Setbacks:
         self._causes: dict[object, Setback] = {}
         self._lost: dict[str, Setback] = {}
         self._ran: list[ast.stmt] = []
+        self._latest: Setback | None = None
 
     def succeeded(self, statement: ast.stmt) -> None:
         self._ran.append(statement)
@@ -60,22 +61,30 @@ class Setbacks:
         else:
             self.add(kind, fault, bound_by(statement))
 
+    def lose_too(self, names: Iterable[str]) -> None:
+        """The latest cause has also kept these from being bound, as an error that ends its cell does."""
+        if self._latest:
+            self._blame(self._latest, set(names))
+
     def _blame(self, cause: Setback, names: Collection[str]) -> None:
+        self._latest = cause
         for name in names:
             # A name that was lost already stays with its first cause, but each star may have lost others.
             (cause if name == STAR else self._lost.get(name, cause)).names.add(name)
             self._lost.setdefault(name, cause)
 
-    def report(self, exercises: Collection[str]) -> tuple[list[tuple[Kind, Fault, int, list[str]]], int]:
+    def report(
+        self, exercises: Collection[str], reads: Mapping[str, Collection[str]]
+    ) -> tuple[list[tuple[Kind, Fault, int, list[str]]], int]:
         """The causes with their followers and the exercises that need what they lost, and how many more.
 
-        Those that an exercise needs come first.
+        Those that an exercise needs come first. It needs what `reads` has for it, or else its own name.
         """
         causes = [cause for cause in self._causes.values() if cause.kind != "told_elsewhere"]
         if not causes:
             return [], self.dropped
         usage = Usage(self._ran)
-        needs = {exercise: usage.needed_by([exercise]) for exercise in exercises}
+        needs = {exercise: usage.needed_by(reads.get(exercise, [exercise])) for exercise in exercises}
         for needed in needs.values():
             if any(
                 not (usage.is_bound(name) or name in self._lost or hasattr(builtins, name)) for name in needed

@@ -36,7 +36,7 @@ class Meter:
         self._last = time.monotonic() + FIRST_TICK - TICK
         self._process: psutil.Process | None = None
         self._cpu = self._listened = 0.0
-        self._ticks = 0
+        self._ticks = self.most_memory = 0
         self._resident: int | None = None
 
     def wait(self, select: Callable[[float], Events]) -> Events:
@@ -75,6 +75,7 @@ class Meter:
         self._process, self._cpu = process, cpu
         # A confined child meets its address-space limit first. A spawned one has only this.
         self._resident = self._resident or resident
+        self.most_memory = max(self.most_memory, resident - self._resident)
         if resident > self._resident + self._memory:
             return "memory"
         self._ticks += 1

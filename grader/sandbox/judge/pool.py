@@ -16,6 +16,7 @@ from grader.sandbox.judge.faults import DataChanged, SandboxFault
 from grader.sandbox.judge.interpreters import LEVEL_VARIABLE
 from grader.sandbox.judge.launchers import Launcher, Needs, Spawner, WarmParent
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
+from grader.sandbox.judge.placed import PlacedTests
 from grader.sandbox.judge.session import Session
 from grader.suite.workspace import DataFile, Workspace
 
@@ -110,8 +111,13 @@ class Sandbox:
         promised: Collection[str],
         workspace: Workspace,
         oversight: Oversight = UNWATCHED,
+        placed: PlacedTests | None = None,
+        after: Session | None = None,
     ) -> Iterator[Session]:
-        """Imports `source` as the module `name`. `promised` are the libraries that must be there."""
+        """Imports `source` as the module `name`. `promised` are the libraries that must be there.
+
+        `placed` runs between its cells. `after` is an earlier session of the same hand-in.
+        """
         code = source.code.values()
         modules = [*libraries.wanted_by(code, promised), *workspace.preloaded]
         if withheld := libraries.withheld_from(code, promised, workspace.importable):
@@ -126,7 +132,9 @@ class Sandbox:
         top_level = limits.TopLevel().allowing(workspace.top_level_seconds)
         launcher = self._take(heavy=bool(modules))
         try:
-            with Session(launcher, source, name, functions, needs, top_level, oversight) as session:
+            with Session(launcher, source, name, functions, needs, top_level, oversight, placed) as session:
+                if after:
+                    session.learn_from(after)
                 session.load()
                 yield session
         except BaseException as error:

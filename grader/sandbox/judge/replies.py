@@ -53,6 +53,12 @@ class At(NamedTuple):
     is_import: bool
 
 
+class Testing(NamedTuple):
+    """A notebook has run up to this exercise's tests. Their results come next."""
+
+    exercise: Text
+
+
 class Setback(NamedTuple):
     """A top-level statement that did not run as written. `passed_over` is a stub below work of its name."""
 
@@ -137,11 +143,12 @@ class _GaveUp(NamedTuple):
     reason: Literal["memory", "disk"]
 
 
-Reply = Ready | At | Loaded | Flooded | Answered | Asked | Findings | Stopped
+Reply = Ready | At | Testing | Loaded | Flooded | Answered | Asked | Findings | Stopped
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
     "at": At,
+    "testing": Testing,
     "loaded": Loaded,
     "flooded": Flooded,
     "answered": Answered,

@@ -13,6 +13,7 @@ from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
 from grader.sandbox.judge.oversight import Oversight
+from grader.sandbox.judge.placed import PlacedTests
 from grader.sandbox.judge.replies import (
     CRASH,
     Answered,
@@ -25,6 +26,7 @@ from grader.sandbox.judge.replies import (
     Ready,
     Reply,
     Stopped,
+    Testing,
 )
 from grader.values import Plain, Probe, encode_shared
 
@@ -83,8 +85,14 @@ class Session(contextlib.ExitStack):
         needs: Needs,
         top_level: limits.TopLevel,
         oversight: Oversight,
+        placed: PlacedTests | None = None,
     ) -> None:
         super().__init__()
+        self._placed, self._stopped_tests = placed, set[str]()
+        self.tested: dict[str, list[Plain] | Stopped] = {}
+        """By exercise, the results of the placed tests that the notebooks have reached."""
+        self.seconds, self.memory_used = 0.0, 0
+        """What the last import took, with its tests."""
         self._launcher, self._needs = launcher, needs
         self.memory, self.top_level = needs.memory, top_level
         self._on_charge, self._budget = oversight
@@ -122,7 +130,11 @@ class Session(contextlib.ExitStack):
             at, outcome = self._import(
                 channel, self.top_level.script if not self._lean else self.top_level.load - spent
             )
-            if isinstance(outcome, Loaded):
+            self.seconds, self.memory_used = channel.meter.charged, channel.meter.most_memory
+            if isinstance(at, Testing):
+                # That costs the exercise, which is left out of the next try, and nothing else.
+                self.close()
+            elif isinstance(outcome, Loaded):
                 self._channel = channel
                 self._keep(outcome.printed if self.loaded is None else b"")
                 self.loaded = self.loaded or outcome
@@ -137,9 +149,12 @@ class Session(contextlib.ExitStack):
             if not self._sealed:
                 self.skipped = dict(self._skipped)
 
-    def _import(self, channel: Channel, seconds: float) -> tuple[At | None, Loaded | Stopped]:
+    def _import(self, channel: Channel, seconds: float) -> tuple[At | Testing | None, Loaded | Stopped]:
+        stopped = self._stopped_tests
+        placed = self._placed.payload(without=stopped) if self._placed else b""
+        untested = self._placed.rooms.keys() - stopped if self._placed else set()
         files = {**self._files, **self._mended}
-        channel.send([*self._request, files, [list(at[:3]) for at in self._skipped], self._lean])
+        channel.send([*self._request, files, [list(at[:3]) for at in self._skipped], self._lean, placed])
         if (greeting := channel.receive(START_SECONDS)) == Stopped("disk"):
             return None, CRASH  # Its own files are too many.
         if not isinstance(greeting, Ready):
@@ -152,10 +167,36 @@ class Session(contextlib.ExitStack):
             reply = channel.receive(min(patience, seconds - channel.meter.charged, self._seconds_left()))
             if isinstance(reply, (Loaded, Stopped)):
                 return at, reply
-            if not isinstance(reply, At):
+            if isinstance(reply, Testing) and reply.exercise in untested:
+                untested.remove(reply.exercise)
+                before = channel.meter.charged
+                if stop := self._await_test(channel, reply.exercise):
+                    return reply, stop
+                seconds += channel.meter.charged - before
+            elif isinstance(reply, At):
+                at = reply
+            else:
                 break
-            at = reply
         return None, CRASH
+
+    def _await_test(self, channel: Channel, exercise: str) -> Stopped | None:
+        """Keeps the results of an exercise's placed tests. Returns why they were stopped, if they were."""
+        assert self._placed
+        seconds = min(self._placed.seconds[exercise], self._seconds_left())
+        reply, _ = _await_answers(channel, seconds, self._placed.rooms[exercise])
+        stop = reply if isinstance(reply, Stopped) else CRASH
+        if not self._sealed:
+            self.tested[exercise] = reply.outcomes if isinstance(reply, Answered) else stop
+        if isinstance(reply, Answered):
+            return None
+        self._stopped_tests.add(exercise)
+        return stop
+
+    def learn_from(self, earlier: "Session") -> None:
+        """Before `load`: leaves out at once what an earlier run of the same hand-in had to stop."""
+        self._skipped, self._lean = dict(earlier.skipped), earlier._lean
+        self.tested = {name: got for name, got in earlier.tested.items() if isinstance(got, Stopped)}
+        self._stopped_tests = set(self.tested)
 
     def run(
         self, calls: Round, wanted: Iterable[int], seconds: Mapping[str, float]

@@ -2,6 +2,7 @@
 
 from grader.suite.comparators.base import AnyComparator, Comparator
 from grader.suite.comparators.close import Close, UpToSign, exact
+from grader.suite.comparators.expectations import Expectation, Expectations
 from grader.suite.comparators.ladder import explain_shape, family_of, kind_of, shaped_like
 from grader.suite.comparators.others import Between, Choice, SameForm, SamePartition, SameText
 from grader.suite.comparators.own import Check, OwnComparator
@@ -14,6 +15,8 @@ __all__ = [
     "Choice",
     "Close",
     "Comparator",
+    "Expectation",
+    "Expectations",
     "OwnComparator",
     "SameForm",
     "SamePartition",

@@ -41,6 +41,10 @@ class Comparator(Model):
         """Whether `got` is what a known mistake gave. That may be of any shape, and hold NaN."""
         return alike(got, mistaken)
 
+    def share(self, got: Plain) -> float:
+        """What a result that does not match keeps of the points, where the test itself says so."""
+        return 0
+
     def scaled(self, factor: float) -> Self:
         """With `factor` times the tolerance, to measure the margins of a course."""
         return self

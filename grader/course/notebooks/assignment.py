@@ -1,0 +1,159 @@
+"""One assignment's notebooks, read, and then compiled to declarations."""
+
+import importlib.util
+import re
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.declarations import LIBRARIES, Answer, Assignment, CellTest, Exercise
+from grader.course.notebooks.autotests import templates_file
+from grader.course.notebooks.declared import declared_exercises, declared_names
+from grader.course.notebooks.files import data_files
+from grader.course.notebooks.master import Master, Question, as_python, open_notebook
+from grader.course.notebooks.nbgrader import is_nbgraders, read_nbgrader
+from grader.course.notebooks.otter import is_old_otters, is_otters, read_otter
+from grader.course.notebooks.trial import SettledTest, Trial, source_of
+from grader.course.sources import is_own
+from grader.errors import CourseError
+from grader.intake.names import python_name
+from grader.sandbox.child.peers import STOOD_IN_FOR
+from grader.sandbox.libraries import imported_names
+from grader.suite.comparators import Expectations
+from grader.suite.workspace import Landmark, NotebookPlan
+from grader.values import Probe
+
+
+def read_master(path: Path) -> Master | None:
+    """None for a notebook that has neither tool's marks."""
+    document = open_notebook(path)
+    if is_otters(document):
+        return read_otter(path, document)
+    if is_nbgraders(document):
+        return read_nbgrader(path, document)
+    if cell := is_old_otters(document):
+        raise CourseError(
+            f"{path}, cell {cell}: this is the format of otter 3 and earlier. Convert it with otter 4's "
+            "`python -m otter.assign.v0.convert`."
+        )
+    return None
+
+
+def plain_notebook(path: Path) -> Master:
+    """One with no questions, in an assignment of nbgrader's. Marked solutions are still taken out."""
+    return read_nbgrader(path, open_notebook(path))
+
+
+class NotebookAssignment:
+    def __init__(
+        self, name: str, masters: Sequence[Master], others: Sequence[Master], takes_all: bool
+    ) -> None:
+        """`others` have no questions, and are only handed out. With `takes_all`, every file beside them is data."""
+        self.name, self.masters, self.others = name, masters, others
+        self.files, self.hidden_files = data_files(masters, takes_all)
+        self.folder = masters[0].path.parent
+        declared = [name for master in masters for name in declared_names(master)]
+        uses = Counter([*declared, *(question.name for question in self.questions)])
+        for master in masters:
+            for question in master.questions:
+                if uses[question.name] > 1:
+                    question.name = python_name(f"{master.path.stem}_{question.label}")
+        self.exercise_names = [*(question.name for question in self.questions), *declared]
+        if not self.exercise_names:
+            raise masters[0].error(None, "it has no question with tests or points")
+
+    @property
+    def questions(self) -> list[Question]:
+        return [question for master in self.masters for question in master.questions if question.tests]
+
+    @property
+    def secrets(self) -> list[Path]:
+        """The files that it is read from, and that students do not get."""
+        found = [
+            file
+            for one in self.masters
+            for file in (one.path, *one.settings_files, templates_file(one.path))
+            if file
+        ]
+        return [*found, *(self.folder / path for path in self.hidden_files)]
+
+    @cached_property
+    def libraries(self) -> list[str]:
+        """The usual ones, and any other that the solution or a test imports and that is installed."""
+        tests = [test.code.encode() for question in self.questions for test in question.tests]
+        imported = imported_names([*source_of(self.masters, self.name, solved=True).code.values(), *tests])
+        imported -= {*LIBRARIES, *STOOD_IN_FOR, *sys.stdlib_module_names, "", "__main__", "grader", "tqdm"}
+        specs = filter(None, map(importlib.util.find_spec, sorted(imported)))
+        return [
+            *LIBRARIES,
+            *(one.name for one in specs if one.origin and not is_own(Path(one.origin).resolve())),
+        ]
+
+    @cached_property
+    def plans(self) -> list[NotebookPlan]:
+        return list(map(_plan, self.masters))
+
+    def declaration(self, trial: Trial | None) -> Assignment:
+        """With no `trial` it has its files and its plans, but its tests do nothing yet."""
+        exercises: list[Answer | Exercise] = [_answer(question, trial) for question in self.questions]
+        exercises += [one for master in self.masters for one in declared_exercises(master)]
+        texts = (cell.handed_out or "" for cell in self.masters[0].cells if cell.kind == "markdown")
+        headings = (found[1] for text in texts if (found := re.search(r"(?m)^# +([^<\n]*\w[^<\n]*)$", text)))
+        return Assignment(
+            self.name,
+            next(headings, self.name).strip(),
+            exercises,
+            file=str(self.masters[0].path),
+            files=self.files,
+            hidden_files=self.hidden_files,
+            notebooks=self.plans,
+            top_level_time_limit=trial.seconds if trial else None,
+            memory_limit=trial.memory_mib if trial else None,
+        )
+
+
+def _plan(master: Master) -> NotebookPlan:
+    cells = [
+        Landmark(
+            code=as_python(cell.handed_out or ""),
+            label=cell.label,
+            exercise=cell.question.name if cell.question else "",
+            is_test=cell.is_test,
+            is_locked=cell.is_locked,
+        )
+        for cell in master.cells
+        if cell.kind == "code" and (cell.handed_out is not None or cell.question)
+    ]
+    return NotebookPlan(
+        name=master.path.name,
+        cells=tuple(cells),
+        before_each_cell=master.before_each_cell,
+        tests_share_names=master.tests_share_names,
+    )
+
+
+def _answer(question: Question, trial: Trial | None) -> Answer:
+    tests = list(map(_test, trial.tests[question.name] if trial else ()))
+    if all(test.hidden for test in tests):  # A kit then says that it is checked at grading.
+        tests.insert(0, CellTest(Probe(statements="pass"), compare=Expectations(), weight=0 if tests else 1))
+    return Answer(
+        question.name,
+        question.points,
+        question.task,
+        tests=tests,
+        all_or_nothing=question.all_or_nothing,
+        time_limit=trial.seconds if trial else 1,
+    )
+
+
+def _test(test: SettledTest) -> CellTest:
+    return CellTest(
+        Probe(statements=test.statements),
+        compare=test.compare,
+        weight=test.weight,
+        hidden=test.hidden,
+        size=test.size,
+        repeats_open=test.repeats_open,
+    )

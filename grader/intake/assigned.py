@@ -1,0 +1,62 @@
+"""Which of an attempt's notebooks are the ones that a notebook course handed out."""
+
+import re
+
+from grader.intake import names, scan
+from grader.intake.limits import Refused
+from grader.intake.modules import Files, Module
+from grader.messages import Message, message
+
+_UNANSWERED = re.compile(r"^[ \t]*+(?:raise NotImplementedError|\.\.\.$)|= ?\.\.\.$", re.MULTILINE)
+
+
+def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
+    """The student's copy of each, by the name that it was handed out under, and notes on other copies."""
+    wanted = dict(files.wanted.notebooks)
+    notebooks = [files.module(path) for path in files.entries if names.is_notebook(path)]
+    chosen, notes = {}, []
+    for name, labels in wanted.items():
+        copies = [one for one in notebooks if names.is_copy_of(one.name, name)]
+        renamed = [one for one in notebooks if not any(names.is_copy_of(one.name, other) for other in wanted)]
+        if len(wanted) > 1 or len(renamed) + len(copies) > 1:
+            renamed = [one for one in renamed if _is_most_like(one, name, wanted) and (labels or not copies)]
+        if candidates := copies + renamed:
+            best, *others = _ranked(candidates, name)
+            chosen[name] = best
+            notes += [
+                message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
+                for other in others[:5]
+            ]
+    return chosen, notes
+
+
+def _is_most_like(notebook: Module, name: str, wanted: dict[str, tuple[str, ...]]) -> bool:
+    """By its name as part of the file's, or by the labels of its cells and checks."""
+    if names.stem(name).casefold() in notebook.name.casefold():
+        return True
+    found = {
+        *re.findall(rf"(?m)^{scan.LABEL_MARKER}(.+)", notebook.text),
+        *re.findall(r"""\.check\(["'](.+?)["']""", notebook.text),
+    }
+    shared = {other: len(found.intersection(labels)) for other, labels in wanted.items()}
+    return shared[name] > max((count for other, count in shared.items() if other != name), default=0)
+
+
+def _ranked(candidates: list[Module], name: str) -> list[Module]:
+    """The one with the fewest questions left open, and then the one with the very name, nearest the top."""
+
+    def rank(one: Module) -> tuple[bool, int, bool, int]:
+        return bool(one.problem), len(_UNANSWERED.findall(one.text)), one.name != name, one.path.count("/")
+
+    best, *others = sorted(candidates, key=rank)
+    if damaged := next((one for one in others if one.problem and one.name == name), None):
+        return [damaged]  # The work may be in it, so the starter beside it earns no zero.
+    if rival := next((one for one in others if rank(one) == rank(best) and one.text != best.text), None):
+        raise Refused(
+            message(
+                "Both {first} and {second} could be your solution. Hand in only one of them.",
+                first=best.path,
+                second=rival.path,
+            )
+        )
+    return [best, *others]

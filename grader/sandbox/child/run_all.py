@@ -1,0 +1,255 @@
+"""Runs a student's notebooks as "Run All" would, with the course's tests where the instructor put them."""
+
+import ast
+import builtins
+import io
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from grader.intake.scan import CELL_MARKER, is_cells
+from grader.sandbox.child.jupyter import Names
+from grader.sandbox.child.peers import stand_in_for_peers
+from grader.sandbox.child.placing import Text, align
+from grader.sandbox.child.script import Script, source_of
+from grader.sandbox.child.statements import Statement, Unparsed, cells, steps
+from grader.sandbox.child.usage import bound_by, read_by
+from grader.values import Plain, to_plain
+from grader.values.cell_tests import line_of_test, run_test
+
+# At home these statements may well have worked, and then the rest of their cell ran.
+_OF_THE_SANDBOX = (ImportError, OSError, EOFError)
+
+
+class Given(NamedTuple):
+    """A `Landmark` of the suite."""
+
+    code: str
+    label: str
+    exercise: str
+    is_test: bool
+    is_locked: bool
+
+
+class Plan(NamedTuple):
+    """A `NotebookPlan` of the suite."""
+
+    name: str
+    cells: list[Given]
+    before_each_cell: str
+    tests_share_names: bool
+
+
+@dataclass
+class _Cell:
+    line: int
+    text: Text
+    statements: list[Statement]
+    tests: list[str] = field(default_factory=list)
+    """The exercises to test after it."""
+    guesses: list[str] = field(default_factory=list)
+    """Those whose own cell is gone. They wait from here until the names that they read have values."""
+
+
+class RunAll(Script):
+    def __init__(
+        self, *usual: Any, plans: list[Any], tests: dict[str, Any], send: Callable[..., None]
+    ) -> None:
+        """`tests` has each exercise's statements and rooms. `send` takes a message for the judge."""
+        super().__init__(*usual)
+        self._plans = [Plan(name, [Given(*one) for one in given], *rest) for name, given, *rest in plans]
+        self._tests, self._send = tests, send
+        self.reads = {name: _read_by_tests(own) for name, own in tests.items()}
+        self._places: dict[str, list[Plain]] = {}
+        """The file and the line that last gave each name its value."""
+
+    def load(self, entry: str, name: str) -> ModuleType:
+        """Each notebook has names of its own. The module that is returned has them all."""
+        self.prepare(source_of(self.folder + entry), name)
+        stand_in_for_peers()
+        _write_to_copies(self.folder)
+        os.environ.setdefault("USER", "student")  # Notebooks on a JupyterHub read it.
+        earlier: Names = {}
+        module = ModuleType("__main__")
+        for plan in self._plans:
+            file = self.folder + (plan.name if len(self._plans) > 1 else entry)
+            if Path(file).is_file():
+                earlier |= vars(module)
+                module = sys.modules["__main__"] = ModuleType("__main__")
+                os.chdir(self.folder)
+                self._run_notebook(file, plan, vars(module))
+        vars(module).update({key: value for key, value in earlier.items() if key not in vars(module)})
+        self.announce = lambda *_: None
+        return module
+
+    def _run_notebook(self, file: str, plan: Plan, names: Names) -> None:
+        notebook = list(self._cells_of(file))
+        at_the_end = self._place_tests(notebook, plan, file)
+        if self.lean:
+            self.exercises = {*self.exercises}.union(*self.reads.values())
+            kept = set(self._lean([one for cell in notebook for one in cell.statements], file))
+            for cell in notebook:
+                cell.statements = [one for one in cell.statements if one in kept]
+        work: Names = {}
+        waiting: list[str] = []
+        bound = {name for cell in notebook for one in cell.statements for name in _bound(one)}
+        for cell in notebook:
+            exec(plan.before_each_cell, names)
+            self._run_cell(cell, file, names, work)
+            _close_figures()
+            waiting += cell.guesses
+            ready = [
+                one for one in waiting if all(names.get(n, ...) is not ... for n in self.reads[one] & bound)
+            ]
+            waiting = [one for one in waiting if one not in ready]
+            for exercise in (*cell.tests, *ready):
+                self._test(exercise, plan, names)
+        for exercise in (*waiting, *at_the_end):
+            self._test(exercise, plan, names)
+
+    def _cells_of(self, file: str) -> Iterator[_Cell]:
+        """In a module, each statement counts as a cell."""
+        source = source_of(file)
+        parsed = [list(steps(cell.statements, file, self._name, True)) for cell in cells(source, file)]
+        if not is_cells(source):
+            yield from (_Cell(one.lineno, Text.of(""), [one]) for one in parsed[0])
+            return
+        line = 1
+        for text, statements in zip(
+            re.split(rf"(?m)^{CELL_MARKER}\d{{1,9}}\n", source)[1:], parsed, strict=True
+        ):
+            yield _Cell(line, Text.of(text), statements)
+            line += 1 + text.count("\n")
+
+    def _place_tests(self, notebook: list[_Cell], plan: Plan, file: str) -> list[str]:
+        """Gives each cell its tests, and the instructor's code where that is locked. Returns the other tests."""
+        texts = [Text.of(given.code, given.label) for given in plan.cells]
+        matched = align(texts, [cell.text for cell in notebook])
+        asked = _take_check_calls(notebook, plan)
+        left = []
+        for index, given in enumerate(plan.cells):
+            cell = notebook[matched[index]] if index in matched else None
+            if cell and (given.is_test or given.is_locked):
+                self._restore(cell, given, texts[index], file)
+            if given.exercise not in self._tests:
+                continue
+            if own := asked.get(given.exercise) or (cell if given.is_test else None):
+                own.tests.append(given.exercise)
+            elif following := [matched[later] for later in matched if later > index]:
+                before = max((matched[earlier] for earlier in matched if earlier < index), default=0)
+                notebook[max(min(following) - 1, before)].guesses.append(given.exercise)
+            else:
+                left.append(given.exercise)
+        return left
+
+    def _restore(self, cell: _Cell, given: Given, text: Text, file: str) -> None:
+        """A cell with the label is the instructor's. One known only by its text may hold the student's code too."""
+        is_labelled = bool(given.label) and cell.text.label == given.label
+        if given.is_test and (is_labelled or cell.text.lines == text.lines):
+            cell.statements = []
+        elif cell.text.lines != text.lines and (given.is_test or is_labelled):
+            [parsed] = cells(f"{CELL_MARKER}0" + "\n" * cell.line + given.code, file)
+            ours = list(steps(parsed.statements, file, self._name, True))
+            known = set(map(_shape, ours))
+            cell.statements = (
+                [s for s in cell.statements if _shape(s) not in known] if given.is_test else ours
+            )
+
+    def _run_cell(self, cell: _Cell, file: str, names: Names, work: Names) -> None:
+        """As in Jupyter, an error ends its cell, and a cell that does not parse does not start."""
+        broken = [one for one in cell.statements if isinstance(one, Unparsed)]
+        if broken:
+            self._run_all(broken[:1], file, names, work)
+            self.setbacks.lose_too(name for one in cell.statements for name in _bound(one) - names.keys())
+            return
+        for at, statement in enumerate(cell.statements):
+            self.error = None
+            self._run_all([statement], file, names, work)
+            if self.error is None:
+                is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+                place: list[Plain] = [self._relative(file), statement.lineno]
+                self._places |= dict.fromkeys(() if is_import else _bound(statement), place)
+            elif not issubclass(self.error, _OF_THE_SANDBOX):
+                self.setbacks.lose_too(name for one in cell.statements[at + 1 :] for name in _bound(one))
+                return
+
+    def _test(self, exercise: str, plan: Plan, names: Names) -> None:
+        self._send("testing", exercise)
+        announce, self.announce = self.announce, lambda *_: None  # A test may import the student's modules.
+        exec(plan.before_each_cell, names)
+        places = {name: self._places[name] for name in sorted(self.reads[exercise] & self._places.keys())}
+        outcomes: list[Plain] = []
+        for statements, room in self._tests[exercise]:
+            try:
+                outcomes.append(
+                    [to_plain(run_test(statements, names, plan.tests_share_names) | {"places": places}, room)]
+                )
+            except MemoryError:
+                raise
+            except BaseException as error:
+                outcomes.append([*self.describe(error), line_of_test(error), ""])
+        _close_figures()
+        self.announce = announce
+        self._send("answered", outcomes, b"", False)
+
+
+def _take_check_calls(notebook: list[_Cell], plan: Plan) -> dict[str, _Cell]:
+    """Removes each `grader.check("q1")`, and returns the last cell that had one for each exercise."""
+    exercises = {
+        name: given.exercise
+        for given in plan.cells
+        if given.exercise
+        for name in (given.label, given.exercise)
+    }
+    found = {}
+    for cell in notebook:
+        for statement in list(cell.statements):
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(_, "check"), [ast.Constant(str(name))])) if (
+                    name in exercises
+                ):
+                    found[exercises[name]] = cell
+                    cell.statements.remove(statement)
+    # Where tests change the names, a check that a student adds must not move them.
+    return {} if plan.tests_share_names else found
+
+
+def _read_by_tests(tests: Collection[Any]) -> set[str]:
+    return {name for statements, _ in tests for name in read_by(ast.parse(statements))}
+
+
+def _bound(statement: Statement) -> set[str]:
+    return set(statement.names) if isinstance(statement, Unparsed) else bound_by(statement)
+
+
+def _shape(statement: Statement) -> str:
+    return "" if isinstance(statement, Unparsed) else ast.dump(statement)
+
+
+def _close_figures() -> None:
+    """Jupyter does, after each cell, so the next plot starts on new axes."""
+    if close := getattr(sys.modules.get("matplotlib.pyplot"), "close", None):
+        close("all")
+
+
+def _write_to_copies(folder: str) -> None:
+    """The course's data is linked to, and read-only. A notebook that saves over it gets a file of its own."""
+    usual = builtins.open
+
+    def open_own(file: Any, mode: str = "r", *others: Any, **options: Any) -> Any:
+        if isinstance(file, (str, os.PathLike)) and set(mode) & set("wa+"):
+            link = Path(os.fsdecode(file)).absolute()
+            if link.is_symlink() and link.is_relative_to(folder):
+                shared = link.resolve()
+                link.unlink()
+                if "w" not in mode:
+                    shutil.copyfile(shared, link)
+        return usual(file, mode, *others, **options)
+
+    vars(builtins)["open"] = vars(io)["open"] = open_own
