@@ -7,20 +7,20 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from grader.actions.steps import Draft, Outcome, new_step
-from grader.errors import GraderError
+from grader.errors import GraderError, Slip
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
-from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.policy import SHARED, Policy
 from grader.gradebook.scoring.records import DecisionKind
 from grader.gradebook.scoring.standing import WHOLE, Override
 from grader.gradebook.storage import records, steps, suites, tables
 from grader.lms.times import deadline_at
+from grader.reports.listings import number
 
 
 @dataclass
@@ -79,12 +79,19 @@ def extend(
     *,
     who: str | None = None,
     seen: int | None = None,
+    may_shorten: bool = True,
 ) -> Outcome:
     """`until` is a time, or `+3d` or `+12h` from the class's deadline. None takes the extension back."""
     with _deciding(book, assignment, student, "extension", "", who, seen) as deciding:
         policy = Policy.of(records.settings(deciding.step.connection), assignment)
         if until is not None:
             moment = _extended(until, policy)
+            if deciding.earlier and moment < (earlier := datetime.fromisoformat(deciding.earlier)):
+                was, now = map(policy.show_time, (earlier, moment))
+                shortens = f"This shortens the extension, from {was} to {now}."
+                if not may_shorten:
+                    raise Slip(shortens)
+                deciding.step.outcome.notes.append(shortens)
             deciding.settle(moment.isoformat(), f"Extension until {policy.show_time(moment)}", reason)
             if not policy.deadline:
                 deciding.step.outcome.notes.append(
@@ -97,9 +104,19 @@ def extend(
     return deciding.step.outcome
 
 
+def _span(text: str) -> dict[str, int] | None:
+    """`+3d` → 3 `days` and 0 `hours`."""
+    found = re.fullmatch(r"\+? ?(\d{1,4}) ?(?:(d|days?)|h|hours?)", text.strip().lower())
+    return {"days": 0, "hours": 0, "days" if found[2] else "hours": int(found[1])} if found else None
+
+
+def span_text(span: dict[str, int]) -> str:
+    count, unit = (span["days"], "day") if span["days"] else (span["hours"], "hour")
+    return f"{count} {unit}{'s' * (count != 1)}"
+
+
 def _extended(until: str, policy: Policy) -> datetime:
-    span = re.fullmatch(r"\+? ?(\d{1,4}) ?(?:(d|days?)|h|hours?)", until.strip().lower())
-    if not span:
+    if not (span := _span(until)):
         moment = deadline_at(until, policy.timezone)
         if policy.deadline and moment < policy.deadline:
             raise GraderError(
@@ -108,11 +125,31 @@ def _extended(until: str, policy: Policy) -> datetime:
         return moment
     if not policy.deadline:
         raise GraderError(f"The policy has no deadline to add {until} to. Set one, or give a date.")
-    if not span[2]:
-        return policy.deadline + timedelta(hours=int(span[1]))
-    # Days are counted on the local calendar, so that 23:59 stays 23:59 when the clocks change.
-    local = policy.deadline.astimezone(ZoneInfo(policy.timezone)) if policy.timezone else policy.deadline
-    return local + timedelta(days=int(span[1]))
+    return policy.later(policy.deadline, **span).astimezone(policy.deadline.tzinfo)
+
+
+def give_extra_time(
+    book: Gradebook,
+    student: Student,
+    time: str | None,
+    reason: str = "",
+    *,
+    who: str | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """A standing extension: `3d` or `12h` after every deadline, also those set later. None takes it back."""
+    span = _span(time) if time is not None else None
+    if time is not None and not (span and any(span.values())):
+        raise GraderError(f"Extra time is a number of days or hours, like 2d or 36h, not {time!r}.")
+    with new_step(book, who, "decision", student=student) as step:
+        step.settles(f"extra_time/{student.id}", seen)
+        earlier = records.extra_times(step.connection, step.directory).get(student.id)
+        if span != earlier:
+            records.decide(step.connection, step.number, SHARED, student, "extra_time", span)
+            what = f"Extra time of {span_text(span)} for every assignment" if span else "Extra time removed"
+            what += f" (was {span_text(earlier)})" if earlier else ""
+            step.outcome.what = f"{what}: {reason}" if reason else what
+    return step.outcome
 
 
 def override(
@@ -150,7 +187,7 @@ def override(
         if not reason.strip():
             raise GraderError("An override needs a reason.")
         was = standing.scores.get(exercise) if exercise else standing.score
-        change = f"{'no score' if was is None else format(was, 'g')} → {score:g} of {most:g}"
+        change = f"{'no score' if was is None else number(was)} → {number(score)} of {number(most)}"
         value = Override(score, most, standing.automatic_score(exercise), reason)
         deciding.settle(value._asdict(), f"Override of {subject}, {change}", reason)
     return deciding.step.outcome

@@ -129,6 +129,7 @@ def _lines(
     lines = [f'Wrote {count} in the column "{filled.column}" (out of {number(filled.out_of)}).']
     lines += [f"Replaced: {names[row]}, {old} → {new}" for row, (old, new) in filled.replaced.items()]
     kept, checks = defaultdict(list), []
+    untimed = sum(bool(one and "time_unknown" in one.flags) for one in found.values())
     for row, standing in found.items():
         if row in filled.kept:
             kept[filled.kept[row]].append(names[row])
@@ -136,6 +137,8 @@ def _lines(
             kept["removed" if students[row].removed else "not handed in"].append(names[row])
         elif standing.score is None:
             kept[remarks(standing, routine=False)].append(names[row])
-        elif {*standing.flags} - {"extension", "override", "chosen_attempt"}:
+        elif {*standing.flags} - {"extension", "override", "chosen_attempt", "time_unknown"}:
             checks.append(f"Check: {names[row]}, {remarks(standing)}")
+    if untimed:
+        checks.append(f"Hand-ins whose time is unknown, so that no late penalty applies: {untimed}.")
     return lines + [f"Left as it was ({why}): {'; '.join(some)}" for why, some in kept.items()] + checks

@@ -11,7 +11,7 @@ from grader.actions.policy_file import as_toml_line
 from grader.actions.steps import Outcome, new_step
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.scoring.policy import SHARED, LatePenalty, Policy, Settings
+from grader.gradebook.scoring.policy import SHARED, TIMES, LatePenalty, Policy, Settings
 from grader.gradebook.storage import records
 from grader.lms.times import deadline_at, zone_named
 from grader.marking.weights import Shares
@@ -20,8 +20,8 @@ UNSET = object()
 """In place of a value: the setting goes back to the shared one, or to its default."""
 
 _TABLES = {"late": LatePenalty.model_fields.keys(), "credit": Shares.model_fields.keys()}
-_NEVER_SHARED = ("deadline", "points", "drop")
-_MAY_BE_NONE = ("timezone", "deadline", "out_of", "credit")
+_NEVER_SHARED = (*TIMES, "points", "drop")
+_MAY_BE_NONE = ("timezone", *TIMES, "out_of", "credit")
 _RULES = {
     "late.grace_minutes": "It is a number of minutes.",
     "late": "A penalty is a number from 0 to 100.",
@@ -34,6 +34,14 @@ _RULES = {
 }
 
 
+class BadSetting(GraderError):
+    """A form shows `cause` beside the field `name`. The whole text also says where it is in a policy file."""
+
+    def __init__(self, text: str, name: str, cause: str) -> None:
+        super().__init__(text)
+        self.name, self.cause = name, cause
+
+
 def change_policy(
     book: Gradebook,
     change: Settings,
@@ -42,14 +50,15 @@ def change_policy(
     replace: bool = False,
     who: str | None = None,
     seen: int | None = None,
+    preview: bool = False,
 ) -> Outcome:
     """`exercises` has the names that each assignment may use. With `replace`, all other settings go.
 
     `seen` is the last step that the editor knew of. If another has changed one of these settings since,
-    they are told.
+    they are told. With `preview` nothing is stored, and the outcome has the scores that would move.
     """
     only = next(iter(change)) if len(change) == 1 and not replace else None
-    with new_step(book, who, "policy", only or None) as step:
+    with new_step(book, who, "policy", only or None, preview=preview) as step:
         before = records.settings(step.connection)
         after = changed({} if replace else before, change, exercises)
         differences = records.differences(before, after)
@@ -67,7 +76,7 @@ def changed(before: Settings, change: Settings, exercises: Mapping[str, Collecti
     after = {assignment: dict(own) for assignment, own in before.items()}
     for assignment in sorted(change):  # The shared ones first, since a deadline needs their time zone.
         own, names = after.setdefault(assignment, {}), exercises.get(assignment, ())
-        for name, value in sorted(change[assignment].items(), key=lambda item: item[0] == "deadline"):
+        for name, value in sorted(change[assignment].items(), key=lambda item: item[0] in TIMES):
             if value is UNSET:
                 for one in [one for one in own if one == name or one.startswith(f"{name}.")]:
                     del own[one]
@@ -133,13 +142,13 @@ def _stored(value: Any, assignment: str, name: str, zone: str | None, exercises:
     is_none = value is None or (isinstance(value, str) and value.strip().lower() in ("", "none"))
     if is_none and name.partition(".")[0] in _MAY_BE_NONE:
         return None
-    if name == "timezone":
-        return zone_named(str(value)).key
-    if name == "deadline":
-        try:
+    try:
+        if name == "timezone":
+            return zone_named(str(value)).key
+        if name in TIMES:
             return deadline_at(value if isinstance(value, date) else str(value), zone).isoformat()
-        except GraderError as error:
-            raise GraderError(f"In the policy, {_place(assignment, name)}: {error}") from error
+    except GraderError as error:
+        raise BadSetting(f"In the policy, {_place(assignment, name)}: {error}", name, str(error)) from error
     if name == "drop" and isinstance(value, str | list | tuple):
         dropped = [value] if isinstance(value, str) else list(value)
         _require_known(map(str, dropped), exercises, _place(assignment, "drop: "), "exercise")
@@ -154,9 +163,11 @@ def _require_valid(settings: Settings, assignment: str, exercises: Collection[st
         fault = error.errors()[0]
         name = ".".join(map(str, fault["loc"]))
         rule = _RULES.get(name) or _RULES.get(name.partition(".")[0]) or f"{fault['msg']}."
-        raise GraderError(
-            f"In the policy, {_place(assignment, name)} cannot be {fault['input']!r}. {rule}"
-        ) from error
+        text = f"In the policy, {_place(assignment, name)} cannot be {fault['input']!r}. {rule}"
+        raise BadSetting(text, name, rule) from error
+    if policy.opens and policy.deadline and policy.opens >= policy.deadline:
+        cause = f"It must open before its deadline, {policy.show_time(policy.deadline)}."
+        raise BadSetting(f"In the policy, {assignment} opens too late. {cause}", "opens", cause)
     if exercises and not any(policy.points_for(dict.fromkeys(exercises, 1)).values()):
         raise GraderError(f"The policy leaves {assignment} with no points.")
 

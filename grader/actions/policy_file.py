@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from grader.errors import GraderError
-from grader.gradebook.scoring.policy import SHARED, Policy, Settings
+from grader.gradebook.scoring.policy import SHARED, TIMES, Policy, Settings
 
 MAX_BYTES = 1_000_000
 
@@ -63,7 +63,7 @@ def as_toml(settings: Settings) -> list[str]:
 
 def as_toml_line(settings: Settings, assignment: str, name: str) -> str:
     value = settings[assignment][name]
-    if name == "deadline" and value:
+    if name in TIMES and value:
         value = Policy.of(settings, assignment).typed_time(datetime.fromisoformat(value))
     elif isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -61,8 +61,12 @@ def new_step(
     student: Student | None = None,
     *,
     find_moves: bool = True,
+    preview: bool = False,
 ) -> Iterator[Draft]:
-    """`who` is the local user unless given. With `student`, the step is about them alone."""
+    """`who` is the local user unless given. With `student`, the step is about them alone.
+
+    With `preview`, the outcome says what the step would do, and nothing is stored.
+    """
     with book.writing() as connection:
         number = steps.add(connection, who, kind, "", assignment, student.reference if student else None)
         draft = Draft(connection, number, Outcome())
@@ -70,12 +74,14 @@ def new_step(
         if not draft.outcome.what:
             connection.rollback()
             return
-        draft.outcome.step = number
+        draft.outcome.step = None if preview else number
         steps.amend(connection, number, what=draft.outcome.what, topics=draft.topics)
         if find_moves:
             # Another transaction does not see this one yet, so it has the gradebook as it was.
             with book.reading() as before:
                 draft.outcome.moves = _moves(before, connection, kind, assignment, student)
+        if preview:
+            connection.rollback()
 
 
 def _moves(
@@ -83,7 +89,7 @@ def _moves(
 ) -> list[Move]:
     was, now = people.directory(before), people.directory(after)
     earlier, later = suites.names(before), suites.names(after)
-    is_general = regrouped(was, now) or (not assignment and kind in ("policy", "undo"))
+    is_general = regrouped(was, now) or (not assignment and kind in ("policy", "decision", "undo"))
     one = student if kind == "decision" else None
     found: list[Move] = []
     for name in sorted({*earlier, *later}):

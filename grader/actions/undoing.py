@@ -14,6 +14,10 @@ _FINAL = {
 }
 
 
+def can_be_undone(step: Step) -> bool:
+    return step.stands and step.kind not in _FINAL
+
+
 def to_undo(book: Gradebook, number: int | None = None) -> Step:
     """The step with this number, or else the last one. Raises if it cannot be undone."""
     with book.reading() as connection:

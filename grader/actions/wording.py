@@ -23,7 +23,7 @@ def move_lines(moves: Sequence[Move], verb: str, most: int | None = None) -> lis
     if most is not None and len(moves) > most:
         shown = sorted(moves, key=lambda move: (move.after or 0) - (move.before or 0))[:most]
     is_mixed = len({move.assignment for move in moves}) > 1
-    lines = [f"Scores that {verb}: {len(moves)}."]
+    lines = [f"Scores that {verb}: {sum(move.is_real for move in moves)}."]
     for move in shown:
         before, after = (
             "no score" if score is None else number(score) for score in (move.before, move.after)

@@ -95,6 +95,11 @@ class Gradebook(Database):
         """By a key, an id, an email address or a whole name."""
         return self.directory().find(text)
 
+    def extra_times(self) -> dict[int, dict[str, int]]:
+        """By student id: the `days` and `hours` that are added to each of their deadlines."""
+        with self.reading() as connection:
+            return records.extra_times(connection, people.directory(connection))
+
     def history(self, assignment: str | None = None, student: Student | None = None) -> list[HistoryLine]:
         with self.reading() as connection:
             return history(connection, assignment, student)

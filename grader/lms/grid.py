@@ -6,7 +6,7 @@ import unicodedata
 from grader.errors import GraderError
 from grader.identity import make_key, storable
 from grader.lms.headings import header_fit, qualified_role_of, role_of
-from grader.lms.spreadsheet import ENCODING_ADVICE, read_table
+from grader.lms.spreadsheet import WrongEncoding, read_table
 from grader.lms.table import HEAD_ROWS, Rows
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -53,7 +53,7 @@ class Grid:
     def require_readable(self, row: int, *roles: str) -> None:
         """Asks for the encoding, for cells that we cannot do without."""
         if not self.is_readable(row, *roles):
-            raise GraderError(f"Row {row + 1} of the sheet is not UTF-8 text. {ENCODING_ADVICE}")
+            raise WrongEncoding(f"Row {row + 1} of the sheet is not UTF-8 text.")
 
     def name(self, row: int) -> str:
         """The row's name, or "" if it has none that can be read."""

@@ -19,6 +19,12 @@ ENCODING_ADVICE = (
 )
 
 
+class WrongEncoding(GraderError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem} {ENCODING_ADVICE}")
+        self.problem = problem
+
+
 @dataclass
 class TextTable:
     """A CSV file."""
@@ -69,7 +75,7 @@ def read_table(
         raise GraderError(f"{encoding!r} is not an encoding.") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise GraderError(f"Line {line} of the sheet is not {encoding} text. {ENCODING_ADVICE}") from error
+        raise WrongEncoding(f"Line {line} of the sheet is not {encoding} text.") from error
     lines = io.StringIO(text, newline="").readlines()
 
     def rate(delimiter: str) -> tuple[int, int]:

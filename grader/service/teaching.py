@@ -31,7 +31,7 @@ def student_by_id(visit: Visit, student_id: int) -> Student:
 
 
 def people(visit: Visit) -> list[views.Person]:
-    linked = tokens.students_with_links(visit.book)
+    linked = {n for n, state in tokens.link_states(visit.book).items() if state == "working"}
     return [
         views.Person(
             id=s.id, name=s.name, email=s.email, key=s.key, enrolled=s.enrolled, has_link=s.id in linked
@@ -63,7 +63,7 @@ def issue_links(visit: Visit, students: Sequence[Student]) -> list[views.Link]:
 def mail_merge(visit: Visit, replace: bool) -> bytes:
     """For the roster, or for everyone if there is none. Without `replace`, working links are left alone."""
     everyone = sorted(visit.book.students(), key=lambda student: folded(student.name))
-    linked = set() if replace else tokens.students_with_links(visit.book)
+    linked = set() if replace else set(tokens.link_states(visit.book))
     wanted = [one for one in [one for one in everyone if one.enrolled] or everyone if one.id not in linked]
     if not wanted:
         raise GraderError("Everyone has a link already." if everyone else "Import a roster first.")

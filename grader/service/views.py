@@ -124,6 +124,7 @@ class PolicyChange(Policy):
     model_config = Body.model_config
 
     deadline: Annotated[Text | None, Field(examples=["2026-09-14 23:59 +02:00"])] = None  # type: ignore[assignment]
+    opens: Text | None = None  # type: ignore[assignment]
     points: dict[str, float | None] = {}  # type: ignore[assignment]  # noqa: RUF012
 
 

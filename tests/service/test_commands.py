@@ -97,7 +97,7 @@ def test_the_first_start_on_a_terminal_shows_the_instructors_link(server, tmp_pa
         token = next(line.strip().partition("#")[2] for line in terminal if "/sign-in#" in line)
         process.kill()
     with Gradebook.open(tmp_path / "gradebook.db") as book:
-        assert tokens.holder(book, token) == ("instructor", None)
+        assert tokens.holder(book, token).role == "instructor"
 
 
 @pytest.mark.parametrize(

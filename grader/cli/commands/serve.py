@@ -125,7 +125,7 @@ def _how_to_sign_in(book: "Gradebook", url: str) -> str:
     from grader.service.settings import link_for
 
     again = shlex.join(["grader", "token", "--db", book.label, "--url", url])
-    if tokens.instructors(book):
+    if "instructor" in tokens.staff(book).values():
         return f"Sign in with your link. If it is lost, get another with: {again}"
     if not sys.stdout.isatty():
         return f"To sign in as the instructor, get a link with: {again}"

@@ -7,8 +7,11 @@ from grader.errors import GraderError
 @click.command()
 @click.argument("name", default="instructor")
 @click.option("--student", is_flag=True, help="NAME is a student's, not an instructor's.")
+@click.option(
+    "--assistant", is_flag=True, help="They can read and mark, but not change policy, roster or links."
+)
 @click.option("--revoke", is_flag=True, help="End the link, and give no new one.")
-@click.option("--list", "listing", is_flag=True, help="Name the instructors who have a link.")
+@click.option("--list", "listing", is_flag=True, help="Name the staff who have a link.")
 @click.option(
     "--url",
     envvar="GRADER_URL",
@@ -18,7 +21,9 @@ from grader.errors import GraderError
 )
 @db_option
 @course_option
-def command(name: str, student: bool, revoke: bool, listing: bool, url: str, db: str) -> None:
+def command(
+    name: str, student: bool, assistant: bool, revoke: bool, listing: bool, url: str, db: str
+) -> None:
     """Print a new link that signs an instructor in to the web service.
 
     NAME's earlier link and sessions end. Give each instructor their own NAME, which the history shows.
@@ -30,13 +35,22 @@ def command(name: str, student: bool, revoke: bool, listing: bool, url: str, db:
     url = public_url(url)
     if not name.strip():
         raise click.UsageError("NAME is empty.")
+    if student and assistant:
+        raise click.UsageError("Give --student or --assistant, not both.")
     with open_gradebook(db) as book:
         owner = book.student(name) if student else name
         if listing:
-            echo_lines(tokens.instructors(book))
+            echo_lines(
+                one + " (assistant)" * (role == "assistant") for one, role in tokens.staff(book).items()
+            )
         elif not revoke:
-            click.echo(link_for(url, tokens.issue(book, [owner])[0]))
-            click.echo(f"It signs in {name} as {'a student' if student else 'an instructor'}.", err=True)
+            if not student and not assistant and tokens.staff(book).get(name) == "assistant":
+                raise GraderError(
+                    f"{name} is an assistant. Add --assistant, or to make them an instructor, --revoke first."
+                )
+            click.echo(link_for(url, tokens.issue(book, [owner], assistant=assistant)[0]))
+            role = "a student" if student else "an assistant" if assistant else "an instructor"
+            click.echo(f"It signs in {name} as {role}.", err=True)
         elif tokens.revoke(book, owner):
             click.echo(f"The link of {name} has ended.")
         else:

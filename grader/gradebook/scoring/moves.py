@@ -13,6 +13,11 @@ class Move(NamedTuple):
     after: float | None
     remark: str = ""
 
+    @property
+    def is_real(self) -> bool:
+        """False where only a mark under an override has changed."""
+        return self.before != self.after
+
 
 def moves(
     before: Standings | None, after: Standings | None, directory: Directory, first_scores: bool = False

@@ -17,6 +17,8 @@ Settings: TypeAlias = dict[str, dict[str, Any]]
 """What has been set, by assignment and then by a name such as `late.percent`."""
 SHARED = ""
 """In place of an assignment: the settings that hold wherever an assignment has none of its own."""
+TIMES = ("opens", "deadline")
+"""The settings that are instants."""
 
 
 def lateness(time: datetime, deadline: datetime) -> timedelta:
@@ -45,6 +47,8 @@ class LatePenalty(Model):
 
 class Policy(Weights):
     timezone: str | None = None
+    opens: AwareDatetime | None = None
+    """Before this, the web service shows students neither the task nor the kit, and takes no hand-in."""
     deadline: AwareDatetime | None = None
     late: LatePenalty = LatePenalty()
     attempt: Literal["latest", "best"] = "latest"
@@ -64,6 +68,11 @@ class Policy(Weights):
         if time and not time.tzinfo:
             time = time.replace(tzinfo=ZoneInfo(self.timezone)) if self.timezone else None
         return time.astimezone(UTC) if time else None
+
+    def later(self, time: datetime, days: int, hours: int) -> datetime:
+        """Days are counted on the local calendar, so that 23:59 stays 23:59 when the clocks change."""
+        local = time.astimezone(ZoneInfo(self.timezone)) if self.timezone else time
+        return (local + timedelta(days=days)).astimezone(UTC) + timedelta(hours=hours)
 
     def show_time(self, time: datetime) -> str:
         if time.tzinfo and self.timezone:

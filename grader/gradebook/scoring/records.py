@@ -9,7 +9,7 @@ from grader.gradebook.scoring.policy import Policy
 from grader.marking.conditions import Conditions
 from grader.marking.result import Credit, ResultStatus, Status
 
-DecisionKind = Literal["extension", "override", "attempt", "group"]
+DecisionKind = Literal["extension", "extra_time", "override", "attempt", "group"]
 
 
 class RawMark(NamedTuple):

@@ -54,10 +54,15 @@ def _standing(
     overrides = {
         subject: Override(**value)
         for (kind, subject), value in dossier.decisions.items()
-        if kind == "override" and (subject == WHOLE or subject in table.points)
+        if kind == "override"
+    }
+    idle = {
+        name: overrides.pop(name) for name in list(overrides) if name != WHOLE and name not in table.points
     }
     order = timeline(dossier.arrivals, dossier.listings, records.grades, policy)
-    standing = Standing(student, order.attempts, deadline, overrides, group=dossier.group)
+    standing = Standing(
+        student, order.attempts, deadline, overrides, group=dossier.group, idle_overrides=idle
+    )
     if as_student_at and policy.hold_hidden and not (deadline and lateness(as_student_at, deadline)):
         standing.held_back = True
         for attempt in standing.attempts:
@@ -89,10 +94,18 @@ def _candidates(standing: Standing, policy: Policy) -> list[Attempt]:
 
 
 def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
-    """The later of ours and the LMS's. A sheet that lacks it may be an old one, so it takes none away."""
+    """The latest of ours, the student's extra time and the LMS's.
+
+    A sheet that lacks the LMS's may be an old one, so it takes none away.
+    """
+    extra = dossier.decisions.get(("extra_time", ""))
     ours = dossier.decisions.get(("extension", ""))
     listed = [one.extended_until for one in dossier.listings if one.extended_until]
-    times = (ours and datetime.fromisoformat(ours), policy.instant(listed[-1]) if listed else None)
+    times = (
+        ours and datetime.fromisoformat(ours),
+        extra and policy.deadline and policy.later(policy.deadline, **extra),
+        policy.instant(listed[-1]) if listed else None,
+    )
     return max(filter(None, times), default=None)
 
 

@@ -117,6 +117,8 @@ class Standing:
     late_by: timedelta | None = None
     penalty_percent: float = 0
     flags: list[Flag] = field(default_factory=list)
+    idle_overrides: dict[str, Override] = field(default_factory=dict)
+    """Of exercises that do not count now. They hold again if their exercise comes back."""
 
     @property
     def status(self) -> str:

@@ -45,9 +45,16 @@ def change(book: Database, ids: Collection[int], **values: Any) -> None:
 
 def latest(book: Database, most: int = 5, **where: str | int) -> list[Job]:
     with book.reading() as connection:
-        rows = connection.execute(select(jobs).filter_by(**where).order_by(jobs.c.id.desc()).limit(most))
+        query = select(*jobs.c[(*Job.model_fields, "lease")]).filter_by(**where)
+        rows = connection.execute(query.order_by(jobs.c.id.desc()).limit(most))
         found = [row._asdict() for row in rows]
     for job in found:
         if job.pop("lease") < time.time() and job["state"] == "running":
             job.update(state="failed", outcome=[INTERRUPTED])
     return list(map(Job.model_validate, found))
+
+
+def detail(book: Database, job_id: int) -> dict[str, Any]:
+    """What a finished job has to show beyond its lines. It may be large."""
+    with book.reading() as connection:
+        return connection.scalar(select(jobs.c.detail).filter_by(id=job_id)) or {}

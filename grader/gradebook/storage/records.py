@@ -5,8 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select
 
+from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
-from grader.gradebook.scoring.policy import Policy, Settings
+from grader.gradebook.scoring.policy import SHARED, Policy, Settings
 from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records
 from grader.gradebook.storage import grades, suites, tables
 from grader.gradebook.storage.steps import standing
@@ -17,7 +18,7 @@ _ASSIGNMENT, _REFERENCES = bindparam("assignment"), bindparam("references", expa
 _SETTINGS = select(tables.settings).where(standing(tables.settings)).order_by(tables.settings.c.id)
 _DECISIONS = (
     select(*decisions.c["step_id", "kind", "student", "subject", "value"])
-    .where(decisions.c.assignment == _ASSIGNMENT, standing(decisions))
+    .where((decisions.c.assignment == _ASSIGNMENT) | (decisions.c.assignment == SHARED), standing(decisions))
     .order_by(decisions.c.id)
 )
 _LISTINGS = (
@@ -84,6 +85,17 @@ def decide(
 ) -> None:
     row = {"step_id": step, "assignment": assignment, "kind": kind, "subject": subject, "value": value}
     connection.execute(insert(decisions), row | {"student": student.all_references})
+
+
+def extra_times(connection: Connection, directory: Directory) -> dict[int, dict[str, int]]:
+    """By student id: the `days` and `hours` that are added to each of their deadlines."""
+    decided = map(Decision._make, connection.execute(_DECISIONS, {"assignment": SHARED}))
+    latest = {
+        owner.id: one.value
+        for one in decided
+        if one.kind == "extra_time" and (owner := directory.first_owner(one.references))
+    }
+    return {number: span for number, span in latest.items() if span}
 
 
 def add_listings(

@@ -237,6 +237,16 @@ tokens = Table(
     Column("reference", AnyText, index=True),
     Column("instructor", AnyText),  # Set where `reference` is not.
     Column("expires", Double),  # Set for a browser's session, and not for a personal link.
+    Column("is_assistant", Boolean, nullable=False),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("key", AnyText, primary_key=True),
+    Column("reader", AnyText, nullable=False, index=True),
+    Column("made", Double, nullable=False),
+    Column("content", JsonText, nullable=False),
 )
 
 uploads = Table(
@@ -252,6 +262,7 @@ uploads = Table(
     Column("holder", AnyText),
     Column("tries", Integer, nullable=False),
     Column("hand_in_id", ForeignKey("hand_ins.id"), index=True),
+    Column("once", AnyText),  # The sender's key, under which the same file is received only once.
 )
 
 jobs = Table(
@@ -267,4 +278,5 @@ jobs = Table(
     Column("done", Integer, nullable=False),
     Column("total", Integer, nullable=False),
     Column("outcome", JsonText, nullable=False),
+    Column("detail", JsonText),  # What the pages show beyond the lines of `outcome`.
 )

@@ -1,20 +1,26 @@
-"""Who may use the web service. Only digests are stored, so a token is shown once, when it is issued."""
+"""Who may use the web service. Only digests are stored, so the gradebook gives no token away."""
 
+import base64
 import hashlib
+import hmac
 import secrets
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from grader.gradebook.people.student import Student
-from grader.gradebook.storage import people, steps
+from grader.gradebook.storage import people, steps, tables
 from grader.gradebook.storage.database import Database
 from grader.gradebook.storage.tables import tokens
 
 SESSION_SECONDS = 14 * 24 * 3600
 
+Role = Literal["student", "assistant", "instructor"]
+LinkState = Literal["working", "revoked"]
+
+_REVOKED = "Link revoked"
 _BY_DIGEST = select(tokens).where(tokens.c.digest == bindparam("digest"))
 _LINKS = tokens.c.expires.is_(None)
 
@@ -22,7 +28,24 @@ _LINKS = tokens.c.expires.is_(None)
 class Holder(NamedTuple):
     name: str
     student: Student | None
-    """None for an instructor."""
+    """None for staff."""
+    role: Role
+    link_digest: str
+    """The same in all of their sessions, and known to no browser."""
+
+
+class Batch(NamedTuple):
+    """Links that one form asked for. They follow from its session's secret, so that session alone can see them
+    again, and sending the form twice gives the same links.
+    """
+
+    secret: str
+    seen: int
+    """The last step when the form was drawn."""
+
+    def token(self, student: Student) -> str:
+        made = hmac.digest(self.secret.encode(), f"link/{self.seen}/{student.id}".encode(), "sha256")
+        return base64.urlsafe_b64encode(made).decode().rstrip("=")
 
 
 def _digest(token: str) -> str:
@@ -36,18 +59,49 @@ def _owned_by(owner: Student | str) -> ColumnElement[bool]:
     )
 
 
-def issue(book: Database, owners: Sequence[Student | str], who: str | None = None) -> list[str]:
-    """A token for each student, or instructor by name. Their earlier tokens and sessions end."""
+def issue(
+    book: Database, owners: Sequence[Student | str], who: str | None = None, *, assistant: bool = False
+) -> list[str]:
+    """A token for each student, or member of staff by name. Their earlier tokens and sessions end."""
     issued = [secrets.token_urlsafe(32) for _ in owners]
     with book.writing() as connection:
         for owner, token in zip(owners, issued, strict=True):
-            reference, instructor = (None, owner) if isinstance(owner, str) else (owner.reference, None)
-            connection.execute(delete(tokens).where(_owned_by(owner)))
-            row = {"digest": _digest(token), "reference": reference, "instructor": instructor}
-            connection.execute(insert(tokens), row)
-            what = f"Link issued to {instructor}" if instructor else "Link issued"
-            steps.add(connection, who, "access", what, reference=reference)
+            _replace(connection, owner, token, who, assistant)
     return issued
+
+
+def issue_batch(book: Database, students: Sequence[Student], batch: Batch, who: str) -> None:
+    """A link that was issued or revoked since the form was drawn is left as it is."""
+    with book.writing() as connection:
+        changed = _with_access_steps(connection, after=batch.seen)
+        for student in students:
+            if changed.isdisjoint(student.references):
+                _replace(connection, student, batch.token(student), who)
+
+
+def of_batch(book: Database, students: Sequence[Student], batch: Batch) -> list[tuple[Student, str]]:
+    """Those whose link is from this batch and still works, with its token."""
+    with book.reading() as connection:
+        working = set(connection.scalars(select(tokens.c.digest).where(_LINKS)))
+    return [(one, token) for one in students if _digest(token := batch.token(one)) in working]
+
+
+def _replace(
+    connection: Connection, owner: Student | str, token: str, who: str | None, assistant: bool = False
+) -> None:
+    reference, name = (None, owner) if isinstance(owner, str) else (owner.reference, None)
+    connection.execute(delete(tokens).where(_owned_by(owner)))
+    row = {"digest": _digest(token), "reference": reference, "instructor": name, "is_assistant": assistant}
+    connection.execute(insert(tokens), row)
+    what = f"Link issued to {name}{', an assistant' * assistant}" if name else "Link issued"
+    steps.add(connection, who, "access", what, reference=reference)
+
+
+def _with_access_steps(connection: Connection, after: int = 0) -> set[str]:
+    column = tables.steps.c
+    # Steps from before a gradebook's upgrade are all of one kind.
+    about_links = (column.kind == "access") | (column.what == _REVOKED)
+    return set(connection.scalars(select(column.reference).where(about_links, column.id > after)))
 
 
 def revoke(book: Database, owner: Student | str, who: str | None = None) -> bool:
@@ -58,7 +112,7 @@ def revoke(book: Database, owner: Student | str, who: str | None = None) -> bool
         if isinstance(owner, str):
             steps.add(connection, who, "access", f"Link of {owner} revoked")
         else:
-            steps.add(connection, who, "access", "Link revoked", reference=owner.reference)
+            steps.add(connection, who, "access", _REVOKED, reference=owner.reference)
     return True
 
 
@@ -68,10 +122,16 @@ def holder(book: Database, token: str, *, session: bool = False) -> Holder | Non
         row = connection.execute(_BY_DIGEST, {"digest": _digest(token)}).first()
         if not row or session != (row.expires is not None) or (session and row.expires < time.time()):
             return None
-        if row.reference is None:
-            return Holder(row.instructor, None)
-        student = people.directory(connection).owners.get(row.reference)
-    return Holder(student.name, student) if student and not student.removed else None
+        student = people.directory(connection).owners.get(row.reference) if row.reference else None
+        if row.reference and (not student or student.removed):
+            return None
+        link = row.digest
+        if session:
+            own = select(func.min(tokens.c.digest)).where(_LINKS, _owned_by(student or row.instructor))
+            link = connection.scalar(own) or link
+    if student:
+        return Holder(student.name, student, "student", link)
+    return Holder(row.instructor, None, "assistant" if row.is_assistant else "instructor", link)
 
 
 def open_session(book: Database, token: str) -> str | None:
@@ -93,14 +153,19 @@ def close_session(book: Database, secret: str) -> None:
         connection.execute(delete(tokens).where(tokens.c.digest == _digest(secret), ~_LINKS))
 
 
-def instructors(book: Database) -> list[str]:
-    query = select(tokens.c.instructor).where(_LINKS, tokens.c.reference.is_(None))
+def staff(book: Database) -> dict[str, Role]:
+    """Those who have a link, by name."""
+    query = select(tokens.c.instructor, tokens.c.is_assistant).where(_LINKS, tokens.c.reference.is_(None))
     with book.reading() as connection:
-        return sorted(connection.scalars(query))
+        rows = connection.execute(query.order_by(tokens.c.instructor))
+        return {name: "assistant" if is_assistant else "instructor" for name, is_assistant in rows}
 
 
-def students_with_links(book: Database) -> set[int]:
+def link_states(book: Database) -> dict[int, LinkState]:
+    """By student id, for all who have ever had a link."""
     with book.reading() as connection:
         owners = people.directory(connection).owners
-        linked = connection.scalars(select(tokens.c.reference).where(_LINKS))
-        return {owners[reference].id for reference in linked if reference in owners}
+        once_had = _with_access_steps(connection)
+        have = connection.scalars(select(tokens.c.reference).where(_LINKS)).all()
+    states: dict[int, LinkState] = {owners[one].id: "revoked" for one in once_had if one in owners}
+    return states | {owners[one].id: "working" for one in have if one in owners}

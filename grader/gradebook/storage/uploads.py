@@ -69,19 +69,30 @@ def _upload(row: Any, directory: Directory) -> Upload:
 
 
 def receive(
-    book: Database, assignment: str, student: Student, name: str, content: bytes, at: float, per_hour: int
+    book: Database,
+    assignment: str,
+    student: Student,
+    name: str,
+    content: bytes,
+    at: float,
+    per_hour: int,
+    once: str | None = None,
 ) -> int:
-    """Returns the upload's id once it is on disk."""
+    """Returns the upload's id once it is on disk. The same file under the same key `once` is the same upload."""
+    row = {"assignment": assignment, "reference": student.reference, "name": name, "once": once}
     with book.writing() as connection:
+        if once:
+            same = select(uploads.c.id).filter_by(**row, digest=contents.digest_of(content))
+            if earlier := connection.scalar(same):
+                return int(earlier)
         asked = {"references": list(student.references), "assignment": assignment, "since": at - HOUR}
         recent = connection.scalars(_RECENT, asked).all()
         if len(recent) >= per_hour:
             raise TooOften(recent[per_hour - 1] + HOUR - at)
         _remember(connection, student)
         (digest,) = contents.keep(connection, [content])
-        row = {"assignment": assignment, "reference": student.reference, "name": name, "digest": digest}
-        upload_id: int = connection.execute(_ADD, {**row, "received": at, "due": at, "tries": 0}).scalar_one()
-    return upload_id
+        queued = {"digest": digest, "received": at, "due": at, "tries": 0}
+        return int(connection.execute(_ADD, row | queued).scalar_one())
 
 
 def _remember(connection: Connection, student: Student) -> None:

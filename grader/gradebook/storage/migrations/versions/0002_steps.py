@@ -126,15 +126,17 @@ def _create_tables() -> dict[str, sa.Table]:
     table("settings", key(), step(), needs("assignment"), needs("name"), needs("is_set", sa.Boolean), may_have("value"))
     table(
         "tokens", key("digest", sa.Text), may_have("reference"), may_have("instructor"),
-        may_have("expires", sa.Double), indexed="reference",
+        may_have("expires", sa.Double), needs("is_assistant", sa.Boolean), indexed="reference",
     )
+    table("notices", key("key", sa.Text), needs("reader"), needs("made", sa.Double), needs("content"), indexed="reader")
     table(
         "uploads", key(), needs("assignment"), needs("reference"), needs("name"),
         needs("digest", points_at="contents.digest"), needs("received", sa.Double), may_have("due", sa.Double),
         may_have("holder"), needs("tries", sa.Integer), may_have("hand_in_id", sa.Integer, "hand_ins.id"),
-        indexed="reference due hand_in_id",
+        may_have("once"), indexed="reference due hand_in_id",
     )
     # fmt: on
+    op.add_column("jobs", sa.Column("detail", sa.Text))
     return made
 
 
@@ -363,7 +365,7 @@ def _settings() -> Iterator[Row]:
 def _tokens() -> Iterator[Row]:
     for row in _read("SELECT * FROM old_tokens"):
         row["reference"] = row.pop("identity")
-        yield row
+        yield row | {"is_assistant": False}
 
 
 def _uploads() -> Iterator[Row]:
