@@ -1,5 +1,6 @@
 """The real `grader serve` on a small course, and its users."""
 
+import html
 import itertools
 import re
 import subprocess
@@ -18,6 +19,9 @@ from tests.small_course import COURSE, module
 
 RIGHT = module()
 WRONG = module("return x * x")
+AS_SCRIPT = {"Accept": "application/json"}
+"""The pages' script sends a form with this, and is answered in JSON."""
+PAGE = "/class/assignments/sums"
 CLASS = "/api/class/assignments/sums"
 
 
@@ -27,6 +31,11 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.05)
     return found
+
+
+def words(page):
+    """What a page says, without its markup."""
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page.text)).split())
 
 
 class User(httpx.Client):
@@ -67,6 +76,23 @@ class User(httpx.Client):
             lambda: (now := self.read(f"/api/class/jobs/{job['id']}"))["state"] != "running" and now
         )
 
+    def fields(self, address, action):
+        """What a form on the page would send as it is."""
+        text = self.get(address).text
+        form = text[text.index(f'<form method="post" action="{action}"') :].partition("</form>")[0]
+        found = re.findall(r'<input(?: type="hidden")? name="([^"]+)" value="([^"]*)"', form)
+        found += re.findall(r'<select name="([^"]+)".*?<option value="([^"]*)" selected', form)
+        found += [(name, "on") for name in re.findall(r'type="checkbox" name="([^"]+)" checked', form)]
+        return {name: html.unescape(value) for name, value in found}
+
+    def submit(self, address, action, typed=None, file=None, form=None):
+        """Sends a form as a browser with no script does, and gives the page that it lands on."""
+        data = (form or self.fields(address, action)) | (typed or {})
+        options = {"files": file and {"file": file}, "headers": {"Referer": self.server.url + address}}
+        answer = self.post(action, data=data, follow_redirects=True, **options)
+        assert (answer.status_code, answer.request.method) == (200, "GET"), answer.text
+        return answer
+
     def signed_in(self):
         """The same person with a browser's cookie, and the token that their forms carry."""
         browser = User(self.server, None, self.id)
@@ -79,7 +105,7 @@ class User(httpx.Client):
 class Server(ExitStack):
     _numbers = itertools.count()
 
-    def __init__(self, folder, *options, db=None):
+    def __init__(self, folder, *options, db=None, env=None):
         super().__init__()
         self.folder, self.db = folder, db or str(folder / "gradebook.db")
         if not (folder / "course").exists():
@@ -88,7 +114,7 @@ class Server(ExitStack):
         self.log = folder / f"server-{next(self._numbers)}.log"
         command = [sys.executable, "-m", "grader", "serve", "--port", "0", *self.places, *options]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=env)
         self.callback(self.stop)
 
         def address():
@@ -109,6 +135,9 @@ class Server(ExitStack):
     @cached_property
     def instructor(self):
         return User(self, tokens.issue(self.book, [f"teacher {next(self._numbers)}"])[0])
+
+    def assistant(self):
+        return User(self, tokens.issue(self.book, [f"assistant {next(self._numbers)}"], assistant=True)[0])
 
     def student(self, name="Kari Nordmann"):
         email = f"s{next(self._numbers)}@example.edu"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
 from grader.errors import GraderError
 from grader.gradebook.people.directory import Directory
@@ -46,6 +46,12 @@ class Gradebook(Database):
         with self.reading() as connection:
             suite_id = suites.pinned_id(connection, assignment)
             return suites.load(connection, suite_id) if suite_id else None
+
+    def pinned_outline(self, assignment: str) -> tuple[str, dict[str, float]]:
+        """The course's version and its own points, without reading the cases."""
+        with self.reading() as connection:
+            suite_id = pinned_id(connection, assignment)
+            return suites.version(connection, suite_id), suites.points(connection, suite_id)
 
     def results(self, result_ids: Iterable[int]) -> dict[int, Result]:
         """The raw results, with feedback, by `Grade.result_id`."""
@@ -103,6 +109,11 @@ class Gradebook(Database):
     def history(self, assignment: str | None = None, student: Student | None = None) -> list[HistoryLine]:
         with self.reading() as connection:
             return history(connection, assignment, student)
+
+    def steps(self, *conditions: ColumnElement[bool]) -> list[steps.Step]:
+        """Oldest first."""
+        with self.reading() as connection:
+            return steps.where(connection, *conditions)
 
     def last_step(self) -> int:
         with self.reading() as connection:

@@ -24,6 +24,7 @@ from grader.kit.parts import (
 from grader.kit.starter import Starter
 from grader.marking.conditions import present_conditions
 from grader.marking.forecast import GRADING_FILE, GradingMachine
+from grader.marking.weights import Weights
 from grader.messages import Message, Translator, message
 from grader.model import Model
 from grader.sandbox.child.peers import SELF_CHECK
@@ -46,9 +47,16 @@ class Record(Model):
     digests: dict[str, str]
 
 
-def kit_files(course: CourseHandle, assignment: str, translate: Translator) -> Files:
-    """Every file of the kit, in the translator's language."""
+def kit_files(
+    course: CourseHandle, assignment: str, translate: Translator, weights: Weights | None = None
+) -> Files:
+    """Every file of the kit, in the translator's language, with the points that `weights` give."""
     declared, suite = course.assignment(assignment), course.practice(assignment)
+    if weights:
+        # A dropped exercise stays, for no points, since others may build on it.
+        points = weights.points_for(suite.points)
+        exercises = [one.model_copy(update={"points": points.get(one.name, 0.0)}) for one in suite.exercises]
+        suite = suite.model_copy(update={"exercises": exercises})
     name, stored = declared.name, suite.to_bytes()
     if name.lower() in SCRIPTS:
         raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
@@ -158,9 +166,13 @@ def _handout(
     return "\n\n".join([f"{text}\n---", *map(translate, remarks)]) + "\n"
 
 
-def kit_zip(course: CourseHandle, assignment: str, translate: Translator) -> bytes:
+def kit_zip(
+    course: CourseHandle, assignment: str, translate: Translator, weights: Weights | None = None
+) -> bytes:
     """The kit as one folder in a zip."""
-    return zipped(under(f"{course.require(assignment)}-kit", kit_files(course, assignment, translate)))
+    return zipped(
+        under(f"{course.require(assignment)}-kit", kit_files(course, assignment, translate, weights))
+    )
 
 
 def write_kit(files: Files, folder: Path, force: bool = False) -> list[str]:

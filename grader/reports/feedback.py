@@ -10,6 +10,7 @@ from grader.gradebook.scoring.standing import WHOLE, Standing, Standings
 from grader.gradebook.storage.tables import chunks
 from grader.marking.result import Mark, Result, total
 from grader.messages import Message, Translator, message
+from grader.reports.terminal import has_all_points
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def _feedback(table: Standings, standing: Standing, result: Result | None) -> Fe
         table.assignment,
         standing.score,
         table.max_score,
-        facts=[*_facts(table, standing)],
+        facts=[*facts(table, standing)],
     )
     if result is None:
         note = message("Not graded yet.") if standing.attempt else message("Nothing has been handed in.")
@@ -95,7 +96,7 @@ def _feedback(table: Standings, standing: Standing, result: Result | None) -> Fe
     return replace(page, marks=marks, notes=result.notes, output=result.output)
 
 
-def _facts(table: Standings, standing: Standing) -> Iterator[Message]:
+def facts(table: Standings, standing: Standing) -> Iterator[Message]:
     attempt, show_time = standing.attempt, table.policy.show_time
     if attempt and attempt.group:
         yield message("Group hand-in: {group}.", group=attempt.group)
@@ -122,6 +123,11 @@ def _facts(table: Standings, standing: Standing) -> Iterator[Message]:
             percent=float(standing.penalty_percent),
             points=round(total(standing.scores.values()), 2),
         )
+    if table.policy.drop:
+        yield message(
+            "Your instructor has dropped these exercises, so they do not count: {names}.",
+            names=", ".join(f"`{name}`" for name in table.policy.drop),
+        )
     if WHOLE in standing.overrides:
         yield message("Your instructor has set the final score.")
     if standing.held_back:
@@ -140,7 +146,7 @@ def as_text(page: Feedback, translate: Translator) -> str:
     lines = [f"{page.assignment}: {score}", *map(translate, [*page.facts, *page.notes]), ""]
     for mark in page.marks:
         lines.append(
-            f"{'✓' if mark.status == 'passed' else '✗'} {mark.name}: {out_of(mark.score, mark.max_score)}"
+            f"{'✓' if has_all_points(mark) else '✗'} {mark.name}: {out_of(mark.score, mark.max_score)}"
         )
         lines += [f"    {translate(line)}" for line in mark.feedback]
     return "\n".join(lines).strip()

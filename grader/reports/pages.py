@@ -11,10 +11,12 @@ from markupsafe import Markup, escape
 from grader.messages import Message, Translator
 from grader.reports import plots
 from grader.reports.listings import remarks
+from grader.reports.terminal import has_all_points
 
 TEMPLATES = Path(__file__).parent / "templates"
 CODE_VALUES = ("call", "got", "expected", "error")
 """Placeholders whose values are Python, and are set as code."""
+_MATRIX = re.compile(r"\[\[[^][]*\](?:, \[[^][]*\])+\]")
 
 
 @cache
@@ -47,6 +49,7 @@ class Pages:
             plot=partial(plots.figure, translate=self.translate),
             histogram=plots.histogram,
             remarks=remarks,
+            has_all_points=has_all_points,
         )
 
     def render(self, template: str, /, **context: Any) -> str:
@@ -66,4 +69,18 @@ class Pages:
             if name in CODE_VALUES and isinstance(value, str) and f"`{{{name}}}`" not in said.id
         }
         text = self.translate(said.model_copy(update={"values": said.values | code}) if code else said)
-        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+        return Markup(re.sub(r"`([^`]+)`", _as_code, str(escape(text))))
+
+
+def _as_code(found: re.Match[str]) -> str:
+    return f"<code>{_MATRIX.sub(_in_rows, found[1])}</code>"
+
+
+def _in_rows(found: re.Match[str]) -> str:
+    """One row on each line, with the columns lined up. It is still Python that can be pasted."""
+    rows = [row.split(", ") for row in found[0][2:-2].split("], [")]
+    if len({len(row) for row in rows}) == 1:
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        rows = [[cell.rjust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
+    lines = ",\n ".join(f"[{', '.join(row)}]" for row in rows)
+    return f'<span class="matrix" tabindex="0">[{lines}]</span>'

@@ -16,6 +16,8 @@ LEFT, RIGHT, TOP, BOTTOM = 54, WIDTH - 14, 12, HEIGHT - 38
 PANEL = 240
 COLORS = 8
 MOST_BARS = 20
+VISIBLE_SHARE = 0.02
+"""Of an axis. A smaller difference is lost in the width of a line."""
 Numbers = Sequence[float]
 
 
@@ -67,14 +69,29 @@ def _key(*entries: tuple[str, str]) -> str:
 
 
 def figure(shown: Figure, whose: str = "", *, translate: Translator) -> Markup:
-    """The student's result and the expected one. `whose` labels the first for another reader."""
+    """The student's result and the expected one. `whose` labels the first for another reader.
+
+    Where the two would look alike, their difference is drawn. Where they are alike, nothing is.
+    """
     if not shown.theirs or len(shown.theirs) != len(shown.expected):
+        return Markup()
+    theirs = matched_labels(shown.theirs, shown.expected) if shown.kind == "groups" else shown.theirs
+    gaps = tuple(own - other for own, other in zip(theirs, shown.expected, strict=True))
+    values = (*theirs, *shown.expected, *([0] if shown.kind == "bars" else []))
+    widest = max(map(abs, gaps))
+    looks_alike = shown.kind != "groups" and widest < VISIBLE_SHARE * (max(values) - min(values))
+    if widest <= 1e-9 * max(map(abs, values)) or (looks_alike and shown.kind == "points"):
         return Markup()
     title = translate.gettext(shown.title)
     yours, expected = whose or translate(message("Yours")), translate(message("Expected"))
     if shown.kind in ("curve", "bars"):
         draw = _bars if shown.kind == "bars" and len(shown.theirs) <= MOST_BARS else _curve
-        body = draw(shown, title, translate) + _key(("theirs", yours), ("expected", expected))
+        key = _key(("theirs", yours), ("expected", expected))
+        if looks_alike:
+            shown = shown.model_copy(update={"theirs": gaps, "expected": (0.0,) * len(gaps)})
+            why = translate(message("The two are too close to tell apart, so this shows their difference."))
+            key = _key(("theirs", f"{yours} − {expected}"), ("none", why))
+        body = draw(shown, title, translate) + key
     else:
         body = _clouds(shown, yours, expected, translate)
     return Markup(f'<figure class="plot"><figcaption>{escape(title)}</figcaption>{body}</figure>')

@@ -5,12 +5,20 @@ import textwrap
 import click
 
 from grader.marking.result import Mark, Result
-from grader.messages import Translator, message
+from grader.messages import Message, Translator, message
 
 WIDTH = 78
 
 
-def render_result(result: Result, translate: Translator, *, practice: bool = False) -> str:
+def has_all_points(mark: Mark) -> bool:
+    """By the points that it has now, which an instructor may have set."""
+    return round(mark.max_score - mark.score, 6) <= 0 if mark.max_score else mark.status == "passed"
+
+
+def render_result(
+    result: Result, translate: Translator, *, practice: bool = False, label: Message | None = None
+) -> str:
+    """`label` stands before the total."""
     lines = [line for mark in result.marks for line in mark_lines(mark, translate)]
     if result.notes:
         lines += [""] if lines else []
@@ -23,22 +31,25 @@ def render_result(result: Result, translate: Translator, *, practice: bool = Fal
             *(f"  │ {s[:WIDTH]}" for s in shown),
         ]
     if result.score is not None:
-        label = (
+        label = label or (
             message("Practice score (the real grading adds hidden cases)") if practice else message("Score")
         )
-        total = _with_points(translate(label), result.score, result.max_score, translate)
-        lines += ["", click.style(total, bold=True)]
+        lines += ["", total_line(label, result.score, result.max_score, translate)]
     return "\n".join(lines)
 
 
+def total_line(label: Message, score: float, most: float, translate: Translator) -> str:
+    return click.style(_with_points(translate(label), score, most, translate), bold=True)
+
+
 def mark_lines(mark: Mark, translate: Translator) -> list[str]:
-    sign, color = ("✓", "green") if mark.status == "passed" else ("✗", "red")
+    sign, color = ("✓", "green") if has_all_points(mark) else ("✗", "red")
     heading = _with_points(f"{sign} {mark.name}", mark.score, mark.max_score, translate)
     return [click.style(heading, fg=color), *(_wrap(translate(line), "  ") for line in mark.feedback)]
 
 
 def _with_points(label: str, score: float, most: float, translate: Translator) -> str:
-    points = translate.out_of(score, most)
+    points = translate.out_of(round(score, 2), round(most, 2))
     return f"{label} {points:>{max(WIDTH - len(label) - 1, 0)}}"
 
 

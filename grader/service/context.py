@@ -1,6 +1,7 @@
 """What every request works with: the service's parts, who is asking, and the way to refuse."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import Depends, Path, Request
@@ -9,9 +10,11 @@ from starlette.exceptions import HTTPException
 from grader.course.loader import CourseHandle
 from grader.gradebook.book import Gradebook
 from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage.tokens import Holder
 from grader.messages import Message, Translator, message
 from grader.service.background import Background
+from grader.service.deadlines import with_weekday
 from grader.service.dispatcher import Dispatcher
 from grader.service.settings import Settings
 
@@ -21,11 +24,13 @@ Id = Annotated[int, Path(ge=1, lt=2**31)]
 
 
 class Refusal(HTTPException):
-    """An answer that a student may read, and so is translated."""
+    """An answer that a student may read, and so is translated. `field` is the form's field that it is about."""
 
-    def __init__(self, status: int, said: Message, headers: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, status: int, said: Message, headers: dict[str, str] | None = None, field: str = ""
+    ) -> None:
         super().__init__(status, str(said), headers)
-        self.said = said
+        self.said, self.field = said, field
 
 
 @dataclass
@@ -33,9 +38,11 @@ class Service:
     book: Gradebook
     course: CourseHandle
     settings: Settings
-    dispatcher: Dispatcher
+    dispatcher: Dispatcher | None
+    """None where nothing can be confined."""
     background: Background
-    kits: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    kits: dict[tuple[str, str], tuple[dict[str, float], bytes]] = field(default_factory=dict)
+    """By assignment and language, each with the points that it shows."""
 
 
 @dataclass
@@ -63,6 +70,17 @@ class Visit:
         names = ", ".join(self.service.settings.assignments)
         raise Refusal(404, message("There is no such assignment. These are open: {names}.", names=names))
 
+    def closed_until(self, assignment: str) -> str | None:
+        """When it opens, in words, if this is a student and it is not open yet."""
+        policy = self.book.policy(assignment) if self.holder.student else None
+        if policy and policy.opens and datetime.now(UTC) < policy.opens:
+            return with_weekday(policy, policy.opens, self.translate.language)
+        return None
+
+    def standings(self, assignment: str) -> Standings:
+        """The whole class's, for staff to read and not to change."""
+        return self.book.standings(assignment)
+
     def title(self, assignment: str) -> str:
         return self.translate.gettext(self.service.course.assignment(assignment).title)
 
@@ -74,8 +92,18 @@ async def _visit(request: Request) -> Visit:
 Visiting = Annotated[Visit, Depends(_visit)]
 
 
-async def _assignment(visit: Visiting, assignment: str) -> str:
-    return visit.offered(assignment)
+def _assignment(visit: Visiting, assignment: str) -> str:
+    name = visit.offered(assignment)
+    if opens := visit.closed_until(name):
+        raise Refusal(403, message("This assignment opens on {time}.", time=opens))
+    return name
+
+
+def _member(visit: Visiting, student: Id) -> Student:
+    if not (found := visit.book.directory().students.get(student)) or found.removed:
+        raise Refusal(404, NOT_FOUND)
+    return found
 
 
 Assignment = Annotated[str, Depends(_assignment)]
+Member = Annotated[Student, Depends(_member)]

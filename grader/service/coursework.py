@@ -15,11 +15,15 @@ from grader.gradebook.storage.uploads import Upload
 from grader.intake.tree import from_bytes
 from grader.kit.build import kit_zip
 from grader.messages import Message, message
-from grader.service import views
+from grader.reports.feedback import facts
+from grader.service import deadlines, views
 from grader.service.context import NOT_FOUND, Refusal, Visit
 from grader.service.settings import MB
 
 LONGEST_NAME = 200
+NO_HAND_INS = message(
+    "This server cannot grade, so it takes no hand-ins. Ask your instructor where to hand in."
+)
 
 _building_kit = threading.Lock()
 
@@ -42,10 +46,11 @@ def me(visit: Visit) -> views.Me:
     settings, exercises = visit.service.settings, visit.service.course.outline.exercises
     return views.Me(
         name=visit.holder.name,
-        role="student" if visit.holder.student else "instructor",
+        role=visit.holder.role,
         assignments=[
             views.Offer(name=name, title=visit.title(name), exercises=exercises[name])
             for name in settings.assignments
+            if not visit.closed_until(name)
         ],
         max_upload_bytes=settings.upload_bytes,
         uploads_per_hour=settings.uploads_per_hour,
@@ -54,25 +59,32 @@ def me(visit: Visit) -> views.Me:
 
 def kit(visit: Visit, assignment: str) -> bytes:
     kits, key = visit.service.kits, (assignment, visit.translate.language)
+    course, policy = visit.service.course, visit.book.policy(assignment)
+    points = policy.points_for(visit.book.pinned_outline(assignment)[1])
     with _building_kit:
-        if key not in kits:
-            kits[key] = kit_zip(visit.service.course, assignment, visit.translate)
-    return kits[key]
+        if key not in kits or kits[key][0] != points:
+            kits[key] = points, kit_zip(course, assignment, visit.translate, policy)
+        return kits[key][1]
 
 
-def hand_in(visit: Visit, assignment: str, name: str, file: IO[bytes], arrived: float) -> views.Receipt:
+def hand_in(
+    visit: Visit, assignment: str, name: str, file: IO[bytes], arrived: float, once: str | None = None
+) -> views.Receipt:
     """`arrived` is when the last byte came, however long the gradebook then keeps us waiting."""
-    settings, student = visit.service.settings, visit.student
+    settings, student, dispatcher = visit.service.settings, visit.student, visit.service.dispatcher
+    if not dispatcher:
+        raise Refusal(400, NO_HAND_INS)
     name, content = from_bytes(name[-LONGEST_NAME:], b"").name, file.read()
     if len(content) > settings.upload_bytes:
-        raise Refusal(413, too_large(settings.upload_bytes))
+        raise Refusal(413, too_large(settings.upload_bytes), field="file")
     if not content or not name.lower().endswith((".py", ".ipynb", ".zip")):
-        raise Refusal(400, message("Hand in a .py, .ipynb or .zip file that is not empty."))
-    if problem := visit.service.dispatcher.read(assignment, name, content, student.identity).problem:
-        raise Refusal(400, message("Not received, and nothing has changed. {problem}", problem=problem))
+        raise Refusal(400, message("Hand in a .py, .ipynb or .zip file that is not empty."), field="file")
+    if problem := dispatcher.read(assignment, name, content, student.identity).problem:
+        said = message("Not received, and nothing has changed. {problem}", problem=problem)
+        raise Refusal(400, said, field="file")
     per_hour = settings.uploads_per_hour
     try:
-        upload_id = uploads.receive(visit.book, assignment, student, name, content, arrived, per_hour)
+        upload_id = uploads.receive(visit.book, assignment, student, name, content, arrived, per_hour, once)
     except uploads.TooOften as wait:
         said = message(
             "Not received: the limit for hand-ins within an hour is {limit}. Try again in {minutes} min.",
@@ -80,13 +92,11 @@ def hand_in(visit: Visit, assignment: str, name: str, file: IO[bytes], arrived: 
             minutes=math.ceil(wait.seconds / 60),
         )
         raise Refusal(429, said, {"Retry-After": str(wait.seconds)}) from None
-    visit.service.dispatcher.wake()
-    at = datetime.fromtimestamp(int(arrived), UTC)
-    upload = Upload(upload_id, assignment, student.identity, name, at, 0, None, True)
-    return _receipt(upload, visit.book.policy(assignment))
+    dispatcher.wake()
+    return receipt(visit, upload_id)
 
 
-def _receipt(upload: Upload, policy: Policy, feedback: views.Feedback | None = None) -> views.Receipt:
+def _receipt(upload: Upload, policy: Policy) -> views.Receipt:
     has_failed = upload.hand_in_id or upload.tries > 2
     return views.Receipt(
         id=upload.id,
@@ -96,7 +106,6 @@ def _receipt(upload: Upload, policy: Policy, feedback: views.Feedback | None = N
         received=policy.show_time(upload.received_at),
         state="done" if not upload.is_waiting else "retrying" if has_failed else "waiting",
         attempt=upload.hand_in_id,
-        feedback=feedback,
     )
 
 
@@ -115,9 +124,19 @@ def receipt(visit: Visit, upload_id: int) -> views.Receipt:
     table = standing(
         visit, upload.assignment, visit.holder.student or visit.book.directory().owners[upload.author.key]
     )
-    counted = next((one for one in table.rows[0].attempts if one.hand_in_id == upload.hand_in_id), None)
-    feedback = _feedback(visit, table, as_if_counted(table, counted)) if counted else None
-    return _receipt(upload, table.policy, feedback)
+    (own,), plain = table.rows, _receipt(upload, table.policy)
+    if not (found := next((one for one in own.attempts if one.hand_in_id == upload.hand_in_id), None)):
+        return plain
+    as_counted = as_if_counted(table, found)
+    recorded = views.Recorded(
+        score=as_counted.score,
+        penalty_percent=as_counted.penalty_percent,
+        held_back=own.held_back,
+        counts=found is own.attempt,
+        counting_score=own.score,
+        reasons=list(map(visit.translate, facts(table, as_counted))),
+    )
+    return plain.model_copy(update={"feedback": _feedback(visit, table, as_counted), "recorded": recorded})
 
 
 def standing(visit: Visit, assignment: str, student: Student) -> Standings:
@@ -131,6 +150,7 @@ def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Pro
     table = standing(visit, assignment, student)
     (own,) = table.rows
     started = {(one.sequence, one.submitted_at) for one in own.attempts}
+    warning = deadlines.late_warning(table, datetime.now(UTC), bool(waiting))
     shown = views.Progress(
         assignment=assignment,
         student=student.name,
@@ -141,6 +161,8 @@ def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Pro
         overridden=bool(own.overrides),
         attempts=[_line(one, as_if_counted(table, one), own) for one in own.attempts],
         waiting=[_receipt(one, table.policy) for one in waiting if (one.id, one.received_at) not in started],
+        warning=visit.translate(warning.said) if warning else None,
+        asks_first=bool(warning and warning.is_costly),
     )
     return shown, table
 
@@ -148,6 +170,7 @@ def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Pro
 def _line(attempt: Attempt, as_counted: Standing, real: Standing) -> views.AttemptLine:
     return views.AttemptLine(
         id=attempt.hand_in_id,
+        number=real.attempts.index(attempt) + 1,
         file=attempt.origin,
         submitted_at=attempt.submitted_at,
         status=attempt.status,

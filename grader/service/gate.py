@@ -1,6 +1,6 @@
 """What every request passes before any of its body is read: its size, its origin, and who sends it.
 
-A route is closed unless it is named here as public, and all under /class and /api/class is for instructors.
+A route is closed unless it is named here as public, and `roles.py` says whom it is open to.
 """
 
 import re
@@ -19,10 +19,10 @@ from grader.lms import spreadsheet
 from grader.messages import LANGUAGES, Translator, message
 from grader.service.context import Refusal, Service
 from grader.service.coursework import too_large
+from grader.service.roles import FOR_STAFF, permits
 from grader.service.settings import DOWNLOAD_BYTES, FORM_BYTES, MB
 
 PUBLIC = re.compile(r"/(sign-in|health|openapi\.json|static/[\w.-]+)")
-FOR_INSTRUCTORS = re.compile(r"(/api)?/class\b")
 HEADERS = {
     # Inline styles are for the reports' bars and figures. No inline script runs.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -35,6 +35,7 @@ HEADERS = {
     "X-Frame-Options": "DENY",
 }
 SIGN_IN_AGAIN = message("This link is not valid, or has been replaced. Ask your instructor for a new one.")
+NOT_SIGNED_IN = message("Nothing was done, because you are not signed in.")
 CROSS_SITE = message("This form is out of date, or came from another site. Reload the page and try again.")
 
 
@@ -66,8 +67,6 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, size = Request(scope), 0
         language = self._settings.language or preferred_language(request.headers.get("accept-language", ""))
-        if FOR_INSTRUCTORS.match(scope["path"]):
-            language = "en"
         request.state.translate, request.state.holder = self._translators[language], None
         limit, oversize = self._limit(request)
 
@@ -83,13 +82,18 @@ class Gate:
 
         async def with_headers(part: Message) -> None:
             if part["type"] == "http.response.start":
-                MutableHeaders(scope=part).update(self._headers)
+                headers = MutableHeaders(scope=part)
+                for name, value in self._headers.items():
+                    headers.setdefault(name, value)
             await send(part)
 
         try:
-            if int(request.headers.get("content-length", 0)) > limit:
+            is_oversize = int(request.headers.get("content-length", 0)) > limit
+            # A page's refusal is shown on the page that it came from, which takes knowing who asks.
+            if not (is_oversize and is_api(request)):
+                await self._admit(request)
+            if is_oversize:
                 raise oversize
-            await self._admit(request)
         except (Refusal, GraderError) as refusal:
             await (await self._refuse(request, refusal))(scope, receive, with_headers)
         else:
@@ -100,9 +104,9 @@ class Gate:
         last, wrapping = path.rpartition("/")[2], 0 if is_api(request) else FORM_BYTES
         if last == "uploads":
             limit = self._settings.upload_bytes
-            return limit + wrapping, Refusal(413, too_large(limit))
+            return limit + wrapping, Refusal(413, too_large(limit), field="file")
         files = {"downloads": DOWNLOAD_BYTES, "roster": spreadsheet.MAX_BYTES, "sheet": spreadsheet.MAX_BYTES}
-        limit = files.get(last, FORM_BYTES) if FOR_INSTRUCTORS.match(path) else FORM_BYTES
+        limit = files.get(last, FORM_BYTES) if FOR_STAFF.match(path) else FORM_BYTES
         return limit + wrapping, Refusal(413, message("This is larger than {limit} MB.", limit=limit / MB))
 
     async def _admit(self, request: Request) -> None:
@@ -121,10 +125,11 @@ class Gate:
             book = self._service.book
             request.state.holder = await run_in_threadpool(tokens.holder, book, token, session=by_cookie)
         if not request.state.holder:
-            missing = message("Nothing was done, because you are not signed in.")
-            said = SIGN_IN_AGAIN if token and not by_cookie else missing
+            said = SIGN_IN_AGAIN if token and not by_cookie else NOT_SIGNED_IN
             raise Refusal(401, said, None if by_cookie else {"WWW-Authenticate": "Bearer"})
-        if request.state.holder.student and FOR_INSTRUCTORS.match(path):
+        if FOR_STAFF.match(path) and not request.state.holder.student:
+            request.state.translate = self._translators["en"]
+        if not permits(request.state.holder, request.method, path):
             raise Refusal(403, message("Only an instructor can do this."))
 
     def _is_cross_site(self, request: Request) -> bool:

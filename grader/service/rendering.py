@@ -1,68 +1,73 @@
-"""What the pages share: templates, static files, and the token that every form carries."""
+"""What the pages share: templates, and static files."""
 
-import hmac
-from functools import cache
+import hashlib
+from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Depends, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
 from grader.messages import Translator
 from grader.reports.pages import Pages, stylesheet
-from grader.service.context import Refusal
-from grader.service.gate import CROSS_SITE
+from grader.service import deadlines, roles
+from grader.service.forms import form_token
+from grader.service.notices import Notice, notice_for
 
 HERE = Path(__file__).parent
+_KINDS = {".css": "text/css", ".js": "text/javascript"}
+# This preset shows HTML as text. An image would be loaded from elsewhere.
+_MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 @cache
 def static_files() -> dict[str, tuple[bytes, str]]:
-    own = HERE / "static"
-    return {
-        "style.css": (stylesheet().encode() + (own / "service.css").read_bytes(), "text/css"),
-        "service.js": ((own / "service.js").read_bytes(), "text/javascript"),
+    """Each one's content and type, by name."""
+    files = {
+        file.name: (file.read_bytes(), _KINDS[file.suffix]) for file in (HERE / "static").glob("*.[cj]s*")
     }
+    return files | {"style.css": (stylesheet().encode(), "text/css")}
+
+
+@cache
+def _static(name: str) -> str:
+    """The address changes with the content, so that browsers can keep the file."""
+    return f"/static/{name}?v={hashlib.sha256(static_files()[name][0]).hexdigest()[:10]}"
 
 
 @cache
 def _pages(translate: Translator) -> Pages:
-    return Pages(translate, HERE / "templates")
+    pages = Pages(translate, HERE / "templates")
+    pages.environment.globals.update(
+        static=_static,
+        no_notice=Notice(),
+        with_weekday=partial(deadlines.with_weekday, language=translate.language),
+        late_rule=deadlines.late_rule,
+    )
+    pages.environment.filters.update(
+        time_left=partial(deadlines.time_left, language=translate.language),
+        markdown=lambda text: Markup(_MARKDOWN.render(translate.gettext(text))),
+    )
+    return pages
 
 
 def session_secret(request: Request) -> str:
     return request.cookies.get(request.app.state.service.settings.cookie, "")
 
 
-def _form_token(request: Request) -> str:
-    return hmac.new(session_secret(request).encode(), b"form", "sha256").hexdigest()
-
-
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> Response:
+    """`may(address)` tells a template whether this person may send a form there."""
+    holder = request.state.holder
     shared = {
-        "holder": request.state.holder,
-        "form_token": _form_token(request),
+        "holder": holder,
+        "may": lambda address: not holder or roles.permits(holder, "POST", address.partition("?")[0]),
+        "form_token": form_token(holder),
         "settings": request.app.state.service.settings,
-        "problem": None,
-        "said": (),
+        "can_grade": request.app.state.service.dispatcher is not None,
+        "notice": Notice() if status == 503 else notice_for(request),
+        "path": request.url.path,
     }
     text = _pages(request.state.translate).render(f"service/{template}", **shared | context)
     return HTMLResponse(text.encode(errors="replace"), status)
-
-
-def see(path: str) -> Response:
-    return RedirectResponse(path, 303)
-
-
-async def _checked_fields(request: Request) -> dict[str, str]:
-    """The text fields of a posted form, which must have come from one of this session's pages."""
-    if request.method != "POST":
-        return {}
-    fields = {name: value.strip() for name, value in (await request.form()).items() if isinstance(value, str)}
-    if not hmac.compare_digest(fields.pop("form_token", "").encode(), _form_token(request).encode()):
-        raise Refusal(403, CROSS_SITE)
-    return fields
-
-
-CHECKED = Depends(_checked_fields)
-Fields = Annotated[dict[str, str], CHECKED]

@@ -1,40 +1,40 @@
-"""What only an instructor can do, for the pages and the API alike. The gate keeps students out."""
+"""What only staff can do, for the pages and the API alike. The gate keeps students out."""
 
 import base64
-from collections.abc import Mapping, Sequence
+import io
+import zipfile
+from collections.abc import Mapping
 from typing import IO, Any
 
-from grader.actions import exporting, policies, rosters
+from grader.actions import exporting, policies, rosters, undoing
 from grader.actions.policy_file import flattened
 from grader.actions.steps import Outcome
-from grader.actions.wording import outcome_lines
-from grader.errors import GraderError
-from grader.gradebook.people.student import Student
 from grader.gradebook.storage import jobs, tokens
 from grader.identity import folded, storable
 from grader.lms.filling import ColumnUnclear
 from grader.lms.sheets import read_sheet
+from grader.messages import Translator, message
 from grader.reports import exports
+from grader.reports.mailing import Mailing
 from grader.reports.pages import Pages
 from grader.reports.summary import summarize
-from grader.service import views
+from grader.service import roles, views
 from grader.service.context import NOT_FOUND, Refusal, Visit
-from grader.service.settings import link_for
+from grader.service.forms import BadField
 
 ALLOW_INCOMPLETE = "allow an incomplete export"
 
 
-def student_by_id(visit: Visit, student_id: int) -> Student:
-    if not (found := visit.book.directory().students.get(student_id)) or found.removed:
-        raise Refusal(404, NOT_FOUND)
-    return found
-
-
 def people(visit: Visit) -> list[views.Person]:
-    linked = {n for n, state in tokens.link_states(visit.book).items() if state == "working"}
+    states = tokens.link_states(visit.book)
     return [
         views.Person(
-            id=s.id, name=s.name, email=s.email, key=s.key, enrolled=s.enrolled, has_link=s.id in linked
+            id=s.id,
+            name=s.name,
+            email=s.email,
+            key=s.key,
+            enrolled=s.enrolled,
+            has_link=states.get(s.id) == "working",
         )
         for s in sorted(visit.book.students(), key=lambda student: (folded(student.name), student.key))
     ]
@@ -45,37 +45,28 @@ def _encoding(name: str | None) -> str | None:
     return name and storable(name)
 
 
-def import_roster(visit: Visit, name: str, content: bytes, encoding: str | None = None) -> views.Remarks:
-    sheet = read_sheet(content, "", _encoding(encoding))
-    return views.Remarks(
-        remarks=outcome_lines(rosters.import_roster(visit.book, sheet, name, who=visit.holder.name))
-    )
+def import_roster(
+    visit: Visit,
+    name: str,
+    content: bytes,
+    encoding: str | None = None,
+    assignment: str = "",
+    insist: bool = False,
+) -> Outcome:
+    """With `assignment`, it may be that assignment's Moodle worksheet."""
+    sheet = read_sheet(content, assignment, _encoding(encoding))
+    return rosters.import_roster(visit.book, sheet, name, assignment, insist=insist, who=visit.holder.name)
 
 
-def issue_links(visit: Visit, students: Sequence[Student]) -> list[views.Link]:
-    url = visit.service.settings.url
-    return [
-        views.Link(student=one.id, name=one.name, email=one.email, key=one.key, link=link_for(url, token))
-        for one, token in zip(students, tokens.issue(visit.book, students, visit.holder.name), strict=True)
-    ]
+def undo(visit: Visit, number: int) -> Outcome:
+    if not roles.may_undo(visit.holder, undoing.to_undo(visit.book, number)):
+        raise Refusal(403, message("Only an instructor can do this."))
+    return undoing.undo(visit.book, number, visit.holder.name)
 
 
-def mail_merge(visit: Visit, replace: bool) -> bytes:
-    """For the roster, or for everyone if there is none. Without `replace`, working links are left alone."""
-    everyone = sorted(visit.book.students(), key=lambda student: folded(student.name))
-    linked = set() if replace else set(tokens.link_states(visit.book))
-    wanted = [one for one in [one for one in everyone if one.enrolled] or everyone if one.id not in linked]
-    if not wanted:
-        raise GraderError("Everyone has a link already." if everyone else "Import a roster first.")
-    rows = [(one.name, one.email, one.key, one.link) for one in issue_links(visit, wanted)]
-    return exports.as_csv([("name", "email", "key", "link"), *rows])
-
-
-def revoke_link(visit: Visit, student: Student) -> None:
-    tokens.revoke(visit.book, student, visit.holder.name)
-
-
-def change_policy(visit: Visit, assignment: str, change: Mapping[str, Any], seen: int | None) -> Outcome:
+def change_policy(
+    visit: Visit, assignment: str, change: Mapping[str, Any], seen: int | None, preview: bool = False
+) -> Outcome:
     """`change` has the form of a `Policy`, with only the settings to change. An empty table is emptied."""
     emptied = {name: policies.UNSET for name, value in change.items() if value == {}}
     settings = {
@@ -84,7 +75,7 @@ def change_policy(visit: Visit, assignment: str, change: Mapping[str, Any], seen
     }
     exercises = visit.book.exercises()
     return policies.change_policy(
-        visit.book, {assignment: settings}, exercises, who=visit.holder.name, seen=seen
+        visit.book, {assignment: settings}, exercises, who=visit.holder.name, seen=seen, preview=preview
     )
 
 
@@ -119,7 +110,8 @@ def export(
 
 def fill(
     visit: Visit, assignment: str, name: str, content: bytes, asked: views.SheetOptions
-) -> views.FilledSheet:
+) -> tuple[exporting.FilledSheet, tuple[str, str]]:
+    """With the file's name, and its content in base 64."""
     book, who = visit.book, visit.holder.name
     if not asked.incomplete:
         exporting.require_finished(book, book.standings(assignment), ALLOW_INCOMPLETE)
@@ -128,9 +120,21 @@ def fill(
     try:
         filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
     except ColumnUnclear as unclear:
-        raise GraderError(f"{unclear.problem} Name the column: {'; '.join(unclear.choices)}") from unclear
-    return views.FilledSheet(
-        remarks=[*filled.lines, *outcome_lines(filled.outcome)],
-        file=f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}",
-        content_base64=base64.b64encode(filled.content).decode(),
-    )
+        raise BadField(
+            "column", f"{unclear.problem} Name the column: {'; '.join(unclear.choices)}"
+        ) from unclear
+    file_name = f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}"
+    return filled, (file_name, base64.b64encode(filled.content).decode())
+
+
+def feedback_zip(
+    visit: Visit, assignment: str, language: str, decimal_comma: bool, incomplete: bool
+) -> bytes:
+    mailing = Mailing(visit.book, assignment, Pages(Translator(language, visit.service.course.catalogs)))
+    if not incomplete:
+        exporting.require_finished(visit.book, mailing.table, ALLOW_INCOMPLETE)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in mailing.files(decimal_comma=decimal_comma):
+            archive.writestr(name, content)
+    return packed.getvalue()

@@ -1,12 +1,16 @@
 """What the API sends and takes, and the pages show."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
+from grader.gradebook.people.directory import Directory
+from grader.gradebook.scoring.moves import Move
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.standing import AttemptStatus
+from grader.gradebook.storage.tokens import Role
 from grader.marking.result import Place, ResultStatus, Status
 from grader.model import Model
 
@@ -25,7 +29,7 @@ class Offer(Model):
 
 class Me(Model):
     name: str
-    role: Literal["student", "instructor"]
+    role: Role
     assignments: list[Offer]
     max_upload_bytes: int
     uploads_per_hour: int
@@ -56,6 +60,7 @@ class Feedback(Model):
 
 class AttemptLine(Model):
     id: int
+    number: Annotated[int, Field(description="Among the student's attempts, from 1.")]
     file: str
     submitted_at: datetime | None
     status: AttemptStatus
@@ -63,6 +68,17 @@ class AttemptLine(Model):
     penalty_percent: float
     late: bool
     counts: bool
+
+
+class Recorded(Model):
+    """What the gradebook makes of one attempt."""
+
+    score: Annotated[float | None, Field(description="Of this attempt, after any late penalty.")]
+    penalty_percent: float
+    held_back: Annotated[bool, Field(description="The score is provisional: that of the open cases alone.")]
+    counts: bool
+    counting_score: Annotated[float | None, Field(description="Of the attempt that counts.")]
+    reasons: Annotated[list[str], Field(description="Why the score is what it is, in the reader's language.")]
 
 
 class Receipt(Model):
@@ -74,6 +90,7 @@ class Receipt(Model):
     state: Literal["waiting", "retrying", "done"]
     attempt: int | None = None
     feedback: Feedback | None = None
+    recorded: Recorded | None = None
 
 
 class Progress(Model):
@@ -88,6 +105,8 @@ class Progress(Model):
     overridden: bool
     attempts: list[AttemptLine]
     waiting: list[Receipt]
+    warning: Annotated[str | None, Field(description="What a hand-in now would lose by being late.")]
+    asks_first: Annotated[bool, Field(description="It would replace an attempt that has a smaller penalty.")]
 
 
 class AttemptDetail(Model):
@@ -149,6 +168,46 @@ class ScoreOverride(Body):
     score: float
     reason: Text
     exercise: Text = ""
+
+
+class ChosenAttempt(Body):
+    number: Annotated[int, Field(description="Among the student's attempts, from 1.")]
+    reason: Text = ""
+
+
+class ExtraTime(Body):
+    time: Annotated[Text, Field(examples=["2d", "36h"])]
+    reason: Text = ""
+
+
+class StudentChange(Body):
+    name: Text | None = None
+    email: Text | None = None
+
+
+class MovedScore(Model):
+    assignment: str
+    student: str
+    student_id: int | None
+    before: float | None
+    after: float | None
+    remark: str
+
+
+def moved_scores(moves: Sequence[Move], directory: Directory) -> list[MovedScore]:
+    """A move names its student as a table does: by name, with the key where two share one."""
+    ids: dict[str, int | None] = {}
+    for one in directory.present if moves else ():
+        ids[one.name] = None if one.name in ids else one.id
+    ids |= {f"{one.name} ({one.key})": one.id for one in directory.present if moves and not ids[one.name]}
+    return [MovedScore(**move._asdict(), student_id=ids.get(move.student)) for move in moves]
+
+
+class Change(Model):
+    step: Annotated[int | None, Field(description="Null if nothing was stored.")]
+    what: str
+    notes: list[str]
+    moves: list[MovedScore]
 
 
 class Remarks(Model):

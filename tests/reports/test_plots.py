@@ -12,7 +12,9 @@ VALUES = st.floats(-1e99, 1e99) | st.sampled_from([0, 1e-300, 1, 1 + 1e-15])
 
 
 def drawn(**fields):
-    return ElementTree.fromstring(plots.figure(Figure(title="<b>", **fields), translate=Translator()))
+    return ElementTree.fromstring(
+        plots.figure(Figure(title="<b>", **fields), translate=Translator()) or "<p/>"
+    )
 
 
 @settings(max_examples=60)

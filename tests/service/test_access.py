@@ -10,17 +10,17 @@ import pytest
 from sqlalchemy import update
 
 from grader.gradebook.storage import tables
-from grader.service import api, class_pages, pages
+from grader.service import api, class_api, pages
 from grader.service.gate import preferred_language
-from tests.servers import CLASS, RIGHT, Server, User
+from tests.servers import AS_SCRIPT, CLASS, RIGHT, Server, User
 
 
 def routes(*routers):
     return [(method, route.path) for router in routers for route in router.routes for method in route.methods]
 
 
-FOR_ALL = routes(api.students, pages.router)
-FOR_INSTRUCTORS = routes(api.instructors, class_pages.router)
+FOR_ALL = routes(api.students, *pages.FOR_ALL)
+FOR_INSTRUCTORS = routes(class_api.staff, *pages.FOR_STAFF)
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def owner(server):
     student = server.student("Owner Ødegård")
     receipt = student.hand_in(RIGHT + "# the owner's secret\n")
     student.ids = {"student": student.id, "upload": receipt["id"], "attempt": receipt["attempt"]}
-    student.ids |= {"assignment": "sums", "job": 1}
+    student.ids |= {"assignment": "sums", "job": 1, "step": 1}
     return student
 
 
@@ -37,7 +37,7 @@ def test_the_listed_routes_are_all_that_the_api_describes(server):
     operations = {
         (method.upper(), path): one for path in described for method, one in described[path].items()
     }
-    assert operations.keys() == set(routes(api.students, api.instructors))
+    assert operations.keys() == set(routes(api.students, class_api.staff))
     assert all(one["security"] for one in operations.values())
 
 
@@ -51,13 +51,14 @@ def test_every_route_needs_credentials_of_its_own_kind(server, owner):
         is_api = route.startswith("/api/")
         for user in [*strangers, browser if is_api else owner]:
             answer = user.request(method, route.format(**owner.ids))
-            expected = (303, "/sign-in") if method == "GET" and not is_api else (401, None)
+            expected = (401, None) if is_api else (303, "/sign-in" + "?refused=session" * (method != "GET"))
             assert (answer.status_code, answer.headers.get("location")) == expected, (method, route)
 
 
 def test_a_student_reaches_no_instructors_route_and_nothing_of_anothers(server, owner):
     other = server.student()
     browser = other.signed_in()
+    browser.headers.update(AS_SCRIPT)
     for method, route in FOR_ALL + FOR_INSTRUCTORS:
         if route == "/sign-out":
             continue
@@ -85,14 +86,14 @@ def test_each_role_can_read_its_own_routes(server, owner):
 def test_every_form_needs_its_token_and_our_own_origin(server, owner):
     browser, elsewhere = server.instructor.signed_in(), owner.signed_in()
     history = server.book.history()
-    for route in (route for method, route in routes(pages.router, class_pages.router) if method == "POST"):
+    for route in (route for method, route in routes(*pages.FOR_ALL, *pages.FOR_STAFF) if method == "POST"):
         for form, headers in (
             ({}, {}),
             (elsewhere.form, {}),
             (browser.form, {"Sec-Fetch-Site": "same-site"}),
             (browser.form, {"Origin": "https://example.org"}),
         ):
-            answer = browser.post(route.format(**owner.ids), data=form, headers=headers)
+            answer = browser.post(route.format(**owner.ids), data=form, headers=headers | AS_SCRIPT)
             assert answer.status_code == 403 and "another site" in answer.text, route
     assert server.book.history() == history
     signing_in = browser.post("/sign-in", data={"link": owner.link}, headers={"Sec-Fetch-Site": "cross-site"})

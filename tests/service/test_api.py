@@ -13,7 +13,7 @@ from tests.downloads import notebook, zipped
 from tests.servers import CLASS, RIGHT, WRONG, Server, User
 
 OWN = "/api/assignments/sums"
-IDS_AND_TIMES = r'"(id|attempt)":\d+|attempt=\d+|uploads/\d+|value="\w{64}"|\d{4}-[-\d: T]+'
+IDS_AND_TIMES = r'"(id|attempt)":\d+|attempt=\d+|uploads/\d+|value="\w{16,64}"|\d{4}-[-\d: T]+'
 CODE = '<div class="source">.*?</details>'
 
 

@@ -103,7 +103,6 @@ def test_the_first_start_on_a_terminal_shows_the_instructors_link(server, tmp_pa
 @pytest.mark.parametrize(
     ("options", "env", "said"),
     [
-        ([], {"GRADER_CONFINEMENT": "none"}, "cannot confine"),
         (["--host", "0.0.0.0"], {"GRADER_CONFINEMENT": "none"}, "give --url too"),
         (["--url", "http://grader.example.edu"], {}, "clear text"),
     ],

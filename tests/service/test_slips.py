@@ -1,16 +1,13 @@
 """Slips in the service: a file with no work in it, and edits that cross."""
 
-import html
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.downloads import notebook
-from tests.servers import CLASS, RIGHT, Server
+from tests.servers import CLASS, PAGE, RIGHT, Server
 from tests.small_course import module
 
-PAGE = "/class/assignments/sums"
 STARTER = "def first(x):\n    raise NotImplementedError\n\n\ndef second(x):\n    raise NotImplementedError\n"
 
 
@@ -18,12 +15,6 @@ STARTER = "def first(x):\n    raise NotImplementedError\n\n\ndef second(x):\n   
 def own_server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("slips")) as server:
         yield server
-
-
-def fields_of(page):
-    """What the page's forms would send as they are."""
-    found = re.findall(r'<input(?: type="hidden")? name="(\w+)" value="([^"]*)"', page.text)
-    return {"attempt": "latest"} | {name: html.unescape(value) for name, value in found}
 
 
 def test_what_holds_no_work_is_refused_at_the_door(own_server):
@@ -65,20 +56,18 @@ def test_patches_at_once_all_hold(own_server):
 
 
 def test_a_form_that_was_left_open_undoes_nothing(own_server):
-    browser = own_server.instructor.signed_in()
-    form = fields_of(browser.get(f"{PAGE}/policy"))
-    for change, status in (({"percent": "11"}, 303), ({"max_percent": "50"}, 303), ({"percent": "12"}, 409)):
-        answer = browser.post(f"{PAGE}/policy", data=form | change)
-        assert answer.status_code == status
+    browser, policy = own_server.instructor.signed_in(), f"{PAGE}/policy"
+    form = browser.fields(policy, policy)
+    for change in ({"late.percent": "11"}, {"late.max_percent": "50"}, {"late.percent": "12"}):
+        answer = browser.submit(policy, policy, change, form=form)
     late = own_server.book.policy("sums").late
     assert (late.percent, late.max_percent) == (11, 50) and "late.percent = 11" in answer.text
-    assert browser.post(f"{PAGE}/policy", data=fields_of(answer)).status_code == 303
+    browser.submit(f"{policy}?{answer.url.query.decode()}", policy)
     late = own_server.book.policy("sums").late
     assert (late.percent, late.max_percent) == (12, 50)
 
     student = f"{PAGE}/students/{own_server.student('Per Berg').id}"
-    form = fields_of(browser.get(student))
-    first, second = (
-        browser.post(f"{student}/override", data=form | {"score": n, "reason": f"reason {n}"}) for n in "12"
-    )
-    assert (first.status_code, second.status_code) == (303, 409) and "reason 1" in second.text
+    form = browser.fields(student, override := f"{student}/override?exercise=")
+    for number in "12":
+        answer = browser.submit(student, override, {"score": number, "reason": f"reason {number}"}, form=form)
+    assert "Nothing was saved" in answer.text and "Set to 1 /" in answer.text

@@ -1,5 +1,6 @@
 import contextlib
 import socket
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from grader.gradebook.book import Gradebook
+    from grader.workers.base import Workers
 
 
 @click.command()
@@ -88,7 +90,7 @@ def command(
         course.assignment(name)  # Now, so that a later edit cannot mix two versions of it.
     starting = open_workers(course, db, scheduler, jobs, time_limit, take_turns=True, room=under_way)
     with _listening(host, port) as listener, starting as await_workers:
-        workers = await_workers()
+        workers = _if_confined(await_workers)
         here = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         settings = Settings(
             url=url or here,
@@ -104,6 +106,22 @@ def command(
                 click.echo(_how_to_sign_in(book, settings.url))
                 click.echo(f"Serving {', '.join(offered)} on {here}")
                 _serve(app, listener)
+
+
+def _if_confined(await_workers: Callable[[], "Workers"]) -> "Workers | None":
+    """None where nothing can be confined, so that no student's code runs."""
+    from grader.sandbox.judge.pool import Unconfined
+
+    try:
+        return await_workers()
+    except GraderError as error:
+        if not isinstance(error.__cause__, Unconfined):
+            raise
+    said = (
+        "This machine cannot confine hand-ins, so this server takes none and grades nothing. All else works."
+    )
+    click.echo(f"{said} `grader grade` shows how to grade a download in a container.", err=True)
+    return None
 
 
 def _listening(host: str, port: int) -> socket.socket:

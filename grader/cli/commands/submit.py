@@ -89,11 +89,12 @@ class Server:
 @click.option("--assignment", help="By default it is told by the file's name or its functions.")
 @click.option("--sign-in", is_flag=True, help="Ask for your personal link again.")
 @click.option("--no-wait", is_flag=True, help="Stop as soon as the hand-in is received.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before a late hand-in replaces a score.")
 @json_option
 @language_option
 @course_option
 def command(
-    files: tuple[Path, ...], assignment: str | None, sign_in: bool, no_wait: bool, as_json: bool
+    files: tuple[Path, ...], assignment: str | None, sign_in: bool, no_wait: bool, yes: bool, as_json: bool
 ) -> None:
     """Hand in a module, notebook or zip to your course's server, and show the feedback.
 
@@ -118,8 +119,9 @@ def command(
     if not assignment:
         offered = [Wanted(one["name"], frozenset(one["exercises"])) for one in me["assignments"]]
         assignment = guess_assignment(files[0], offered, translate).module
-    where = f"/assignments/{quote(assignment, safe='')}/uploads?name={quote(name, safe='', errors='replace')}"
-    receipt = server.ask(where, content)
+    where = f"/assignments/{quote(assignment, safe='')}"
+    _warn_if_late(server, server.ask(where), may_ask=not yes)
+    receipt = server.ask(f"{where}/uploads?name={quote(name, safe='', errors='replace')}", content)
     said = message(
         "Received {file} from {student} for {assignment} at {time}. You need not wait for the feedback.",
         file=name,
@@ -136,9 +138,21 @@ def command(
     if as_json:
         click.echo(json.dumps(receipt))
     elif receipt["feedback"]:
-        click.echo(_rendered(receipt["feedback"], server))
+        click.echo(_rendered(receipt["feedback"], receipt["recorded"], server))
     if receipt["feedback"] and receipt["feedback"]["status"] == "unreadable":
         raise SystemExit(1)
+
+
+def _warn_if_late(server: Server, progress: Any, may_ask: bool) -> None:
+    """With no terminal there is nobody to ask, and the hand-in goes ahead."""
+    import sys
+
+    from grader.messages import message
+
+    if progress["warning"]:
+        click.secho(progress["warning"], fg="yellow", err=True)
+    if progress["asks_first"] and may_ask and sys.stdin.isatty():
+        click.confirm(server.translate(message("Hand it in anyway")), abort=True, err=True)
 
 
 def _sign_in(again: bool) -> tuple[Server, Any]:
@@ -183,9 +197,11 @@ def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
     return f"{found[0].stem}.zip", packed.getvalue()
 
 
-def _rendered(feedback: Any, server: Server) -> str:
+def _rendered(feedback: Any, recorded: Any, server: Server) -> str:
+    """It ends with the score as the gradebook has it, and why that is not the exercises' total."""
     from grader.marking.result import Result
-    from grader.reports.terminal import render_result
+    from grader.messages import message
+    from grader.reports.terminal import render_result, total_line
 
     def lines(text: Sequence[str]) -> list[dict[str, str]]:
         return [{"id": line} for line in text]
@@ -196,4 +212,17 @@ def _rendered(feedback: Any, server: Server) -> str:
     ]
     kept = {name: feedback[name] for name in ("assignment", "status", "max_score", "output")}
     result = Result.model_validate({**kept, "marks": marks, "notes": lines(feedback["notes"])})
-    return render_result(result, server.translate)
+    translate, most = server.translate, feedback["max_score"]
+    if recorded["score"] is None:
+        return render_result(result, translate)
+    label = message("Provisional score") if recorded["held_back"] else message("Score")
+    if round(recorded["score"] - feedback["score"], 6):
+        shown = [render_result(result, translate, label=message("Exercises"))]
+        shown.append(total_line(label, recorded["score"], most, translate))
+    else:
+        shown = [render_result(result, translate, label=label)]
+    if not recorded["counts"] and recorded["counting_score"] is not None:
+        shown.append(
+            total_line(message("Another attempt counts"), recorded["counting_score"], most, translate)
+        )
+    return "\n".join([*shown, *recorded["reasons"]])

@@ -63,6 +63,7 @@ def _standing(
     standing = Standing(
         student, order.attempts, deadline, overrides, group=dossier.group, idle_overrides=idle
     )
+    standing.has_own_extension = ("extension", "") in dossier.decisions
     if as_student_at and policy.hold_hidden and not (deadline and lateness(as_student_at, deadline)):
         standing.held_back = True
         for attempt in standing.attempts:

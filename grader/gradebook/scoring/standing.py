@@ -117,6 +117,8 @@ class Standing:
     late_by: timedelta | None = None
     penalty_percent: float = 0
     flags: list[Flag] = field(default_factory=list)
+    has_own_extension: bool = False
+    """Whether one was given here for this assignment, which extra time and the LMS's are not."""
     idle_overrides: dict[str, Override] = field(default_factory=dict)
     """Of exercises that do not count now. They hold again if their exercise comes back."""
 
@@ -136,6 +138,10 @@ class Standing:
     def is_waiting(self) -> bool:
         """Whether a hand-in that is stored and not yet graded may still move the score."""
         return any(attempt.grade is None for attempt in self.attempts)
+
+    def short_of(self, points: Mapping[str, float]) -> list[str]:
+        """The exercises that have a score, and not all of their `points`."""
+        return [name for name, score in self.scores.items() if score < round(points[name], 9) - 1e-9]
 
     def automatic_score(self, exercise: str) -> float | None:
         """The raw mark that an override of `exercise` stands in for."""

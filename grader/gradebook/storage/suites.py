@@ -60,6 +60,10 @@ def points(connection: Connection, suite_id: int) -> dict[str, float]:
     return dict(connection.execute(select(suites.c.points).where(suites.c.id == suite_id)).scalar_one())
 
 
+def version(connection: Connection, suite_id: int) -> str:
+    return str(connection.execute(select(suites.c.version).where(suites.c.id == suite_id)).scalar_one())
+
+
 def load(connection: Connection, suite_id: int) -> Cases:
     row = connection.execute(select(suites).where(suites.c.id == suite_id)).one()
     return Cases(row.version, row.seed, row.points, contents.load_one(connection, row.digest), row.id)
