@@ -142,9 +142,8 @@ def report(db):
             def change():
                 decisions.override(book, "pca", student, random.randrange(100), "to time the pages")
 
-            print(
-                f"{'':<48}{'after a change':>22}{'again':>22}\n{'':<48}{'wall s      CPU s':>22}{'wall s      CPU s':>22}"
-            )
+            print(f"{'':<48}{'after a change':>22}{'again':>22}")
+            print(" " * 48 + f"{'wall s':>11}{'CPU s':>11}" * 2)
             pages = [*((staff, one) for one in addresses(student)), (own, "/"), (own, "/assignments/pca")]
             for client, address in pages:
                 times = [

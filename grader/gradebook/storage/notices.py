@@ -28,4 +28,7 @@ def read(book: Database, reader: str, key: str) -> dict[str, Any] | None:
     """None if it is gone, or is another's."""
     query = select(notices.c.content).filter_by(key=key, reader=reader)
     with book.reading() as connection:
-        return connection.scalar(query.where(notices.c.made >= time.time() - KEPT_SECONDS))
+        content: dict[str, Any] | None = connection.scalar(
+            query.where(notices.c.made >= time.time() - KEPT_SECONDS)
+        )
+    return content
