@@ -15,6 +15,21 @@ from grader.model import Model
 from grader.service.views import MovedScore, moved_scores
 
 MOVES_KEPT = 300
+_PAGE_WORDS = {
+    "--out-of": "“Out of”",
+    "--column": "“Column”",
+    "Add --assignment to use them.": "Read it on that assignment's Grading tab to use them.",
+    "Name it to use them.": "Read it on that assignment's Grading tab to use them.",
+    "`grader history`": "the History page",
+    'Set timezone = "Europe/Oslo" or the like in the policy': "Choose a time zone on the Policy tab",
+}
+
+
+def in_page_words(text: str) -> str:
+    """Advice that names a command's option names the page's field instead."""
+    for option, field in _PAGE_WORDS.items():
+        text = text.replace(option, field)
+    return text
 
 
 class Notice(Model):
@@ -38,7 +53,7 @@ class Notice(Model):
         said = [*lines, *filter(None, [outcome.what]), *outcome.notes]
         by_change = sorted(outcome.moves, key=lambda move: (move.after or 0) - (move.before or 0))
         return cls(
-            lines=said or ["Nothing was changed: that is how it was already."],
+            lines=list(map(in_page_words, said)) or ["Nothing was changed: that is how it was already."],
             step=outcome.step,
             moves=moved_scores(by_change[:MOVES_KEPT], directory) if outcome.what else None,
             moved=sum(move.is_real for move in by_change),

@@ -21,7 +21,7 @@ from grader.messages import message
 from grader.service.context import NOT_FOUND, Refusal
 from grader.service.forms import BadField
 from grader.service.gate import SIGN_IN_AGAIN, is_api
-from grader.service.notices import Notice, tell, wants_json
+from grader.service.notices import Notice, in_page_words, tell, wants_json
 from grader.service.rendering import page
 
 UNAVAILABLE = message("The server cannot reach its gradebook, so nothing was stored. Try again shortly.")
@@ -92,6 +92,7 @@ def _for_a_person(request: Request, error: Exception) -> _Cause:
 
 def _in_the_browser(request: Request, error: Exception) -> Response:
     status, text, field = _for_a_person(request, error)
+    text = in_page_words(text)
     is_sent = request.method not in ("GET", "HEAD")
     if is_sent and wants_json(request):
         seen = request.app.state.service.book.last_step() if isinstance(error, OutOfDate) else None

@@ -14,7 +14,7 @@ from grader.messages import Translator
 from grader.reports.pages import Pages, stylesheet
 from grader.service import deadlines, roles
 from grader.service.forms import form_token
-from grader.service.notices import Notice, notice_for
+from grader.service.notices import Notice, in_page_words, notice_for
 
 HERE = Path(__file__).parent
 _KINDS = {".css": "text/css", ".js": "text/javascript"}
@@ -47,6 +47,7 @@ def _pages(translate: Translator) -> Pages:
         late_rule=deadlines.late_rule,
     )
     pages.environment.filters.update(
+        in_page_words=in_page_words,
         time_left=partial(deadlines.time_left, language=translate.language),
         markdown=lambda text: Markup(_MARKDOWN.render(translate.gettext(text))),
     )

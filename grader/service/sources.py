@@ -41,10 +41,10 @@ class Sources:
             lines -= len(plain)
 
     def place_of(self, mark: Mark) -> Line | None:
-        """The line that its feedback names, or else where its function is defined last."""
-        for named in _places(mark.feedback):
+        """The line of its repair, or that its feedback names, or else where its function is defined last."""
+        for named in [*([dict(mark.place)] if mark.place else []), *_places(mark.feedback)]:
             for line in self.files.get(str(named["file"]), ()):
-                if (line.cell, line.number) == (named.get("cell"), named["line"]):
+                if (line.cell or "", line.number) == (str(named.get("cell") or ""), named["line"]):
                     return line
         definition = re.compile(rf"(?:(?:def|class)\s+{re.escape(mark.name)}\b|{re.escape(mark.name)}\s*=)")
         every = (line for lines in self.files.values() for line in reversed(lines))
