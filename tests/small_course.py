@@ -18,7 +18,7 @@ def second(x):
 def numbers(rng):
     return (rng.uniform(1000, 9999, rng.integers(2, 6)),)
 
-course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers) for f in (first, second)])])
+course = Course([Assignment("sums", "Sums", [Exercise(f, 5, "", numbers, draws=6) for f in (first, second)])])
 """
 DATA_COURSE = COURSE.replace("Exercise\n", "Exercise, Table\n").replace(
     "second)])", 'second)], data=lambda: {"t": Table(["v"], [[1], [2]])}, files=["large.bin", "images"])'

@@ -126,4 +126,5 @@ random_assignment = Exercise(
             credit=0.25,
         ),
     ],
+    draws=6,
 )

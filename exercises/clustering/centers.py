@@ -111,6 +111,7 @@ cluster_center = Exercise(
             _median_as(np.median),
         ),
     ],
+    draws=6,
 )
 
 
@@ -274,4 +275,5 @@ within_cluster_distance = Exercise(
             lambda x, labels, metric: _to_centers(x, labels, metric)[labels, np.arange(len(x))].mean(),
         ),
     ],
+    draws=6,
 )

@@ -154,6 +154,7 @@ disagreement = Exercise(
             credit=0.25,
         ),
     ],
+    draws=6,
 )
 
 
@@ -302,4 +303,5 @@ largest_cluster = Exercise(
             _of_cluster(lambda names, sizes: names[(sizes * (names >= 0)).argmax()]),
         ),
     ],
+    draws=6,
 )

@@ -143,6 +143,7 @@ standard_scores = Exercise(
             credit=0,
         ),
     ],
+    draws=6,
 )
 
 
@@ -286,4 +287,5 @@ rank_percentiles = Exercise(
             credit=0,
         ),
     ],
+    draws=6,
 )

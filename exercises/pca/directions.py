@@ -109,6 +109,7 @@ power_directions = Exercise(
         names=datasets.PCA_COLUMNS,
         pick=(0, 0),
     ),
+    draws=6,
 )
 
 

@@ -110,4 +110,5 @@ top_loadings = Exercise(
             lambda direction, count: _ranked(direction)[: count - 1],
         ),
     ],
+    draws=6,
 )

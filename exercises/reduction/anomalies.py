@@ -241,4 +241,5 @@ anomaly_scores = Exercise(
         ),
     ],
     plot=lambda: Plot(kind="bars", title=_("Anomaly scores of the lesson's rows, with k = 1")),
+    draws=6,
 )

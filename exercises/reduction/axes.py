@@ -169,4 +169,5 @@ principal_axes = Exercise(
         *(mistake for mistake in covariance_mistakes(_descending) if mistake.name != "covariance-of-rows"),
     ],
     plot=lambda: Plot(kind="bars", title=_("Eigenvalues"), names=("1", "2", "3"), pick=(0,)),
+    draws=6,
 )

@@ -113,6 +113,7 @@ center = Exercise(
             _("The table is centered rightly, but the mean must be returned with it."),
         ),
     ],
+    draws=6,
 )
 
 
@@ -221,4 +222,5 @@ sample_covariance = Exercise(
             _("The variances are right, but the entries off the diagonal are all zero."),
         ),
     ],
+    draws=6,
 )

@@ -128,6 +128,7 @@ distance_contrast = Exercise(
         ),
         Mistake("standardizes", lambda x: _contrast(pair_distances(standardized(x))), _STANDARDIZES),
     ],
+    draws=6,
 )
 
 
@@ -272,4 +273,5 @@ neighbor_preservation = Exercise(
             for fixed in (5, NEIGHBORS)
         ),
     ],
+    draws=6,
 )

@@ -189,4 +189,5 @@ kl_divergence = Exercise(
             _("Only two columns of `embedding` are used. It may have more."),
         ),
     ],
+    draws=6,
 )

@@ -95,6 +95,7 @@ project = Exercise(
             _("The rows of `axes` are taken for the axes. Each axis is a column."),
         ),
     ],
+    draws=6,
 )
 
 reconstruct = Exercise(
@@ -151,4 +152,5 @@ reconstruct = Exercise(
             _("`mean` is added once for each axis. It must be added only once."),
         ),
     ],
+    draws=6,
 )

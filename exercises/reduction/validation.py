@@ -218,4 +218,5 @@ cross_validated_error = Exercise(
     plot=lambda: Plot(
         kind="curve", title=_("Cross-validated error"), x_label="k", y_label=_("squared error"), x=LESSON_KS
     ),
+    draws=6,
 )

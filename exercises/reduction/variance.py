@@ -85,6 +85,7 @@ explained_variance_ratio = Exercise(
             _("Only the first component's share is returned. Return one for each eigenvalue."),
         ),
     ],
+    draws=6,
 )
 
 

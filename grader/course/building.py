@@ -15,11 +15,11 @@ from typing import Literal
 import numpy as np
 
 from grader.course.capturing import CannotStore
+from grader.course.choosing import Choice
 from grader.course.data import workspace_of
 from grader.course.declarations import Answer, Assignment, Edge, Exercise
 from grader.course.drawing import fair_cases, own_objection, require_repeatable
 from grader.course.fixed import build_fixed
-from grader.course.idle import idle_answers
 from grader.course.needs import modules_needed
 from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
@@ -28,9 +28,8 @@ from grader.suite import Case, StoredExercise, StoredMistake, Suite
 from grader.values import Plain
 
 PRACTICE_SEED = 1
-DRAWS_PER_EDGE = 2
-EXTRA_DRAWS = 300
-MARGIN = 10
+CASES_PER_LAP = 10
+"""Where we choose the number of cases, the time limit is for this many."""
 
 # Mistakes are swapped into the reference's module, which all threads share.
 _course_code = threading.RLock()
@@ -175,45 +174,25 @@ def _with_draws(
     origin: Literal["practice", "hidden"],
     seed: int,
 ) -> StoredExercise:
-    """Adds drawn cases, and more of them until each known mistake fails one by a wide margin."""
+    """Adds drawn cases, with what each known mistake gives on them."""
     exercise = reference.exercise
-    if not exercise.sources:
+    if origin == "hidden" and not exercise.sources:
         return stored
-    rng = _rng(exercise, seed, origin == "hidden")
-    streams = [(source, fair_cases(reference, source, origin, rng)) for source in exercise.sources]
-    ordinary = [stream for source, stream in streams if not isinstance(source, Edge)]
-    edges = [stream for source, stream in streams if isinstance(source, Edge)]
-    turns = itertools.islice(itertools.cycle(ordinary), max(exercise.draws, len(ordinary)))
-    cases = [next(stream) for stream in (*turns, *edges * DRAWS_PER_EDGE)]
-    results = _own_results(reference, cases)
-
-    def candidates() -> Iterator[Case]:
-        return map(next, itertools.islice(itertools.cycle(ordinary + edges), EXTRA_DRAWS))
-
-    def add(case: Case) -> None:
-        cases.append(case)
-        for other, other_outputs in zip(exercise.mistakes, results, strict=True):
-            other_outputs.append(reference.result(case, other.function))
-
-    for mistake, outputs in zip(exercise.mistakes, results, strict=True):
-        if all(reference.accepts(got, case, MARGIN) for got, case in zip(outputs, cases, strict=True)):
-            wrong = mistake.function
-            catching = (
-                c for c in candidates() if not reference.accepts(reference.result(c, wrong), c, MARGIN)
-            )
-            if (case := next(catching, None)) is None:
-                raise Ungradable(f"none of {EXTRA_DRAWS} drawn cases catches the mistake {mistake.name}")
-            add(case)
-    for idle in idle_answers(reference, cases[0]):
-        if case := idle.catching_case(cases, candidates(), stored.cases):
-            add(case)
-
-    added = _mistakes(assignment, reference, cases, results)
+    choice = Choice(assignment, reference, stored, origin, _rng(exercise, seed, origin == "hidden"))
+    survey = choice.choose() or stored.survey
+    added = _mistakes(assignment, reference, choice.cases, choice.results)
     mistakes = [
         known.model_copy(update={"results": known.results + new.results})
         for known, new in zip(stored.mistakes, added, strict=True)
     ]
-    return stored.model_copy(update={"cases": stored.cases + cases, "mistakes": mistakes})
+    return stored.model_copy(
+        update={
+            "cases": stored.cases + choice.cases,
+            "mistakes": mistakes,
+            "survey": survey,
+            "lap": None if exercise.draws else CASES_PER_LAP,
+        }
+    )
 
 
 def _mistakes(

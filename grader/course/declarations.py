@@ -98,10 +98,10 @@ class Exercise:
     mistakes: Sequence[Mistake] = ()
     builds_on: Sequence[str] = ()
     """Earlier exercises whose functions the reference calls, by their names in its module."""
-    draws: int = 6
-    """Ordinary cases drawn for practice, and again for hidden. Each edge source adds two."""
+    draws: int | None = None
+    """Ordinary cases drawn for practice, and again for hidden. By default as many as are cheap, from 6 to 200."""
     time_limit: float = 10.0
-    """Seconds for all the open cases, and again for all the hidden ones."""
+    """Seconds for any ten cases in a row. If `draws` is given: for all the open cases, and again for the hidden."""
     target: Function | None = None
     """Gives the expected value where the comparator needs more than the reference's result."""
     plot: Callable[[], Plot] | None = None
@@ -147,7 +147,7 @@ class Exercise:
             "Unchanged() is for a plain call. In a probe, return the argument too": (
                 self.probe and any(isinstance(rule, Unchanged) for rule in self.rules)
             ),
-            "draws must be positive": not self.draws > 0,
+            "draws must be positive": self.draws is not None and not self.draws > 0,
         }
         _refuse(self.name, problems)
 

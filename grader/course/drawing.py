@@ -30,8 +30,9 @@ def fair_cases(
     source: "CaseSource | Edge",
     origin: Literal["practice", "hidden"],
     rng: np.random.Generator,
+    verdicts: Counter[str] | None = None,
 ) -> Iterator[Case]:
-    """An endless stream of cases on which right answers agree."""
+    """An endless stream of cases on which right answers agree. `verdicts` counts the kept and the rejected."""
     edge, inner = (source.about, source.source) if isinstance(source, Edge) else (None, source)
     draw = inner if callable(inner) else _strategy_drawer(inner)
     is_first = True
@@ -54,6 +55,8 @@ def fair_cases(
         if is_first:
             require_repeatable(reference, case)
         is_first = False
+        if verdicts is not None:
+            verdicts.update(kept=1, rejected=objections.total())
         yield case
 
 

@@ -122,7 +122,7 @@ class SourceCourse(CourseHandle):
 
     @cached_property
     def _cache(self) -> Path:
-        builder = digest([ENGINE / "course", ENGINE / "suite", ENGINE / "values"])
+        builder = digest([ENGINE / "course", ENGINE / "edits", ENGINE / "suite", ENGINE / "values"])
         key = hashlib.sha256(f"{self._file}{builder}{sys.prefix}".encode(errors="replace")).hexdigest()
         return platformdirs.user_cache_path("lesson-grader") / key[:16]
 

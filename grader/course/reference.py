@@ -4,7 +4,7 @@ import builtins
 import inspect
 import linecache
 import pkgutil
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -102,15 +102,23 @@ class Reference:
             for one in (*assignment.supplied, *solutions)
         }
 
-    def run(self, arguments: list[Plain], keywords: dict[str, Plain], solution: Any = None) -> Any:
-        """What the probe sees, with `solution` in place of the exercise's own if one is given."""
+    def run(
+        self,
+        arguments: list[Plain],
+        keywords: dict[str, Plain],
+        solution: Any = None,
+        others: Mapping[str, Any] | None = None,
+    ) -> Any:
+        """What the probe sees, with `solution` in place of the exercise's own, and `others` of those names."""
         probe = self.stored.probe
         names = (
             {}
             if probe.call == self.exercise.name
             else {name: home[name] for name, home in self._homes.items()}
         )
-        work = SimpleNamespace(**{**names, self.exercise.name: solution or self.exercise.reference})
+        work = SimpleNamespace(
+            **{**names, **(others or {}), self.exercise.name: solution or self.exercise.reference}
+        )
         try:
             return probe.run(work, arguments, keywords)
         except Exception as error:
@@ -122,10 +130,10 @@ class Reference:
                 ) from error
             raise
 
-    def result(self, case: Case, solution: Any = None) -> Plain:
+    def result(self, case: Case, solution: Any = None, others: Mapping[str, Any] | None = None) -> Plain:
         """As the judge would get it from a student who wrote `solution`."""
         try:
-            seen = self.run(case.arguments, case.keywords, solution)
+            seen = self.run(case.arguments, case.keywords, solution, others)
         except NameError:
             raise  # A slip of the author's, never the mistake that was meant.
         except Exception:

@@ -259,6 +259,12 @@ def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
     return upstream_is_right or any(gives(i, j) for i in drawn if i in seen.failed for j in lesson)
 
 
+def is_tied_to_open_cases(evidence: Evidence) -> bool:
+    """For work that passes every open case: whether it fails too many like them for that to be chance."""
+    hidden = [i for i in evidence.ordinary(evidence.answers) if evidence.exercise.cases[i].origin == "hidden"]
+    return len(hidden) > 3 and 4 * len(evidence.ordinary(evidence.failed)) >= 3 * len(hidden)
+
+
 def is_constant(evidence: Evidence) -> bool:
     """Whether the same finite result came back for inputs whose right results differ."""
     indexes = evidence.ordinary(evidence.answers)

@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.marking.detectors import general_mistake, is_constant, is_tied_to_lesson, remark_on
+from grader.marking.detectors import (
+    general_mistake,
+    is_constant,
+    is_tied_to_lesson,
+    is_tied_to_open_cases,
+    remark_on,
+)
 from grader.marking.evidence import Evidence
 from grader.marking.result import Mark
 from grader.messages import Message, message
@@ -28,7 +34,9 @@ def inherited_from(evidence: Evidence, earlier: Mapping[str, Mark]) -> str | Non
     ]
     ordinary = evidence.ordinary(evidence.answers)
     # A crash or a constant would look the same whatever the function does.
-    if not candidates or not all(evidence.is_telling(i) for i in ordinary) or is_constant(evidence):
+    if not candidates or not all(evidence.is_telling(i) for i in ordinary):
+        return None
+    if is_constant(evidence) or evidence.is_empty():
         return None
     deciding = {*ordinary, *evidence.failed}
     return next((v.upstream for v in candidates if all(evidence.resembles(v, i) for i in deciding)), None)
@@ -41,9 +49,13 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
         # A fixed answer has too few numbers to show a pattern, and a pattern would give the answer away.
         return _declared(evidence)
     if not seen.failed:
-        return None
+        advice = message(
+            "Right on every case that can be shown, but not on the hidden ones, which have other sizes, "
+            "values and options. Do not hard-code anything from the cases that you have seen."
+        )
+        return Diagnosis(None, advice, 0) if is_tied_to_open_cases(evidence) else None
     constant = is_constant(seen)
-    if not constant:
+    if not constant and not seen.is_empty():
         if declared := _declared(evidence):
             return declared
         if finding := general_mistake(evidence):

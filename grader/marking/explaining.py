@@ -33,12 +33,11 @@ def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[S
         return explain_test(seen, setting.places, setting.time_limit or exercise.time_limit, setting.memory)
     feedback = [advice] if advice and advice.id else []
     if not seen.failed and not exercise.is_withheld:
-        return "wrong", [
-            message(
-                "Right on every case that can be shown, but not on the hidden ones, which have other sizes, "
-                "values and options. Do not hard-code anything from the cases that you have seen."
-            )
-        ]
+        rare = message(
+            "Right on every case that can be shown, but not on all the hidden ones. "
+            "Think of inputs that are rare, such as ties, repeats and the smallest sizes."
+        )
+        return "wrong", feedback or [rare]
     quotable = [i for i in seen.failed if not (exercise.cases[i].is_secret and is_value(seen.answers[i]))]
     if not quotable:
         return "wrong", [message("The answer is not right."), *feedback]

@@ -76,7 +76,7 @@ def _indexes(exercise: StoredExercise, hidden: bool, edge: bool) -> list[int]:
 def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
     cases = [exercise.cases[index] for index in indexes]
     calls = [Request(case.arguments, case.keywords, case.room, case.probe) for case in cases]
-    return Batch(exercise.name, exercise.probe, calls)
+    return Batch(exercise.name, exercise.probe, calls, exercise.lap)
 
 
 class Judge:

@@ -54,7 +54,7 @@ def _weighted_cases(evidence: Evidence) -> list[tuple[float, list[int]]]:
 
 def _weighted_parts(evidence: Evidence) -> list[tuple[float, list[int]]]:
     exercise = evidence.exercise
-    shares = exercise.compare.shares()
+    shares = {} if evidence.is_empty() else exercise.compare.shares()
     failed: dict[str, list[int]] = {name: [] for name in shares}
     for index in evidence.failed if shares else ():
         got, case = evidence.answers[index], exercise.cases[index]

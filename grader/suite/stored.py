@@ -84,16 +84,30 @@ class StoredMistake(Model):
     """One for each of the exercise's cases."""
 
 
+class Survey(Model):
+    """What building learned of the practice cases. A mutant is given by its number, which tells nothing of its code."""
+
+    drawn: int
+    rejected: int
+    mutants: int
+    elusive: list[int]
+    """The mutants that the first few cases do not catch, but a later one does."""
+    surviving: list[int]
+
+
 class StoredExercise(Model):
     name: str
     points: float
     time_limit: float
+    lap: int | None = None
+    """The time limit starts anew after each this many cases."""
     probe: InstanceOf[Probe]
     compare: AnyComparator
     builds_on: list[str] = []  # noqa: RUF012
     cases: list[Case]
     """The open cases come first."""
     mistakes: list[StoredMistake] = []  # noqa: RUF012
+    survey: Survey | None = None
     plot: Plot | None = None
     rules: list[AnyRule] = []  # noqa: RUF012
     needs_definition: bool = True

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from grader.course.building import MARGIN, running
+from grader.course.building import running
+from grader.course.choosing import MARGIN
 from grader.course.declarations import Answer, Assignment
 from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
 from grader.course.loader import CourseHandle, all_closed_paths
@@ -23,6 +24,7 @@ from grader.sandbox.judge.replies import Raised
 from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain, Thrown
 from grader.verification.check import Check
+from grader.verification.strength import strength_check
 from grader.verification.tolerances import unchecked_entries
 from grader.workers.base import cores
 
@@ -70,6 +72,7 @@ def _answers(results: list[Plain]) -> Answers:
 
 
 def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
+    strengths = []
     for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
         if isinstance(exercise, Answer):
             continue  # It has no reference, and building has put its answer to its comparator.
@@ -77,11 +80,14 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
             reference = Reference(assignment, exercise, suite.libraries)
             answers = _answers([reference.result(case) for case in stored.cases])
             mark = mark_exercise(stored.scaled(1 / MARGIN), answers, {}, _NO_RUN)
+            if stored.survey:
+                strengths.append(strength_check(assignment, reference, stored, stored.survey))
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
         name = f"{suite.assignment}: {stored.name}"
         yield _check("reference gets full marks", name, problems)
         if problems := list(unchecked_entries(stored)):
             yield _check("every entry is checked", name, problems)
+    yield from strengths
 
 
 def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -> Check:

@@ -10,6 +10,7 @@ import click
 from grader.verification.check import Check, Outcome
 
 MARKS = {"ok": ("✓", "green"), "note": ("!", "yellow"), "erratum": ("!", "yellow"), "failure": ("✗", "red")}
+LINES_OF_NOTE = 8
 
 
 def passed(checks: Sequence[Check]) -> bool:
@@ -22,7 +23,7 @@ def as_json(checks: Sequence[Check]) -> str:
 
 
 def as_lines(checks: Sequence[Check], verbose: bool = False) -> Iterator[str]:
-    """A line for each section, followed by its errata and failures, or by all its checks if `verbose`."""
+    """A line for each section, followed by its errata, notes and failures, or by all its checks if `verbose`."""
     sections: dict[str, list[Check]] = {}
     for check in checks:
         sections.setdefault(check.section, []).append(check)
@@ -32,8 +33,15 @@ def as_lines(checks: Sequence[Check], verbose: bool = False) -> Iterator[str]:
         for check in section:
             if verbose or check.outcome != "ok":
                 yield f"    {_mark(check.outcome)} {check.name}"
-                yield from (f"        {line}" for line in check.detail.splitlines())
+                yield from (f"        {line}" for line in _detail(check, verbose))
     yield click.style(f"{'Passed' if passed(checks) else 'Failed'}: {_summary(checks)}.", bold=True)
+
+
+def _detail(check: Check, verbose: bool) -> list[str]:
+    lines = check.detail.splitlines()
+    if verbose or check.outcome != "note" or len(lines) <= LINES_OF_NOTE + 1:
+        return lines
+    return [*lines[:LINES_OF_NOTE], f"… --verbose shows {len(lines) - LINES_OF_NOTE} more lines."]
 
 
 def _counts(checks: Sequence[Check]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -164,7 +165,12 @@ def check(kit, code):
 def test_a_kit_holds_no_solution_and_no_withheld_answer(kit):
     suite = Suite.from_bytes((kit / ".engine" / "course" / "kinds.suite").read_bytes())
     texts = [repr(suite), *((kit / name).read_text() for name in ("README.md", "kinds.py", "kinds.ipynb"))]
-    found = {secret for secret in SECRETS for text in texts if secret in text}
+    found = {
+        secret
+        for secret in SECRETS
+        for text in texts
+        if re.search(rf"(?<![\d.]){re.escape(secret)}(?!\d)", text)
+    }
     assert found == {"too small"}  # The advice on `insects`, which the author lets the kit check.
     assert "too small" not in repr(suite.only({"honey"}))
     assert "tally.add(2 * value)" in texts[1]

@@ -33,7 +33,7 @@ def test_the_course_on_the_authoring_page(run_grader, tmp_path):
     )
     [commands] = [text.splitlines() for language, text in blocks if language == "sh"]
     verified, *_ = (run_grader(*shlex.split(command)[1:], cwd=tmp_path) for command in commands)
-    assert "Passed: 6 ok" in verified.stdout
+    assert "Passed: 7 ok, 2 to note" in verified.stdout
     again = run_grader(*shlex.split(commands[1])[1:], "--json", cwd=tmp_path)
     scores = {line["student"]: line["score"] for line in map(json.loads, again.stdout.splitlines())}
     assert scores == {"ada": 10, "ben": 6.5}
@@ -41,7 +41,7 @@ def test_the_course_on_the_authoring_page(run_grader, tmp_path):
 
 
 def test_a_new_course_verifies_and_is_never_overwritten(run_grader, course):
-    assert "Passed: 6 ok" in run_grader("verify", "--course", course).stdout
+    assert "Passed: 8 ok" in run_grader("verify", "--course", course).stdout
     assert "nothing was written" in run_grader("new", course, expect=1).stderr
 
 

@@ -1,5 +1,7 @@
 """The credit rule and the general detectors, on a small course, through the real sandbox."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -182,6 +184,14 @@ def test_a_table_of_every_open_case_earns_nothing(marks_for, suite, factor):
     mark = marks_for(f"def spread(x): return {table}.get(x.tobytes(), [1.0])")["spread"]
     assert (mark.status, mark.mistake, mark.score) == ("wrong", None, 0)
     assert mark.before_hidden.score == 8 / factor
+    assert ("hard-code" in text(mark)) == (factor == 1)
+
+
+def test_one_hidden_failure_is_no_evidence_of_hard_coding(marks_for, suite):
+    rare = suite.exercises[0].cases[-1].arguments[0].tobytes()
+    mark = marks_for(f"def spread(x): return x.std(0) + (x.tobytes() == {rare})")["spread"]
+    assert mark.score == 0
+    assert "inputs that are rare" in text(mark) and "hard-code" not in text(mark)
 
 
 def test_feedback_is_the_same_whatever_happens_on_hidden_cases(marks_for, suite):
@@ -210,3 +220,33 @@ def test_a_near_miss_is_called_one_and_shows_digits_that_differ(marks_for):
 def test_a_result_that_holds_earlier_ones_is_called_that(marks_for):
     mark = marks_for("def spread(x, found=[]):\n  found.extend(x.std(axis=0))\n  return found")["spread"]
     assert "depends on earlier calls" in text(mark)
+
+
+def slight(x):
+    return x / 1000
+
+
+def graded(exercise, code, time_limit=None):
+    assignment = Assignment("one", "", [exercise])
+    suite = add_hidden(build_practice(assignment, "v", []), assignment, 5)
+    with Sandbox([], own_code=True) as sandbox:
+        source = Source(entry="one.py", files={"one.py": code.encode()})
+        return Judge(suite, sandbox, time_limit).grade(HandIn(students=(), origin="", source=source)).marks[0]
+
+
+def test_zeros_are_not_taken_for_small_numbers_that_were_rounded():
+    mark = graded(Exercise(slight, 8, "", table, draws=6), "def slight(x): return 0 * x")
+    assert (mark.mistake, mark.score) == (None, 0)
+
+
+def test_many_cases_leave_a_slow_right_answer_its_time():
+    slow = """
+from time import process_time
+def slight(x):
+    end = process_time() + 0.004
+    while process_time() < end: pass
+    return x / 1000
+"""
+    exercise = Exercise(slight, 8, "", lambda rng: (rng.normal(),))
+    assert graded(exercise, slow, time_limit=0.4).status == "passed"
+    assert graded(replace(exercise, draws=200), slow, time_limit=0.4).status == "timeout"

@@ -19,7 +19,7 @@ USUAL_SEED = 2
 @click.option("--only", type=click.Choice(["lessons", "marks"]), help="Run one half of the checks.")
 @click.option("--seeds", type=click.IntRange(1), help="Try this many fresh secret seeds.")
 @click.option("--seed", type=click.IntRange(0), default=USUAL_SEED, help="Repeat the run of one seed.")
-@click.option("--verbose", "-v", is_flag=True, help="Show every check, not only errata and failures.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every check, and each in full.")
 @json_option
 @junit_option
 @course_option

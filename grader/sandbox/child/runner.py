@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import tempfile
+import time
 import warnings
 from pathlib import Path
 from types import ModuleType
@@ -24,6 +25,10 @@ from grader.sandbox.wire import frame, receive
 from grader.values import Plain, Probe, decode_shared, step_of, to_plain
 
 _exit, _seed_python, _seed_numpy, _seterr = os._exit, random.seed, np.random.seed, np.seterr
+_now = time.monotonic
+
+SHORTEST_LAP_SECONDS = 0.02
+"""Quicker laps are not worth a message."""
 
 
 def serve(channel: socket.socket, folder: str) -> NoReturn:
@@ -113,9 +118,9 @@ class _Child:
         _seed_python(0)
         _seed_numpy(0)
 
-    def answer(self, module: ModuleType, usual: Probe, calls: list[list[Plain]]) -> None:
+    def answer(self, module: ModuleType, usual: Probe, calls: list[list[Plain]], lap: int | None) -> None:
         self.reset()
-        threads = _thread._count()
+        threads, lap_start = _thread._count(), _now()
         outcomes: list[Plain] = []
         for arguments, keywords, room, own in calls:
             probe = own or usual
@@ -127,6 +132,9 @@ class _Child:
                 outcomes.append([*self.script.describe(error), step_of(error), probe.counts_as(error)])
             if (lines := self.console.count_dropped()) > 1000:
                 self.send("flooded", min(lines, limits.REFUNDED_LINES))
+            if lap and len(outcomes) % lap == 0 and _now() - lap_start > SHORTEST_LAP_SECONDS:
+                self.send("lap")
+                lap_start = _now()
         self.stop_if_overfull()
         # A thread left running would be charged to the next function.
         self.send("answered", outcomes, self.console.take(), _thread._count() > threads)

@@ -139,11 +139,15 @@ class Findings(NamedTuple):
     repairs: Annotated[list[Repair], Field(max_length=limits.REPAIRS, fail_fast=True)]
 
 
+class Lap(NamedTuple):
+    """So many more calls have finished that the time limit starts anew."""
+
+
 class _GaveUp(NamedTuple):
     reason: Literal["memory", "disk"]
 
 
-Reply = Ready | At | Testing | Loaded | Flooded | Answered | Asked | Findings | Stopped
+Reply = Ready | At | Testing | Loaded | Flooded | Lap | Answered | Asked | Findings | Stopped
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
@@ -151,6 +155,7 @@ _KINDS: dict[str, Any] = {
     "testing": Testing,
     "loaded": Loaded,
     "flooded": Flooded,
+    "lap": Lap,
     "answered": Answered,
     "asked": Asked,
     "findings": Findings,

@@ -1,10 +1,11 @@
 """Runs one hand-in's functions, going on in a new child whenever one dies."""
 
 import contextlib
+import itertools
 import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.intake.handin import Source
@@ -21,6 +22,7 @@ from grader.sandbox.judge.replies import (
     At,
     Findings,
     Flooded,
+    Lap,
     Loaded,
     Raised,
     Ready,
@@ -52,6 +54,12 @@ class Batch(NamedTuple):
     """The exercise's name, under which its time is counted."""
     probe: Probe
     calls: list[Request]
+    lap: int | None = None
+    """The time limit starts anew after each this many calls."""
+
+    @property
+    def laps(self) -> int:
+        return len(self.calls) // self.lap if self.lap else 0
 
 
 class Round:
@@ -59,7 +67,7 @@ class Round:
 
     def __init__(self, batches: Sequence[Batch]) -> None:
         self.batches = batches
-        self.payload = encode_shared([[batch.probe, batch.calls] for batch in batches])
+        self.payload = encode_shared([[batch.probe, batch.calls, batch.lap] for batch in batches])
         self.rooms = [[call.room for call in batch.calls] for batch in batches]
 
 
@@ -216,11 +224,11 @@ class Session(contextlib.ExitStack):
             while pending and self._channel:
                 index = pending.pop(0)
                 function = calls.batches[index].function
-                granted = min(left[function], self._seconds_left())
-                if self._budget:
-                    waiting = {calls.batches[other].function for other in pending}
-                    granted = self._budget.grant(function, granted, len(waiting))
-                reply, rest = _await_answers(channel, granted, calls.rooms[index])
+                waiting = len({calls.batches[other].function for other in pending})
+                granted = self._grant(function, left[function], waiting)
+                turns = [(function, seconds[function], waiting)] * calls.batches[index].laps
+                renewals = itertools.starmap(self._grant, turns)
+                reply, rest = _await_answers(channel, granted, renewals, calls.rooms[index])
                 if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
                     # The cause may be what another function left behind. A new child will tell.
                     pending.insert(0, index)
@@ -274,6 +282,11 @@ class Session(contextlib.ExitStack):
         self._end_child()
         return None
 
+    def _grant(self, function: str, limit: float, waiting: int) -> float:
+        return (
+            self._budget.grant(function, limit, waiting) if self._budget else min(limit, self._seconds_left())
+        )
+
     def _seconds_left(self) -> float:
         if self._budget:
             return self._budget.seconds_left()
@@ -295,12 +308,17 @@ class Session(contextlib.ExitStack):
             raise SandboxFault("the temporary folder's disk is full")
 
 
-def _await_answers(channel: Channel, seconds: float, rooms: Sequence[int]) -> tuple[Reply, float]:
+def _await_answers(
+    channel: Channel, seconds: float, renewals: Iterator[float], rooms: Sequence[int]
+) -> tuple[Reply, float]:
     """Also the seconds that are left. A forgotten `print` is repeated in every call, so it is refunded."""
-    deadline = channel.meter.charged + seconds
-    for _ in range(len(rooms) + 1):
+    deadline, refunds = channel.meter.charged + seconds, len(rooms)
+    while True:
         reply = channel.receive(deadline - channel.meter.charged, rooms)
-        if not isinstance(reply, Flooded):
-            break
-        deadline += limits.REFUND_SECONDS * min(reply.lines / limits.REFUNDED_LINES, 1)
-    return reply, deadline - channel.meter.charged
+        if isinstance(reply, Flooded) and refunds:
+            refunds -= 1
+            deadline += limits.REFUND_SECONDS * min(reply.lines / limits.REFUNDED_LINES, 1)
+        elif isinstance(reply, Lap) and (renewed := next(renewals, None)) is not None:
+            deadline = channel.meter.charged + renewed
+        else:
+            return reply, deadline - channel.meter.charged
