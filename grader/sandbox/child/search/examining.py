@@ -54,7 +54,8 @@ class Examiner:
                 passed = [case for case in by_size if case not in failed] + [
                     case for case in own.trials if case not in first
                 ]
-                failing = first if was_stopped else _spread(suspects)
+                untried = [case for case in suspects if case not in own.trials]
+                failing = first + _spread(untried) if was_stopped else _spread(suspects)
                 panel = [*failing, *_spread(passed)]
                 repairs = self._repairs(bench, name, own, panel, by_size, seen, has_arrays)
                 return [loop, False, [self._described(version) for version in repairs]]
