@@ -191,7 +191,7 @@ class Session(contextlib.ExitStack):
         """Keeps the results of an exercise's placed tests. Returns why they were stopped, if they were."""
         assert self._placed
         seconds = min(self._placed.seconds[exercise], self._seconds_left())
-        reply, _ = _await_answers(channel, seconds, self._placed.rooms[exercise])
+        reply, _ = _await_answers(channel, seconds, iter(()), self._placed.rooms[exercise])
         stop = reply if isinstance(reply, Stopped) else CRASH
         if not self._sealed:
             self.tested[exercise] = reply.outcomes if isinstance(reply, Answered) else stop
