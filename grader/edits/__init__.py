@@ -3,5 +3,6 @@
 from grader.edits.catalogue import edits_of
 from grader.edits.edit import Edit, Slip, applied
 from grader.edits.rewriting import Hunk, hunks, patched
+from grader.edits.scope import Crash
 
-__all__ = ["Edit", "Hunk", "Slip", "applied", "edits_of", "hunks", "patched"]
+__all__ = ["Crash", "Edit", "Hunk", "Slip", "applied", "edits_of", "hunks", "patched"]

@@ -72,6 +72,9 @@ def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterat
             yield from _call(node)
         case ast.BinOp(left, ast.Mult(), right) if ast.Constant not in (type(left), type(right)):
             yield Change("product", LIKELY, altered(node, op=ast.MatMult()))
+        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Pow(), right):
+            if ast.Constant not in (type(left), type(right)):
+                yield Change("operator", RARE, altered(node, op=ast.MatMult()))
         case ast.BinOp(_, ast.MatMult()):
             yield Change("product", COMMON, altered(node, op=ast.Mult()))
         case ast.Attribute(value, "T"):

@@ -4,9 +4,9 @@ import ast
 from collections.abc import Collection, Iterator
 
 from grader.edits import arrays as array_rules
-from grader.edits import expressions, statements
+from grader.edits import expressions, misnamed, statements
 from grader.edits.edit import Change, Edit, Path
-from grader.edits.scope import Scope
+from grader.edits.scope import Crash, Scope
 
 _NEVER_EDITED = {"annotation", "returns", "decorator_list", "ctx", "op", "ops", "pattern", "type_params"}
 
@@ -17,17 +17,21 @@ def edits_of(
     outer: Collection[str] | None = None,
     peers: Collection[str] = (),
     arrays: bool = True,
+    crash: Crash | None = None,
 ) -> list[Edit]:
     """Every small edit to the function's body, the likeliest slips first, and always in the same order.
 
     `outer` has the module's names: given those, a name that is defined nowhere is taken for a misspelling.
     `peers` are the module's own functions, of which one may be called in place of another.
     `arrays` adds the edits that make sense only with NumPy or pandas.
+    With a `crash`, its line gets more edits, and they come sooner.
     An edit may give code that does not compile, such as a `break` outside its loop.
     """
-    scope = Scope(function, outer, peers, arrays)
+    scope = Scope(function, outer, peers, arrays, crash)
     found = [_edit(change, function, ()) for change in expressions.misspellings(scope)]
     found += _within(function, (), scope)
+    if crash:
+        found = [edit._replace(rank=edit.rank - (edit.line == crash.line)) for edit in found]
     return sorted(found, key=lambda edit: edit.rank)
 
 
@@ -50,6 +54,7 @@ def _within(parent: ast.AST, path: Path, scope: Scope) -> Iterator[Edit]:
             elif isinstance(node, ast.expr):
                 changes = expressions.changes(node, parent, field, scope)
                 yield from (_edit(change, node, here) for change in changes)
+                yield from (_edit(change, node, here) for change in misnamed.changes(node, field, scope))
                 if scope.arrays:
                     changes = array_rules.changes(node, parent, field, scope)
                     yield from (_edit(change, node, here) for change in changes)

@@ -37,7 +37,8 @@ Slip = Literal[
 ]
 """The kind of slip that an edit mends."""
 
-LIKELY, COMMON, POSSIBLE, RARE = range(4)
+SURE, LIKELY, COMMON, POSSIBLE, RARE = range(-1, 4)
+"""Ranks. A `SURE` edit mends what is wrong wherever it stands, such as `items = items.append(x)`."""
 
 Path = tuple[tuple[str, int | None], ...]
 """From a function down to one of its nodes: each field, with the index if the field is a list."""
@@ -61,7 +62,7 @@ class Change(NamedTuple):
 class Edit(NamedTuple):
     slip: Slip
     rank: int
-    """From `LIKELY` to `RARE`: how often people make this slip."""
+    """Lower for the slips that people make more often."""
     line: int
     subject: str
     """The name of the function whose call is changed, or the empty string."""

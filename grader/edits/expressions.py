@@ -6,8 +6,8 @@ import difflib
 from collections.abc import Iterator
 from itertools import combinations
 
-from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, Change, Slip, altered
-from grader.edits.scope import Scope, call, called_name, is_empty, name, number
+from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, SURE, Change, Slip, altered
+from grader.edits.scope import Scope, call, called_name, is_empty, method, name, number
 
 COMPARISONS: dict[type[ast.cmpop], tuple[type[ast.cmpop], ...]] = {
     ast.Lt: (ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq),
@@ -34,6 +34,7 @@ OPERATORS: dict[type[ast.operator], tuple[type[ast.operator], ...]] = {
     ast.BitOr: (ast.BitAnd,),
 }
 """What may have been meant by each, the likeliest first."""
+ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
 
 CONFUSED = (
     ("min", "max"),
@@ -58,8 +59,11 @@ CONFUSED = (
 
 def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Change]:
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
-        if isinstance(node, ast.Name) and isinstance(parent, (ast.Assign, ast.AugAssign)):
-            others = [one for one in scope.variables(node.lineno) if one != node.id]
+        if isinstance(node, ast.Name) and isinstance(parent, (ast.Assign, ast.AugAssign, ast.Tuple)):
+            others = [
+                one for one in (*scope.unknown, *scope.variables(node.end_lineno or 0)) if one != node.id
+            ]
+            others += [one for one in scope.first_bound if one not in (*others, node.id, "self")]
             rank = RARE if node.id in scope.read else COMMON
             yield from (Change("variable", rank, altered(node, id=other)) for other in others)
         elif isinstance(node, ast.Tuple):
@@ -79,6 +83,11 @@ def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterat
                 yield Change("condition", COMMON, altered(node, values=rest) if rest[1:] else rest[0])
         case ast.UnaryOp(operator, operand):
             yield Change("condition" if isinstance(operator, ast.Not) else "operator", COMMON, operand)
+            if isinstance(operator, ast.USub) and isinstance(operand, ast.Constant):
+                values_meant = [other for other in (0, 1, 2) if other != operand.value]
+                yield from (
+                    Change(_role(parent, field) or "constant", POSSIBLE, number(one)) for one in values_meant
+                )
         case ast.Constant():
             yield from _constant(node, _role(parent, field) or "constant", scope)
         case ast.Name() if field != "func":
@@ -92,6 +101,8 @@ def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterat
             yield Change("index", POSSIBLE, value)
             if isinstance(value, ast.Name) and isinstance(index, ast.Name):
                 yield Change("index", POSSIBLE, index)
+            if isinstance(value, ast.Attribute) and not isinstance(index, (ast.Slice, ast.Tuple)):
+                yield Change("brackets", RARE, ast.Call(value, [index], []))
         case ast.Slice(lower, upper):
             yield Change("bound", POSSIBLE, altered(node, lower=upper, upper=lower))
             if lower is None:
@@ -116,7 +127,11 @@ def misspellings(scope: Scope) -> Iterator[Change]:
         known = [*scope.first_bound, *(scope.outer or ()), *dir(builtins)]
         near = difflib.get_close_matches(unknown, known, n=2)
         for meant in dict.fromkeys([*near, *scope.first_bound]):
-            yield Change("name", LIKELY, _renamed(scope.function, unknown, meant), line=line)
+            rank = SURE if meant in near[:1] else LIKELY
+            yield Change("name", rank, _renamed(scope.function, unknown, meant), line=line)
+        for empty in (ast.List([], ast.Load()), number(0)):
+            body = [ast.Assign([ast.Name(unknown, ast.Store())], empty), *scope.function.body]
+            yield Change("name", COMMON, altered(scope.function, body=body), line=line)
 
 
 def _renamed(node: ast.AST, old: str, new: str) -> ast.AST:
@@ -165,6 +180,8 @@ def _by_place(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iter
         if not isinstance(node, (ast.Constant, ast.Compare, ast.BoolOp, ast.List)):
             yield Change("type", COMMON if is_result else POSSIBLE, call("list", node))
             yield from (Change("type", RARE, call(kind, node)) for kind in ("tuple", "int") if is_result)
+        if isinstance(node, (ast.Subscript, ast.Constant)) and not is_result and not scope.arrays:
+            yield Change("type", RARE, ast.List([], ast.Load()))
         if is_result and isinstance(node, ast.Name):
             yield Change("returned", POSSIBLE, ast.Compare(node, [ast.Eq()], [number(1)]))
             yield Change("returned", RARE, ast.Compare(node, [ast.Gt()], [number(0)]))
@@ -189,14 +206,26 @@ def _comparison(node: ast.Compare) -> Iterator[Change]:
             yield Change("empty-case", LIKELY, is_empty(left))
         case ast.Compare(left, [ast.NotEq()], [ast.List([]) | ast.Tuple([])]):
             yield Change("empty-case", LIKELY, ast.UnaryOp(ast.Not(), is_empty(left)))
+        case ast.Compare(left, [first, ast.Eq()], [right, ast.Constant(bool(wanted))]):
+            # `x in seen == True` is a chain of two comparisons.
+            inner = ast.Compare(left, [first], [right])
+            yield Change("comparison", SURE, inner if wanted else ast.UnaryOp(ast.Not(), inner))
         case ast.Compare(left, [ast.In() | ast.NotIn()], [right]):
             yield Change("order", RARE, altered(node, left=right, comparators=[left]))
 
 
+def other_operators(node: ast.BinOp | ast.AugAssign) -> Iterator[Change]:
+    usual = OPERATORS.get(type(node.op), ())
+    for order, other in enumerate(usual):
+        yield Change("operator", min(order + 1, POSSIBLE), altered(node, op=other()))
+    for other in ARITHMETIC:
+        if other not in (*usual, type(node.op)):
+            yield Change("operator", RARE, altered(node, op=other()))
+
+
 def _arithmetic(node: ast.BinOp) -> Iterator[Change]:
     left, right = node.left, node.right
-    for order, other in enumerate(OPERATORS.get(type(node.op), ())):
-        yield Change("operator", min(order + 1, POSSIBLE), altered(node, op=other()))
+    yield from other_operators(node)
     yield Change("term", COMMON if isinstance(right, ast.Constant) else POSSIBLE, left)
     yield Change("term", POSSIBLE, right)
     if not isinstance(node.op, ast.Mult):
@@ -269,6 +298,8 @@ def _call(node: ast.Call, scope: Scope) -> Iterator[Change]:
     for keyword in node.keywords:
         kept = [one for one in node.keywords if one is not keyword]
         yield Change("argument", POSSIBLE, altered(node, keywords=kept), own)
+    if own == "set" and len(node.args) == 1:
+        yield Change("order", POSSIBLE, method(name("dict"), "fromkeys", *node.args), own)
     if own == "range" and len(node.args) == 1:
         yield Change("bound", COMMON, altered(node, args=[number(1), *node.args]))
     elif len(node.args) > 1:

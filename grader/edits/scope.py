@@ -3,6 +3,17 @@
 import ast
 import builtins
 from collections.abc import Collection
+from typing import NamedTuple
+
+
+class Crash(NamedTuple):
+    """Where an exception was raised."""
+
+    line: int
+    missing: str = ""
+    """The attribute, if one was not there."""
+    present: Collection[str] = ()
+    """The attributes that were."""
 
 
 def name(text: str) -> ast.Name:
@@ -33,8 +44,14 @@ def called_name(node: ast.Call) -> str:
 
 class Scope:
     def __init__(
-        self, function: ast.FunctionDef, outer: Collection[str] | None, peers: Collection[str], arrays: bool
+        self,
+        function: ast.FunctionDef,
+        outer: Collection[str] | None,
+        peers: Collection[str],
+        arrays: bool,
+        crash: Crash | None,
     ) -> None:
+        self.crash = crash
         self.function, self.outer, self.peers, self.arrays = function, outer, peers, arrays
         nodes = list(ast.walk(function))
         names = [node for node in nodes if isinstance(node, ast.Name)]
@@ -64,6 +81,7 @@ class Scope:
             (node.asname or node.name).partition(".")[0] for node in nodes if isinstance(node, ast.alias)
         }
         self._defined |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
+        self.unknown = sorted(filter(self.is_unknown, self.read))
 
     def variables(self, line: int) -> list[str]:
         """Those that are bound by this line, the latest first."""

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, Change, altered
-from grader.edits.expressions import OPERATORS, as_one_item
+from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, SURE, Change, altered
+from grader.edits.expressions import as_one_item, other_operators
 from grader.edits.scope import Scope, call, called_name, is_empty, method, name, number
 
 LOOPS = (ast.For, ast.While)
@@ -27,7 +27,7 @@ def changes(block: list[ast.stmt], index: int, parent: ast.AST, scope: Scope) ->
             yield from _return(node, parent, scope)
         case ast.Assign() | ast.AugAssign():
             yield from _assignment(node, scope)
-        case ast.Expr(ast.Call() | ast.BinOp() | ast.Compare() | ast.Name() | ast.Attribute() as value):
+        case ast.Expr(value) if not isinstance(value, (ast.Constant, ast.Yield, ast.YieldFrom)):
             yield from _unused(value)
         case ast.Break():
             yield Change("loop", COMMON, ast.Continue())
@@ -88,8 +88,7 @@ def _return(node: ast.Return, parent: ast.AST, scope: Scope) -> Iterator[Change]
 def _assignment(node: ast.Assign | ast.AugAssign, scope: Scope) -> Iterator[Change]:
     value = node.value
     if isinstance(node, ast.AugAssign):
-        for order, other in enumerate(OPERATORS.get(type(node.op), ())):
-            yield Change("operator", min(order + 1, POSSIBLE), altered(node, op=other()))
+        yield from other_operators(node)
         yield Change("operator", POSSIBLE, ast.Assign([node.target], value))
         if isinstance(node.op, ast.Add):
             yield from (Change("type", COMMON, altered(node, value=one)) for one in as_one_item(value))
@@ -100,12 +99,16 @@ def _assignment(node: ast.Assign | ast.AugAssign, scope: Scope) -> Iterator[Chan
         isinstance(target, ast.Name) and scope.first_bound.get(target.id, 0) < node.lineno
     ):
         yield Change("operator", COMMON, ast.AugAssign(target, ast.Add(), value))
-        yield Change("operator", RARE, ast.AugAssign(target, ast.Sub(), value))
+        for sign in (ast.Sub(), ast.Mult(), ast.Div()):
+            yield Change("operator", RARE, ast.AugAssign(target, sign, value))
         if isinstance(value, (ast.Call, ast.Compare)) and isinstance(target, ast.Name):
             either = ast.BoolOp(ast.Or(), [name(target.id), value])
             yield Change("loop", POSSIBLE, altered(node, value=either))
     if isinstance(value, ast.Call) and called_name(value) in IN_PLACE:
-        yield Change("result-of-call", LIKELY, ast.Expr(value), called_name(value))
+        rank = (
+            SURE if called_name(value) in ("append", "extend", "remove") and len(value.args) == 1 else LIKELY
+        )
+        yield Change("result-of-call", rank, ast.Expr(value), called_name(value))
 
 
 def _unused(value: ast.expr) -> Iterator[Change]:
@@ -144,6 +147,11 @@ def _indentation(node: ast.If | ast.For | ast.While, following: list[ast.stmt]) 
     if not isinstance(node, LOOPS):
         return
     first, last = node.body[0], node.body[-1]
+    if following and not node.orelse and any(isinstance(one, ast.Break) for one in ast.walk(node)):
+        # What follows a search is meant only for when it has found nothing.
+        yield Change(
+            "loop", POSSIBLE, [altered(node, orelse=following[:1])], line=following[0].lineno, span=2
+        )
     if node.body[1:] and isinstance(first, (ast.Assign, ast.If)):
         yield Change("indentation", COMMON, [first, altered(node, body=node.body[1:])], line=first.lineno)
     if isinstance(last, ast.If) and last.orelse:

@@ -12,6 +12,9 @@ BYTES_PER_STEP = 100
 STEPS_BETWEEN_WEIGHINGS = 16
 _GROWING = (list, tuple, str, int)
 
+LIBRARY_COSTS = {"sklearn": 3000, "pandas": 100, "scipy": 50, "torch": 10, "numpy": 3}
+"""About how many steps one call takes as long as. Calls within a library depend on its caches, and are not counted."""
+
 Line = tuple[CodeType, int]
 
 
@@ -30,13 +33,15 @@ class Counter:
         self._folder = folder
         self.steps = 0
         """Of the latest run."""
+        self.cost = 0
+        """Its steps, and its calls of libraries."""
         self.stack: list[CodeType] = []
         """What was running when the latest run ran out, the innermost first."""
         self._is_running = False
 
     def run(self, work: Callable[[], Any], most: int, seconds: float, seen: dict[Line, int] | None) -> Any:
         """Raises RanOut. `seen` is filled with the last step at which each line ran."""
-        steps, folder, room = 0, self._folder, most * BYTES_PER_STEP
+        steps, extra, folder, room = 0, 0, self._folder, most * BYTES_PER_STEP
 
         def on_step(frame: FrameType, event: str, _: object) -> Any:
             nonlocal steps
@@ -48,7 +53,12 @@ class Counter:
             return on_step
 
         def on_call(frame: FrameType, *_: object) -> Any:
-            return on_step if frame.f_code.co_filename.startswith(folder) else None
+            nonlocal extra
+            if frame.f_code.co_filename.startswith(folder):
+                return on_step
+            if (caller := frame.f_back) and caller.f_trace is on_step:
+                extra += LIBRARY_COSTS.get(str(frame.f_globals.get("__name__")).partition(".")[0], 0)
+            return None
 
         self._is_running = True
         _set_timer(seconds)
@@ -59,7 +69,7 @@ class Counter:
             self._is_running = False
             sys.settrace(None)
             _set_timer(0)
-            self.steps = steps
+            self.steps, self.cost = steps, steps + extra
 
     def _stop(self, frame: FrameType | None, why: type[RanOut]) -> None:
         if not self._is_running:

@@ -7,7 +7,7 @@ from types import CodeType, ModuleType
 from grader.edits import hunks
 from grader.sandbox.child.search.counting import Counter, Line
 from grader.sandbox.child.search.functions import Function, Functions
-from grader.sandbox.child.search.mending import Search
+from grader.sandbox.child.search.mending import SECONDS, Search
 from grader.sandbox.child.search.trials import Ask, Bench, Call, Version
 from grader.values import Plain
 
@@ -109,8 +109,10 @@ class Examiner:
         if not ran.isdisjoint(self._mended.changed):
             start = Version(self._mended.changed)
         most = max(OWN_STEPS // 10, *(2 * t.steps for t in own.trials.values() if not t.has_run_out), 0)
-        untried = ((start, case) for case in panel if case not in start.trials)
-        bench.attempt(untried, lambda _: most, OWN_SECONDS)
+        end = bench.spent + OWN_STEPS
+        untried = ((start, case) for case in panel if case not in start.trials and bench.spent < end)
+        bench.attempt(untried, lambda _: most, SECONDS)
+        panel = [case for case in panel if case in start.trials]
         if all(start.trials[case].is_right for case in panel):
             return [Version(start.changed, tuple(pair for pair in self._mended.edits if pair[0] in ran))]
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
-from grader.edits import Edit, edits_of
+from grader.edits import Crash, Edit, edits_of
 from grader.edits.edit import altered
 from grader.sandbox.child.script import FLAGS
 from grader.sandbox.child.statements import cells
@@ -40,7 +40,7 @@ class Function:
         )
         return any(str(origin).startswith(ARRAY_LIBRARIES) for origin in (*origins, *self.code.co_names))
 
-    def edits(self, tree: ast.FunctionDef, has_arrays: bool) -> list[Edit]:
+    def edits(self, tree: ast.FunctionDef, has_arrays: bool, crash: Crash | None) -> list[Edit]:
         """Of `tree`, which is this function as it stands after earlier edits."""
         names = self.living[0].__globals__
         peers = [
@@ -49,7 +49,7 @@ class Function:
             if type(value) is FunctionType and value.__code__.co_filename == self.code.co_filename
         ]
         outer = [name for name in names if not name.startswith("__")]
-        return edits_of(tree, outer=outer, peers=peers, arrays=has_arrays or self.uses_arrays)
+        return edits_of(tree, outer=outer, peers=peers, arrays=has_arrays or self.uses_arrays, crash=crash)
 
     def compiled(self, tree: ast.FunctionDef) -> CodeType | None:
         """None if the edit does not compile."""

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from types import CodeType
 
-from grader.edits import Edit
+from grader.edits import Crash, Edit
+from grader.edits.edit import SURE
 from grader.sandbox import limits
 from grader.sandbox.child.search.counting import Line
 from grader.sandbox.child.search.functions import Function
 from grader.sandbox.child.search.trials import Bench, Version
 
 TRIES = 1500
-STEPS = 600_000
+STEPS = 800_000
 BEAMS = (5, 3)
 """How many of the best versions get a second edit, and a third."""
 FIRST_BATCH, LARGEST_BATCH = 12, 96
@@ -105,8 +106,10 @@ class Search:
     def _edits(self, version: Version) -> list[tuple[Function, Edit]]:
         """Only in what runs on the cases that it fails."""
         seen: dict[Line, int] = {}
-        pairs = [(version, case) for case in self._failing(version)[:3]]
-        self._bench.attempt(pairs, self._steps_for, SECONDS, seen)
+        first, *others = self._failing(version)[:3]
+        self._bench.attempt([(version, first)], self._steps_for, SECONDS, seen)
+        crashed, crash = self._crash(seen)
+        self._bench.attempt([(version, case) for case in others], self._steps_for, SECONDS, seen)
         edits = []
         for function in dict.fromkeys(filter(None, (self._editable(code) for code, _ in seen))):
             tree = version.tree(function)
@@ -114,10 +117,22 @@ class Search:
             idle = _idle_lines(tree, ran)
             edits += [
                 (function, edit)
-                for edit in function.edits(tree, self._has_arrays)
+                for edit in function.edits(tree, self._has_arrays, crash if function is crashed else None)
                 if edit.line not in idle or edit.slip in _MAY_REACH_A_LINE
             ]
         return sorted(edits, key=lambda pair: pair[1].rank)
+
+    def _crash(self, seen: dict[Line, int]) -> tuple[Function | None, Crash | None]:
+        """Of the latest run, which ran these lines."""
+        error = self._bench.error
+        if not isinstance(error, Exception):
+            return None, None
+        for code, line in sorted(seen, key=seen.__getitem__, reverse=True):
+            if function := self._editable(code):
+                if isinstance(error, AttributeError) and error.name:
+                    return function, Crash(line, error.name, dir(error.obj))
+                return function, Crash(line)
+        return None, None
 
     def _right_ones(self, parent: Version, batch: list[Version]) -> list[Version]:
         """Most edits fall at the first case that their parent fails, and cost one run."""
@@ -165,7 +180,11 @@ class Search:
         distinct: dict[object, Version] = {}
         for one in sorted(hopeful, key=self._merit, reverse=True):
             distinct.setdefault(tuple(one.trials[case].mark for case in self._panel), one)
-        return list(distinct.values())[:width]
+        # These may have changed nothing yet, since another slip keeps their line from mattering.
+        sure = [one for own in children.values() for one in own if one.edits[-1][1].rank <= SURE][:2]
+        self._attempt(sure, self._panel)
+        best = dict.fromkeys([*list(distinct.values())[:width], *sure])
+        return [one for one in best if self._failing(one)]
 
     def _merit(self, version: Version) -> tuple[bool, int, int]:
         trials = [version.trials[case] for case in self._panel]

@@ -68,6 +68,8 @@ class Bench:
         self._verdicts: dict[tuple[int, bytes], bool] = {}
         self.spent = 0
         """Steps so far."""
+        self.error: BaseException | None = None
+        """Of the latest run."""
 
     def install(self, version: Version) -> None:
         if version is not self._installed:
@@ -120,7 +122,8 @@ class Bench:
             error = raised.with_traceback(None)
             if kind := probe.counts_as(raised):
                 outcome = [kind, "", "", 0, "", 0, kind]
-        self.spent += counter.steps + STEPS_OF_A_CALL + STEPS_OF_A_STALL * isinstance(error, Stalled)
+        self.error = error
+        self.spent += counter.cost + STEPS_OF_A_CALL + STEPS_OF_A_STALL * isinstance(error, Stalled)
         has_run_out = isinstance(error, (RanOut, MemoryError))
         return outcome, Trial(False, error is None, has_run_out, type(error), counter.steps)
 
