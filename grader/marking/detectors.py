@@ -9,7 +9,7 @@ import numpy as np
 from grader.marking.evidence import Evidence, is_value
 from grader.messages import Message, message
 from grader.suite.comparators import Close, Comparator, shaped_like
-from grader.values import Array, Labelled, Plain, Thrown, as_numbers, encode
+from grader.values import Array, Labelled, Plain, Thrown, as_numbers, contents, encode
 
 NEAR = Close(rtol=1e-4, atol=0)
 IDENTICAL = Close(rtol=1e-13, atol=0)
@@ -30,6 +30,12 @@ class Sample(NamedTuple):
 
 def general_mistake(evidence: Evidence) -> Finding | None:
     exercise = evidence.exercise
+    if _is_single_precision(evidence):
+        advice = message(
+            "This is a near miss: the result has only the seven digits of single precision. "
+            "Look for `float32`, and work in `float64`."
+        )
+        return Finding("single-precision", advice)
     indexes = evidence.ordinary(evidence.answers)
     if not evidence.ordinary(evidence.open_part().failed) or not all(map(evidence.is_telling, indexes)):
         return None
@@ -280,9 +286,7 @@ def is_constant(evidence: Evidence) -> bool:
 
 def remark_on(seen: Evidence) -> Message | None:
     """What is worth saying of wrong results, though it names no mistake and earns nothing."""
-    if not all(map(seen.is_telling, seen.failed)):
-        return None
-    if all(_is_near_miss(seen, index) for index in seen.failed):
+    if is_near_miss(seen):
         return message(
             "This is a near miss: the first digits are right. "
             "Look for single precision, rounding, or a small constant that is added."
@@ -290,7 +294,24 @@ def remark_on(seen: Evidence) -> Message | None:
     return None
 
 
-def _is_near_miss(seen: Evidence, index: int) -> bool:
+def is_near_miss(evidence: Evidence) -> bool:
+    """Whether every wrong result has its first digits right."""
+    return all(evidence.is_telling(index) and _is_near(evidence, index) for index in evidence.failed)
+
+
+def _is_single_precision(evidence: Evidence) -> bool:
+    """Whether it is a near miss whose every number fits in a float32, as those of a right result do not."""
+
+    def fits(value: Plain) -> bool:
+        if (numbers := as_numbers(value)) is not None:
+            return bool((numbers.astype(np.float32) == numbers).all())
+        return all(map(fits, held)) if (held := contents(value)) else False
+
+    pairs = ((evidence.answers[i], evidence.exercise.cases[i].expected) for i in evidence.failed)
+    return all(fits(got) and not fits(expected) for got, expected in pairs) and is_near_miss(evidence)
+
+
+def _is_near(seen: Evidence, index: int) -> bool:
     got, case = seen.answers[index], seen.exercise.cases[index]
     return (
         NEAR.matches(got, case.expected)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from grader.marking import wording
+from grader.marking.detectors import is_near_miss
 from grader.marking.evidence import Evidence, is_value
 from grader.marking.placed import explain_test
 from grader.marking.result import Status
@@ -56,7 +57,8 @@ def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[S
             feedback.append(message("Ordinary inputs are right, but an edge case is not."))
         feedback.append(wording.stopped(got, setting.time_limit or exercise.time_limit, setting.memory))
         return statuses.get(got.reason, "error"), feedback
-    if case.edge:
+    # A near miss is off everywhere, and an edge case is only where that shows.
+    if case.edge and not is_near_miss(seen):
         feedback.append(
             message("Ordinary inputs are right. It fails on: {edge}.", edge=Message(id=case.edge))
         )

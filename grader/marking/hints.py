@@ -12,6 +12,7 @@ import numpy as np
 from grader.edits import Hunk, patched
 from grader.intake.handin import Source
 from grader.marking import slips
+from grader.marking.behaviors import of_repair
 from grader.marking.evidence import Answers, Evidence, is_right
 from grader.marking.result import Mark
 from grader.marking.wording import Places
@@ -172,6 +173,7 @@ def _with_findings(mark: Mark, findings: Findings, repair: Repair | None, source
         return one.model_copy(update={**update, "feedback": (*before, *one.feedback, *after)})
 
     practice = mark.before_hidden and told(mark.before_hidden)
-    return told(mark).model_copy(
-        update={"before_hidden": practice, "repair": repair and _diff(repair, source)}
-    )
+    diff = _diff(repair, source) if repair else None
+    shared = [of_repair(diff)] if diff and mark.behaviors and not mark.mistake else []
+    kept = {"before_hidden": practice, "repair": diff, "behaviors": (*mark.behaviors, *shared)}
+    return told(mark).model_copy(update=kept)

@@ -1,10 +1,10 @@
 """From one exercise's results to its mark: score, then diagnose, then explain."""
 
-import hashlib
 from collections.abc import Mapping
 
 import numpy as np
 
+from grader.marking.behaviors import behaviors_of, digest
 from grader.marking.diagnosis import diagnose, inherited_from
 from grader.marking.evidence import Answers, Evidence
 from grader.marking.explaining import Setting, explain, explain_pass
@@ -13,7 +13,6 @@ from grader.marking.result import Credit, Mark, Status
 from grader.marking.scoring import Shares, score
 from grader.messages import Message, message
 from grader.suite import StoredExercise
-from grader.values import Labelled, Plain, as_numbers, contents, encode
 
 
 def mark_exercise(
@@ -24,10 +23,13 @@ def mark_exercise(
         if not evidence.failed and not exercise.is_withheld:
             return make_mark(exercise, "passed", "full", 1)
         mark, seen = _mark(evidence, earlier, setting), evidence.open_part()
+        kept: dict[str, object] = {}
+        if mark.status not in ("passed", "missing"):
+            kept["behaviors"] = behaviors_of(evidence, is_explained=bool(mark.mistake))
         if len(seen.answers) == len(answers):
-            return mark
+            return mark.model_copy(update=kept)
         practice = _mark(seen, {name: m.before_hidden or m for name, m in earlier.items()}, setting)
-        return mark if practice == mark else mark.model_copy(update={"before_hidden": practice})
+        return mark.model_copy(update=kept | {"before_hidden": None if practice == mark else practice})
 
 
 def make_mark(
@@ -76,17 +78,4 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
 def _digest(seen: Evidence) -> str | None:
     """Equal for equal wrong answers, whatever the container and the last digits."""
     wrong = [index for index in seen.failed if seen.is_telling(index) and not seen.exercise.is_placed]
-    hashed = hashlib.sha256(repr(seen.failed).encode())
-
-    def add(value: Plain) -> None:
-        if not isinstance(value, Labelled) and (array := as_numbers(value)) is not None:
-            hashed.update((array.round(9).astype(np.float32) + 0).tobytes())
-        elif isinstance(value, (set, frozenset)) or (held := contents(value)) is None:
-            hashed.update(encode(value))
-        else:
-            for part in held:
-                add(part)
-
-    for index in wrong:
-        add(seen.answers[index])
-    return hashed.hexdigest()[:16] if wrong else None
+    return digest(seen, wrong) if wrong else None

@@ -10,7 +10,7 @@ from grader.model import Model
 
 Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing"]
 ResultStatus = Literal["graded", "unreadable", "grader_error"]
-Credit = Literal["full", "edge", "mistake", "parts", "none"]
+Credit = Literal["full", "edge", "mistake", "ruled", "parts", "none"]
 
 
 def total(points: Iterable[float]) -> float:
@@ -56,6 +56,8 @@ class Mark(Model):
     figure: Figure | None = None
     answer_digest: str | None = None
     """Of the results of a wrong function: equal for students who gave the same answers. Instructors only."""
+    behaviors: tuple[str, ...] = ()
+    """What it may share with other wrong answers, for an instructor's ruling. Instructors only."""
     place: Place | None = None
     """Of the first edit of a repair that passes every case."""
     repair: str | None = None

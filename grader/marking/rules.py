@@ -55,6 +55,7 @@ def under_rules(mark: Mark, seen: Seen, places: Places) -> Mark:
     changes: dict[str, object] = {
         "status": "wrong" if mark.status == "passed" else mark.status,
         "feedback": (*(said for _, said in reversed(broken.values())), *mark.feedback),
+        "behaviors": (),  # A ruling on its results must not lift the rule.
         "before_hidden": mark.before_hidden and under_rules(mark.before_hidden, seen, places),
     }
     if most < mark.score or mark.status == "passed":

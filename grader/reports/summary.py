@@ -12,6 +12,7 @@ from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
 from grader.marking.result import Figure, Mark
 from grader.messages import Message
 from grader.reports.feedback import with_results
+from grader.reports.groups import with_examples, worth_listing
 
 Outcome = Literal["passed", "partly", "failed", "missing"]
 
@@ -37,6 +38,9 @@ class Finding:
     students: list[Standing] = field(default_factory=list)
     feedback: tuple[Message, ...] = ()
     figure: Figure | None = None
+    group: str | None = None
+    """Its id, if the instructor can name it."""
+    repair: str | None = None
 
 
 @dataclass
@@ -49,6 +53,8 @@ class Summary:
     """The recognized ones, most common first."""
     unexplained: dict[str, list[Finding]]
     """By exercise, most common first."""
+    near_misses: list[Finding]
+    """Those that are not accepted or named yet."""
     attention: list[tuple[Standing, Message | None]]
     """Those whose grade needs a person, with the cause if their hand-in has no marks."""
     names: dict[int, str]
@@ -91,7 +97,9 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
                 finding = mistakes.setdefault((name, mark.mistake), Finding(name, mark.mistake))
                 finding.students.append(one)
                 to_read[finding.students[0].student.id] = finding.students[0]
-            elif mark.status not in ("passed", "missing"):
+                if (ruling := one.rulings.get(name)) and not finding.feedback:
+                    finding.feedback = (Message(id=ruling.advice or ruling.name),)
+            elif mark.status not in ("passed", "missing") and not mark.behaviors:
                 to_read[one.student.id] = one
 
     causes: dict[int, Message] = {}
@@ -102,6 +110,8 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
         for full in result.marks if result else ():
             if full.name not in rates or full.status in ("passed", "missing"):
                 continue
+            if full.name in one.rulings or (full.behaviors and not full.mistake):
+                continue
             if full.mistake:
                 finding = mistakes[full.name, full.mistake]
             else:
@@ -110,6 +120,16 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
                 finding.students.append(one)
             if not finding.feedback:
                 finding.feedback, finding.figure = full.feedback, full.figure
+
+    near_misses = []
+    for group in with_examples(book, [one for one in worth_listing(table) if not one.ruling]):
+        assert group.example
+        shown = (group.example.feedback, group.example.figure, group.id, group.example.repair)
+        finding = Finding(group.exercise, group.label, group.students, *shown)
+        if group.kind == "near-miss":
+            near_misses.append(finding)
+        else:
+            groups[group.exercise][group.id] = finding
 
     def by_size(finding: Finding) -> int:
         return -len(finding.students)
@@ -121,6 +141,7 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
         exercises=list(rates.values()),
         mistakes=sorted(mistakes.values(), key=by_size),
         unexplained={name: sorted(groups[name].values(), key=by_size) for name in rates if name in groups},
+        near_misses=near_misses,
         attention=[
             (one, causes.get(one.student.id))
             for one in table.rows
@@ -131,7 +152,7 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
 
 
 def _kind(mark: Mark) -> tuple[str, str]:
-    """What groups an unexplained mark with others, and the group's heading."""
+    """What groups a mark that has no behaviors, as one from before an upgrade, and the group's heading."""
     if mark.status in ("timeout", "memory"):
         return mark.status, "out of time" if mark.status == "timeout" else "out of memory"
     if mark.status == "error":

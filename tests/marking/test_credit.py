@@ -199,7 +199,7 @@ def test_feedback_is_the_same_whatever_happens_on_hidden_cases(marks_for, suite)
     seen = {
         marks_for(
             f"import os\ndef summary(x):\n  if x.tobytes() in {known}: return x.mean(), x.argmax()\n  {act}"
-        )["summary"].model_dump_json()
+        )["summary"].model_dump_json(exclude={"behaviors"})
         for act in (
             "raise ValueError(x)",
             "return x",
@@ -215,6 +215,18 @@ def test_a_near_miss_is_called_one_and_shows_digits_that_differ(marks_for):
     mark = marks_for("def spread(x): return x.std(axis=0) + 1e-6")["spread"]
     assert "near miss" in text(mark)
     assert "3.000001, expected 3." in text(mark)
+
+
+def test_single_precision_is_named(marks_for):
+    mark = marks_for("def spread(x): return (x.std(axis=0).astype('float32') + 64 - 64).tolist()")["spread"]
+    assert mark.mistake == "single-precision"
+    assert "near miss" in text(mark)
+
+
+def test_a_near_miss_is_not_blamed_on_the_edge_case_that_shows_it(marks_for):
+    mark = marks_for("def scaled(x): return right_scaled(x) * (1 + 1e-6 * (not spread(x).all()))")["scaled"]
+    assert "near miss" in text(mark)
+    assert "fails on" not in text(mark)
 
 
 def test_a_result_that_holds_earlier_ones_is_called_that(marks_for):

@@ -63,6 +63,8 @@ def test_held_back_marks_and_digests_stay_out(book):
         0,
         feedback=(message("Fails hidden"),),
         answer_digest="d1935t",
+        behaviors=("answers:d1935t",),
+        repair="+d1935t",
         before_hidden=mark("covariance", 1),
     )
     grade(book, hand_in(), with_marks(hidden, mark("reconstruct", 1)))

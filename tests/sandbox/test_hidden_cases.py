@@ -67,7 +67,9 @@ def firsts(judge, hidden):
 def test_the_result_is_the_same_whatever_the_hidden_cases_are(judges, way_out):
     assert not set(firsts(judges[0], hidden=True)) & set(firsts(judges[1], hidden=True))
     one, other = results(judges, ON_HIDDEN[way_out], firsts(judges[0], hidden=False))
-    assert one.model_dump() == other.model_dump()
+    # A behavior is a digest for the instructor's groups, which no student is shown.
+    apart = {"marks": {"__all__": {"behaviors"}}}
+    assert one.model_dump(exclude=apart) == other.model_dump(exclude=apart)
     assert one.marks[0].status == ("passed" if way_out == "prints" else "wrong")
 
 

@@ -27,7 +27,12 @@ FOR_INSTRUCTORS = routes(class_api.staff, *pages.FOR_STAFF)
 def owner(server):
     student = server.student("Owner Ødegård")
     receipt = student.hand_in(RIGHT + "# the owner's secret\n")
-    student.ids = {"student": student.id, "upload": receipt["id"], "attempt": receipt["attempt"]}
+    student.ids = {
+        "group": "abcdef",
+        "student": student.id,
+        "upload": receipt["id"],
+        "attempt": receipt["attempt"],
+    }
     student.ids |= {"assignment": "sums", "job": 1, "step": 1}
     return student
 

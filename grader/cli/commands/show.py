@@ -78,6 +78,9 @@ def command(
                 echo_lines(
                     ["", render_result(result, translate), *map(escaped, (result.fault or "").splitlines())]
                 )
+                for mark in (one for one in result.marks if one.repair):
+                    diff = str(mark.repair).expandtabs().split("\n")
+                    echo_lines(["", f"With this, {mark.name} passes:", *map(escaped, diff[:-1])])
             if attempt and with_source:
                 echo_lines(source_lines(next(book.hand_ins([attempt.hand_in_id]))))
 

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from grader.gradebook.scoring.policy import Policy
 from grader.marking.conditions import Conditions
 from grader.marking.result import Credit, ResultStatus, Status
 
-DecisionKind = Literal["extension", "extra_time", "override", "attempt", "group"]
+DecisionKind = Literal["extension", "extra_time", "override", "attempt", "group", "ruling"]
 
 
 class RawMark(NamedTuple):
@@ -18,6 +19,20 @@ class RawMark(NamedTuple):
     max_score: float
     credit: Credit
     mistake: str | None
+    behaviors: tuple[str, ...] = ()
+
+
+class Ruling(NamedTuple):
+    """What an instructor has said of all answers to an exercise that have one behavior."""
+
+    exercise: str
+    behavior: str
+    example: int
+    """A hand-in that had it."""
+    name: str
+    advice: str
+    share: float | None
+    """Of the exercise's points. None leaves each mark as it is."""
 
 
 class Grade(NamedTuple):
@@ -31,6 +46,8 @@ class Grade(NamedTuple):
     """What the open cases alone give, where that differs."""
     conditions: Conditions | None
     missing_imports: Sequence[str]
+    rulings: Mapping[str, Ruling] = MappingProxyType({})
+    """By exercise: those that have been applied to `marks`."""
 
     @property
     def has_lost_points(self) -> bool:
@@ -74,7 +91,7 @@ class Decision(NamedTuple):
     step: int | None
     kind: DecisionKind
     references: Sequence[str]
-    """All of the student's, so that it stays theirs if the step that gave one of them is undone."""
+    """All of the student's, so that it stays theirs if the step that gave one of them is undone. A ruling has none."""
     subject: str
     value: Any
     """None takes the earlier one back."""

@@ -8,6 +8,7 @@ from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
 from grader.gradebook.scoring.policy import Policy, lateness
 from grader.gradebook.scoring.records import Grade, Records
+from grader.gradebook.scoring.rulings import by_behavior, ruled, standing_rulings
 from grader.gradebook.scoring.standing import FLAG_TEXT, WHOLE, Attempt, Flag, Override, Standing, Standings
 from grader.gradebook.scoring.timeline import timeline
 from grader.identity import folded
@@ -25,6 +26,7 @@ def standings(
     With `as_student_at`, hidden-case marks are held back if the policy holds them at that time.
     """
     table = Standings(records.assignment, records.policy, records.policy.points_for(records.points), [])
+    table.rulings = by_behavior(standing_rulings(records.decisions), records.grades)
     found = dossiers(records, directory)
     has_roster = not student and any(person.enrolled for person in directory.present)
     for person in [student] if student else sorted(directory.present, key=lambda s: (folded(s.name), s.id)):
@@ -68,6 +70,9 @@ def _standing(
         standing.held_back = True
         for attempt in standing.attempts:
             attempt.grade = attempt.grade and _open_cases_only(attempt.grade)
+    elif table.rulings:  # Who shares a behavior depends on the hidden cases too.
+        for attempt in standing.attempts:
+            attempt.grade = attempt.grade and ruled(attempt.grade, table.rulings)
 
     chosen = [one for one in order.attempts if one.hand_in_id == dossier.decisions.get(("attempt", ""))]
     options = (_scored(table, standing, one) for one in reversed(chosen or _candidates(standing, policy)))

@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.policy import Policy
-from grader.gradebook.scoring.records import Grade, RawMark
-from grader.marking.result import Result, ResultStatus, total
+from grader.gradebook.scoring.records import Grade, RawMark, Ruling
+from grader.marking.result import Mark, Result, ResultStatus, total
+from grader.messages import Message, message
 
 AttemptStatus = ResultStatus | Literal["waiting"]
 Flag = Literal[
@@ -135,6 +136,11 @@ class Standing:
         return self.attempt.marks if self.attempt else {}
 
     @property
+    def rulings(self) -> Mapping[str, Ruling]:
+        """By exercise: those that hold for the attempt that counts."""
+        return self.attempt.grade.rulings if self.attempt and self.attempt.grade else {}
+
+    @property
     def is_waiting(self) -> bool:
         """Whether a hand-in that is stored and not yet graded may still move the score."""
         return any(attempt.grade is None for attempt in self.attempts)
@@ -158,6 +164,8 @@ class Standings:
     """Of the exercises that count, in the course's order."""
     rows: list[Standing]
     """By name: everyone who is on the roster or has handed in."""
+    rulings: Mapping[tuple[str, str], Ruling] = field(default_factory=dict)
+    """By exercise and behavior."""
 
     @property
     def max_score(self) -> float:
@@ -174,8 +182,25 @@ class Standings:
         """The counting attempt's result with the policy's points. Its score is before any late penalty."""
         shown = ((mark.before_hidden if standing.held_back else None) or mark for mark in result.marks)
         marks = tuple(
-            mark.model_copy(update={"score": standing.scores[mark.name], "max_score": self.points[mark.name]})
+            _told(mark, standing).model_copy(
+                update={"score": standing.scores[mark.name], "max_score": self.points[mark.name]}
+            )
             for mark in shown
             if mark.name in standing.scores
         )
         return result.model_copy(update={"marks": marks, "max_score": self.max_score})
+
+
+def _told(mark: Mark, standing: Standing) -> Mark:
+    """With the instructor's words first, where a ruling holds."""
+    if (ruling := standing.rulings.get(mark.name)) is None:
+        return mark
+    ruled, advice = standing.marks[mark.name], [Message(id=ruling.advice)] * bool(ruling.advice)
+    update: dict[str, object] = {"status": ruled.status, "credit": ruled.credit, "mistake": ruled.mistake}
+    if ruled.status == "passed":
+        accepted = message("Your instructor has accepted this answer.")
+        return mark.model_copy(
+            update=update | {"feedback": (accepted, *advice), "place": None, "figure": None}
+        )
+    named = message("Your instructor calls this mistake “{name}”.", name=ruling.name)
+    return mark.model_copy(update=update | {"feedback": (named, *advice, *mark.feedback)})

@@ -95,8 +95,8 @@ class GradeReader:
         return Grade(result_id, status, score, marks, before_hidden, self._conditions[conditions], missing)
 
     def _mark(self, listed: list[Any]) -> tuple[str, RawMark]:
-        key = tuple(listed)
-        return self._marks.get(key) or self._marks.setdefault(key, (key[0], RawMark._make(key[1:])))
+        key: tuple[Any, ...] = tuple(tuple(field) if isinstance(field, list) else field for field in listed)
+        return self._marks.get(key) or self._marks.setdefault(key, (key[0], RawMark(*key[1:])))
 
 
 def under(connection: Connection, suite_id: int, ids: Collection[int] | None = None) -> dict[int, Grade]:

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, func, insert, select
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.policy import SHARED, Policy, Settings
-from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records
+from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records, Ruling
+from grader.gradebook.scoring.rulings import standing_rulings
 from grader.gradebook.storage import grades, suites, tables
 from grader.gradebook.storage.steps import standing
 from grader.gradebook.storage.tables import arrivals, decisions, hand_ins, listings
@@ -98,6 +99,12 @@ def extra_times(connection: Connection, directory: Directory) -> dict[int, dict[
     return {number: span for number, span in latest.items() if span}
 
 
+def rule(connection: Connection, step: int, assignment: str, group: str, ruling: Ruling | None) -> None:
+    """A decision about a group of answers, and about no student. None takes the earlier one back."""
+    row = {"step_id": step, "assignment": assignment, "kind": "ruling", "student": [], "subject": group}
+    connection.execute(insert(decisions), row | {"value": ruling and ruling._asdict()})
+
+
 def add_listings(
     connection: Connection, step: int, assignment: str, rows: Iterable[Mapping[str, Any]]
 ) -> None:
@@ -142,7 +149,8 @@ def load(
     came = list(map(Arrival._make, connection.execute(_OWN_ARRIVALS if is_narrow else _ARRIVALS, asked)))
     listed = list(map(Listing._make, connection.execute(_OWN_LISTINGS if is_narrow else _LISTINGS, asked)))
     ids = {arrival.hand_in_id for arrival in came}
-    graded = grades.under(connection, suite_id, ids if is_narrow else None) if suite_id else {}
+    examples = {ruling.example for ruling in standing_rulings(decided)}
+    graded = grades.under(connection, suite_id, ids | examples if is_narrow else None) if suite_id else {}
     others = grades.under_any(connection, ids - graded.keys())
     policy, points = (
         Policy.of(settings(connection), assignment),

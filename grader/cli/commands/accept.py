@@ -1,0 +1,23 @@
+import click
+
+from grader.cli.options import course_option, db_option
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("group")
+@click.option("--advice", help="What these students are told.")
+@click.option("--force", is_flag=True, help="Go on although this looks like a slip.")
+@db_option
+@course_option
+def command(assignment: str, group: str, advice: str | None, force: bool, db: str) -> None:
+    """Give a group of answers, such as the near misses in an exercise, all the points.
+
+    `grader mistakes` lists the groups. It holds for later hand-ins too, until `grader name --remove`.
+    """
+    from grader.actions.rulings import accept_group
+    from grader.cli.records import echo_outcome, open_gradebook
+
+    with open_gradebook(db) as book:
+        outcome = accept_group(book, book.require(assignment), group, advice, insist=force)
+    echo_outcome(outcome, db, unchanged="The group is accepted already.")
