@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from grader.messages import Message, message, translatable
     from grader.suite import Plot
     from grader.suite.comparators import (
+        Accuracy,
         Between,
         Check,
         Close,
         Comparator,
+        SameDistribution,
         SamePartition,
         SameText,
         UpToSign,
@@ -35,16 +37,18 @@ if TYPE_CHECKING:
         parts,
         shaped_like,
     )
-    from grader.suite.rules import Forbid, NoLoops, Unchanged
+    from grader.suite.rules import CallBudget, Forbid, NoLoops, TimeBudget, Unchanged
     from grader.suite.upgrades import Embedding
     from grader.values import Array, Plain, Probe
 
 __all__ = [
+    "Accuracy",
     "Answer",
     "Array",
     "Assignment",
     "Between",
     "Call",
+    "CallBudget",
     "Check",
     "Close",
     "Comparator",
@@ -61,10 +65,12 @@ __all__ = [
     "Plain",
     "Plot",
     "Probe",
+    "SameDistribution",
     "SamePartition",
     "SameText",
     "Table",
     "Test",
+    "TimeBudget",
     "Unchanged",
     "UpToSign",
     "changed_argument",

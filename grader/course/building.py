@@ -80,7 +80,10 @@ def _with_needs(suite: Suite, assignment: Assignment) -> Suite:
             raise assignment.error(
                 exercise, f"its cases need {min(absent)}. Add that to the course's `libraries`"
             )
-    workspace = suite.workspace.model_copy(update={"preloaded": tuple(sorted(needed))})
+    variables = tuple(stored.name for stored in suite.exercises if not stored.needs_definition)
+    workspace = suite.workspace.model_copy(
+        update={"preloaded": tuple(sorted(needed)), "variables": variables}
+    )
     return suite.model_copy(update={"workspace": workspace})
 
 
@@ -128,8 +131,7 @@ def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
     }
     stored = reference.stored.model_copy(update=declared)
     stored = _with_draws(assignment, reference, stored, "practice", PRACTICE_SEED)
-    reference.require_rules_kept(stored)
-    return stored
+    return reference.with_rules_measured(stored)
 
 
 def _examples(reference: Reference) -> list[Case]:
@@ -146,8 +148,9 @@ def _examples(reference: Reference) -> list[Case]:
         require_repeatable(reference, case)
         return [case]
     source = next(source for source in exercise.sources if not isinstance(source, Edge))
-    drawn = itertools.islice(fair_cases(reference, source, "practice", _rng(exercise, 0)), 30)
-    smallest = sorted(drawn, key=lambda case: case.input_size)[:3]
+    kept, among = (3, 30) if reference.stored.probe.repeats == 1 else (1, 3)
+    drawn = itertools.islice(fair_cases(reference, source, "practice", _rng(exercise, 0)), among)
+    smallest = sorted(drawn, key=lambda case: case.input_size)[:kept]
     return [case.model_copy(update={"origin": "example"}) for case in smallest]
 
 

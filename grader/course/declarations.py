@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.errors import CourseError
 from grader.suite import Plot
-from grader.suite.comparators import Close, Comparator
+from grader.suite.comparators import Close, Comparator, SameDistribution
 from grader.suite.rules import AnyRule, Rule, Unchanged
 from grader.suite.workspace import NotebookPlan
 from grader.values import Probe
@@ -148,6 +148,8 @@ class Exercise:
                 self.probe and any(isinstance(rule, Unchanged) for rule in self.rules)
             ),
             "draws must be positive": self.draws is not None and not self.draws > 0,
+            "raises and target do not go with SameDistribution()": (self.exceptions or self.target)
+            and isinstance(self.compare, SameDistribution),
         }
         _refuse(self.name, problems)
 

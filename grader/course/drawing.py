@@ -74,7 +74,7 @@ def require_repeatable(reference: Reference, case: Case) -> None:
     if not reference.accepts(reference.result(case), case):
         raise Ungradable(
             "the reference gives different results for the same arguments. If it is random, "
-            "judge it by a check, or give it a seed as an argument"
+            "judge it by compare=SameDistribution(), by a range such as Between(0.9), or by a check"
         )
 
 
@@ -106,7 +106,7 @@ def _breaks_arithmetic(reference: Reference, case: Case) -> bool:
 
 def _is_stable(reference: Reference, case: Case, rng: np.random.Generator) -> bool:
     """Whether the answer stays within a tenth of the tolerance when the inputs move by rounding."""
-    if reference.exercise.target is not None:
+    if reference.exercise.target is not None or reference.stored.probe.repeats > 1:
         return True
     inputs = [*case.arguments, *case.keywords.values()]
     shifts = [_shift(argument, rng) for argument in inputs]

@@ -20,6 +20,7 @@ from grader.course.reference import (
 )
 from grader.suite import Case, StoredExercise
 from grader.suite.comparators import Choice, Close, Comparator, SameForm, family_of, kind_of
+from grader.suite.comparators.chance import FEWEST_DRAWS, draws_of
 from grader.values import Plain, count
 
 
@@ -40,9 +41,9 @@ def build_fixed(
 
 def _from_function(reference: Reference) -> StoredExercise:
     exercise, case = reference.exercise, reference.case((), "practice")
-    reference.require_rules_kept(reference.stored)
+    measured = reference.with_rules_measured(reference.stored.model_copy(update={"cases": [case]}))
     wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
-    return _with_answer(reference.stored, case.expected, wrong, exercise.check_in_kit)
+    return _with_answer(measured, case.expected, wrong, exercise.check_in_kit)
 
 
 def _from_answer(answer: Answer, capturer: Capturer) -> StoredExercise:
@@ -106,6 +107,8 @@ def _from_test(test: Test, capturer: Capturer) -> Case:
 
 
 def _require_right(compare: Comparator, expected: Plain) -> None:
+    if compare.runs() > 1 and len(draws_of(expected)) < FEWEST_DRAWS:
+        raise Ungradable(f"SameDistribution() needs a sample of at least {FEWEST_DRAWS} draws as `expected`")
     if not compare.matches(compare.right_result(expected), expected):
         raise Ungradable(f"its own answer is not accepted: {compare.explain(expected, expected)}")
 

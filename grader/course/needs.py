@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from grader.suite import StoredExercise
+from grader.suite.rules import TimeBudget
 from grader.values import Code, Imported, Labelled, Made, Plain, Probe, Sparse, Tensor, Time, contents
 
 _MADE_BY = {Labelled: "pandas", Sparse: "scipy.sparse", Tensor: "torch"}
@@ -12,6 +13,7 @@ _MADE_BY = {Labelled: "pandas", Sparse: "scipy.sparse", Tensor: "torch"}
 def modules_needed(exercise: StoredExercise) -> set[str]:
     """Beyond NumPy and Python's own."""
     sent = [exercise.probe, *([case.arguments, case.keywords, case.probe] for case in exercise.cases)]
+    sent += [exercise.arguments_for(rule) for rule in exercise.rules if isinstance(rule, TimeBudget)]
     always = {"numpy", "grader", *sys.stdlib_module_names}
     return {module for module in _modules(sent) if module.partition(".")[0] not in always}
 

@@ -5,19 +5,24 @@ import inspect
 import linecache
 import pkgutil
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from grader.course.capturing import Capturer
 from grader.course.declarations import Arguments, Assignment, Call, Exercise, Function, Mistake, namespace_of
 from grader.messages import Message
 from grader.suite import RAISED, Case, Origin, StoredExercise, StoredMistake
 from grader.suite.comparators import Check, Close, Comparator
-from grader.suite.rules import Forbid
+from grader.suite.rules import Forbid, Inputs, RuleUnusable
 from grader.values import Code, Plain, Probe, Thrown, first_opaque, fresh, to_plain
+from grader.values.probes import MOST_IN_A_DRAW
 
 MISTAKE_CREDIT = 0.5
+RUNS_PER_TIME_LIMIT = 1000
 
 
 class Ungradable(Exception):
@@ -81,11 +86,12 @@ class Reference:
         self.exercise, self._capturer = exercise, capturer_for(assignment, libraries)
         probe = stored_probe(exercise.probe, self._capturer) if exercise.probe else Probe(call=exercise.name)
         raises = tuple(kind.__name__ for kind in exercise.exceptions)
+        runs = exercise.compare.runs()
         self.stored = StoredExercise(
             name=exercise.name,
             points=exercise.points,
-            time_limit=exercise.time_limit,
-            probe=Probe(probe.call, probe.function, probe.statements, raises or probe.raises),
+            time_limit=exercise.time_limit * max(runs / RUNS_PER_TIME_LIMIT, 1),
+            probe=replace(probe, raises=raises or probe.raises, repeats=runs),
             compare=stored_comparator(exercise.compare, exercise.check, self._capturer),
             builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
             cases=[],
@@ -141,14 +147,22 @@ class Reference:
         return seen if isinstance(seen, Thrown) else to_plain(seen, case.room)
 
     def case(self, given: Arguments, origin: Origin, edge: str | None = None, expected: Any = None) -> Case:
+        arguments, keywords = self._inputs(given)
+        if expected is None:
+            expected = self._expected(arguments, keywords)
+        if self.stored.probe.repeats > 1 and (opaque := first_opaque(expected)):
+            raise Ungradable(
+                f"one of its results holds a {opaque.description}. SameDistribution() takes plain values of up to "
+                f"{MOST_IN_A_DRAW} numbers, so draw smaller cases or give a probe that returns less"
+            )
+        expected = expected if isinstance(expected, Thrown) else checked_result(expected)
+        return Case(arguments=arguments, keywords=keywords, expected=expected, origin=origin, edge=edge)
+
+    def _inputs(self, given: Arguments) -> Inputs:
         if not isinstance(given, (tuple, Call)):
             raise Ungradable(f"a case must be a tuple of arguments or a Call, not {type(given).__name__}")
         call = given if isinstance(given, Call) else Call(*given)
-        arguments, keywords = self._capturer.value([list(call.arguments), call.keywords])
-        if expected is None:
-            expected = self._expected(arguments, keywords)
-        expected = expected if isinstance(expected, Thrown) else checked_result(expected)
-        return Case(arguments=arguments, keywords=keywords, expected=expected, origin=origin, edge=edge)
+        return self._capturer.value(list(call.arguments)), self._capturer.value(call.keywords)
 
     def _expected(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
         try:
@@ -170,12 +184,25 @@ class Reference:
                 "A case with keyword arguments is written Call(x, name=value)"
             ) from None
 
-    def require_rules_kept(self, stored: StoredExercise) -> None:
-        """A rule that the reference breaks, or that names nothing, is a slip of the author's."""
+    def with_rules_measured(self, stored: StoredExercise) -> StoredExercise:
+        """With the budgets worked out. A rule that the reference breaks, or that names nothing, is refused."""
         if not stored.rules:
-            return
-        solution = self.exercise.reference
-        work, folder = SimpleNamespace(**{stored.name: solution}), Path(inspect.getfile(solution)).parent
+            return stored
+        work = SimpleNamespace(**{name: home[name] for name, home in self._homes.items()})
+
+        def draw(source: Any) -> Inputs:
+            return self._inputs(source(np.random.default_rng(0)) if callable(source) else source)
+
+        try:
+            rules = [rule.measured(work, stored.subject, draw) for rule in self.exercise.rules]
+        except RuleUnusable as refusal:
+            raise Ungradable(str(refusal)) from None
+        stored = stored.model_copy(update={"rules": rules})
+        self._require_rules_kept(stored, work)
+        return stored
+
+    def _require_rules_kept(self, stored: StoredExercise, work: SimpleNamespace) -> None:
+        folder = Path(inspect.getfile(self.exercise.reference)).parent
 
         def locate(file: str, line: int) -> tuple[Message, str]:
             code = linecache.getline(str(folder / file), line)

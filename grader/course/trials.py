@@ -38,6 +38,8 @@ class Trials:
         self._least = max(
             (STEPS_OF_LIBRARY.get(name, STEPS_OF_OTHER_LIBRARY) for name in libraries), default=0
         )
+        # A repeated probe is thousands of calls, and chance would decide on its mutants.
+        is_copied &= reference.stored.probe.repeats == 1
         self.is_faithful = is_copied
         """Whether the reference has a copy, and that does what the reference does."""
         if is_copied and self.steps(sample) <= MOST_STEPS:

@@ -56,10 +56,11 @@ class Phase:
 
     def __init__(self, suite: Suite, hidden: bool) -> None:
         groups = [
-            (exercise, _indexes(exercise, hidden, edge))
+            (exercise, together)
             for exercise in suite.exercises
             if not exercise.is_placed
             for edge in (False, True)
+            for together in _batched(exercise, _indexes(exercise, hidden, edge))
         ]
         self.groups = [(exercise, indexes) for exercise, indexes in groups if indexes]
         self.round = Round([_batch(exercise, indexes) for exercise, indexes in self.groups])
@@ -71,6 +72,15 @@ def _indexes(exercise: StoredExercise, hidden: bool, edge: bool) -> list[int]:
         for index, case in enumerate(exercise.cases)
         if (case.origin == "hidden", case.edge is not None) == (hidden, edge)
     ]
+
+
+def _has_tests(exercise: StoredExercise) -> bool:
+    return exercise.cases[0].probe is not None
+
+
+def _batched(exercise: StoredExercise, indexes: list[int]) -> list[list[int]]:
+    """A test earns its points alone, so it is sent alone: a hang is then known to be its own."""
+    return [[index] for index in indexes] if _has_tests(exercise) else [indexes]
 
 
 def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
@@ -183,6 +193,24 @@ class Judge:
             exercise, indexes = phase.groups[number]
             results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
             answers[exercise.name].update(zip(indexes, results, strict=True))
+        if any(type(got) is Stopped for own in answers.values() for got in own.values()):
+            self._run_tests_again(session, phase, answers)
+
+    def _run_tests_again(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
+        """Tests read what earlier ones assigned, which ended with the child. A new child runs the rest."""
+        groups = self._open.groups + (phase.groups if phase is self._hidden else [])
+        tests = [(one, indexes[0]) for one, indexes in groups if one.name in answers and _has_tests(one)]
+        while tests := [(one, i) for one, i in tests if type(answers[one.name].get(i)) is not Stopped]:
+            session.end_child()
+            again = Round([_batch(one, [index]) for one, index in tests])
+            outcomes = session.run(again, range(len(tests)), self._seconds)
+            for number, outcome in outcomes.items():
+                exercise, index = tests[number]
+                # What the open tests gave is settled before a hidden one is sent.
+                if (exercise.cases[index].origin == "hidden") == (phase is self._hidden):
+                    answers[exercise.name][index] = outcome if isinstance(outcome, Stopped) else outcome[0]
+            stopped = {number for number, outcome in outcomes.items() if isinstance(outcome, Stopped)}
+            tests = [test for number, test in enumerate(tests) if number not in stopped] if stopped else []
 
     def _unanswered(self, exercise: StoredExercise, session: Session) -> Mark:
         if (loaded := session.loaded) is None:

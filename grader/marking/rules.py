@@ -7,11 +7,12 @@ from grader.marking.wording import Places
 from grader.messages import Message
 from grader.sandbox.judge.session import Batch, Request, Round, Session
 from grader.suite import Suite
-from grader.suite.rules import Rule
-from grader.values import Plain
+from grader.suite.rules import LONGEST_TIME_BUDGET, Rule, TimeBudget
+from grader.values import Plain, budgets
 
 BROKEN_RULE = "broken-rule"
 ROOM = 2000
+TIMING_SECONDS = 2 * budgets.TRIES * LONGEST_TIME_BUDGET
 
 Seen = list[tuple[Rule, Plain]]
 """What the probes of an exercise's rules saw."""
@@ -25,6 +26,7 @@ class Rules:
             for one, rule in self._rules
         ]
         self._round = Round(batches)
+        self._timed = {one.name for one, rule in self._rules if isinstance(rule, TimeBudget)}
 
     def inspect(
         self, session: Session, names: Collection[str], seconds: Mapping[str, float]
@@ -32,6 +34,8 @@ class Rules:
         """By exercise, for those in `names`. A probe that fails or is stopped has seen no breach."""
         wanted = [number for number, (exercise, _) in enumerate(self._rules) if exercise.name in names]
         seen: dict[str, Seen] = {}
+        # The probe of a time budget stops the work itself, and must be left to finish its tries.
+        seconds = {name: limit + TIMING_SECONDS * (name in self._timed) for name, limit in seconds.items()}
         for number, outcomes in session.run(self._round, wanted, seconds).items():
             exercise, rule = self._rules[number]
             if isinstance(outcomes, list):

@@ -12,7 +12,7 @@ from pydantic import InstanceOf
 from grader.errors import GraderError
 from grader.model import Model
 from grader.suite.comparators import AnyComparator, Close, Comparator
-from grader.suite.rules import AnyRule, Rule
+from grader.suite.rules import AnyRule, Rule, Subject
 from grader.suite.upgrades import FORMAT, upgraded
 from grader.suite.workspace import Workspace
 from grader.values import Opaque, Plain, Probe, Thrown, count, decode_shared, encode_shared
@@ -124,9 +124,12 @@ class StoredExercise(Model):
 
     def arguments_for(self, rule: Rule) -> list[list[Plain]]:
         """Those of each run of the rule's probe, which gets only open cases."""
-        return rule.arguments(
-            self.name, [(c.arguments, c.keywords) for c in self.cases if c.origin != "hidden"]
-        )
+        return rule.arguments(self.subject)
+
+    @property
+    def subject(self) -> Subject:
+        cases = [(case.arguments, case.keywords) for case in self.cases if case.origin != "hidden"]
+        return Subject(self.name, self.probe, cases)
 
     def comparator_for(self, case: Case) -> Comparator:
         if type(case.expected) is Thrown:

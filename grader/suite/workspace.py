@@ -51,6 +51,8 @@ class Workspace(Model):
     """For a statement outside any function, where that is more than the usual limit."""
     memory_mib: int = 0
     """Where that is more than the usual limit."""
+    variables: tuple[str, ...] = ()
+    """The names of the `Answer`s."""
     preloaded: tuple[str, ...] = ()
     """The promised libraries' modules that the cases themselves are made of."""
     importable: tuple[str, ...] | None = None

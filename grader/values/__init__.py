@@ -1,6 +1,6 @@
 """What crosses the sandbox: typed values, code as data, their wire format, and how they are shown."""
 
-from grader.values import inspections
+from grader.values import budgets, inspections
 from grader.values.code import Code, Imported, Made, fresh
 from grader.values.encoding import decode, decode_shared, decode_untrusted, encode, encode_shared
 from grader.values.kinds import (
@@ -38,6 +38,7 @@ __all__ = [
     "as_array",
     "as_complex",
     "as_numbers",
+    "budgets",
     "contents",
     "count",
     "decode",

@@ -6,18 +6,29 @@ It holds no answer, so it runs in the child. The same probe, run on the referenc
 import ast
 import inspect
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 from grader.values.code import Code, fresh
 from grader.values.kinds import Plain
+from grader.values.numbers import as_array
+from grader.values.plain import to_plain
 
 PROBE_FILE = "<probe>"
+MOST_IN_A_DRAW = 1000
+"""The most numbers in one result of a probe that is repeated."""
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """Exactly one of `call`, `function` and `statements` says what is run."""
+    """Exactly one of `call`, `function` and `statements` says what is run.
+
+    An exercise's `probe=` takes a plain function. Make one of these only from text:
+
+        Probe.from_source("def twice(work, x): return work.step(work.step(x))")
+    """
 
     call: str | None = None
     """The name of a function of the work, to be called with the case's arguments."""
@@ -27,6 +38,8 @@ class Probe:
     """Run at the top level of the work, where later probes see their names. The last gives the value."""
     raises: tuple[str, ...] = ()
     """The names of exceptions that are the right outcome of some cases. It does not say of which."""
+    repeats: int = 1
+    """With more than one, it is run so many times and sees the list of the results."""
 
     @classmethod
     def from_source(cls, source: str) -> Self:
@@ -50,11 +63,23 @@ class Probe:
 
     def run(self, work: Any, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
         """`work` is the student's module, or what stands for it."""
+        use = self.on(work)
+        if self.repeats == 1:
+            return use(*fresh(arguments), **fresh(keywords))
+        # Each result is copied at once, since a function may hand back one array again and again.
+        seen = [
+            to_plain(use(*fresh(arguments), **fresh(keywords)), MOST_IN_A_DRAW) for _ in range(self.repeats)
+        ]
+        return seen if (stacked := as_array(seen)) is None else stacked
+
+    def on(self, work: Any) -> Callable[..., Any]:
+        """One run, as a function of a case's live arguments."""
         if self.statements is not None:
-            return _run_statements(self.statements, vars(work))
+            return partial(_run_statements, self.statements, vars(work))
         if self.function is not None:
-            return self.function.load(PROBE_FILE)(work, *fresh(arguments), **fresh(keywords))
-        return getattr(work, str(self.call))(*fresh(arguments), **fresh(keywords))
+            return partial(self.function.load(PROBE_FILE), work)
+        called: Callable[..., Any] = getattr(work, str(self.call))
+        return called
 
     def counts_as(self, error: BaseException) -> str:
         """Which of `raises` the error is, the most specific first, or the empty string."""

@@ -23,6 +23,7 @@ from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised
 from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain, Thrown
+from grader.verification.chance import chance_checks
 from grader.verification.check import Check
 from grader.verification.strength import strength_check
 from grader.verification.tolerances import unchecked_entries
@@ -82,6 +83,8 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
             mark = mark_exercise(stored.scaled(1 / MARGIN), answers, {}, _NO_RUN)
             if stored.survey:
                 strengths.append(strength_check(assignment, reference, stored, stored.survey))
+            by_chance = list(chance_checks(f"{suite.assignment}: {stored.name}", reference, stored))
+        yield from by_chance
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
         name = f"{suite.assignment}: {stored.name}"
         yield _check("reference gets full marks", name, problems)

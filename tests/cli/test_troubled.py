@@ -2,14 +2,13 @@
 
 import json
 import re
-import sqlite3
 import sys
 import unicodedata
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from grader.gradebook.book import Gradebook
 from tests.downloads import notebook, write, zipped
 from tests.small_course import feedback, losses, records
 
@@ -66,7 +65,7 @@ LOSES_ONE = {
     "other case": (RIGHT.replace(TOUCHED, "topLoadings"), "missing", "`topLoadings`"),
     "returns None": (doing("return None"), "wrong", "None"),
     "returns NaN": (doing("return np.full(count, np.nan)"), "wrong", "NaN"),
-    "returns text": (doing("return 'right'"), "wrong", "str"),
+    "returns text": (doing("return 'right'"), "wrong", "'right'"),
     "returns ragged": (doing("return [[1], [1, 2]]"), "wrong", "ragged"),
     "returns a generator": (doing("return iter(int, 1)"), "wrong", "iterator"),
     "returns itself": (doing("loop = []; loop.append(loop); return loop"), "wrong", "oversized"),
@@ -289,9 +288,8 @@ def test_unseeded_random_choices_repeat(graded):
 
 
 def test_the_kept_output_is_short(graded, place):
-    with closing(sqlite3.connect(place / "gradebook.db")) as book:
-        stored = book.execute("SELECT name, result FROM grades JOIN authors USING (hand_in_id)")
-        outputs = {name: json.loads(result).get("output", "") for name, result in stored}
+    with Gradebook.open(str(place / "gradebook.db")) as book:
+        outputs = {row.student.name: book.result(row.attempt).output for row in book.standings("pca").rows}
     assert outputs["prints at the top"].startswith("line 0\nline 1\n")
     assert outputs["prints inside"].startswith("step 0 of")
     assert max(map(len, outputs.values())) <= 2000

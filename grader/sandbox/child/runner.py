@@ -50,7 +50,7 @@ class _Child:
         os.chdir(self.folder)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = self.folder
         sys.dont_write_bytecode = True
-        name, functions, entry, files, skipped, lean, placed = receive(self.channel)
+        name, functions, variables, entry, files, skipped, lean, placed = receive(self.channel)
         sys.argv = [entry]
         _lay_out(files)
         usual = (functions, {tuple(place) for place in skipped}, lean, self.announce)
@@ -58,7 +58,7 @@ class _Child:
             plans, tests = decode_shared(placed)
             self.script: Script = RunAll(*usual, plans=plans, tests=tests, send=self.send)
         else:
-            self.script = Script(*usual)
+            self.script = Script(*usual, variables)
         self.send("ready")
         try:
             self.reset()

@@ -40,10 +40,12 @@ class Script:
         skipped: Collection[tuple[str, int, int]],
         lean: bool,
         announce: Callable[[str, int, int, bool], None],
+        variables: Collection[str] = (),
     ) -> None:
         """`announce` hears of each statement that could hang, so that the judge can have it skipped."""
         self.folder = f"{Path.cwd()}{os.sep}"
         self.exercises, self.skipped, self.lean, self.announce = exercises, skipped, lean, announce
+        self._variables = variables
         self.setbacks = Setbacks()
         self.stubs: list[Any] = []
         self.error: type[BaseException] | None = None
@@ -105,8 +107,9 @@ class Script:
             present = {name for name, value in names.items() if not _is_among(value, [..., *self.stubs])}
             guarded = needed_from_guard(statements, self.exercises, present)
             self._run_all(steps(guarded, file, self._name, is_main), file, names, work)
-        # Script code such as `covariance = covariance(z)` must not cost the function.
-        names.update({name: function for name, function in work.items() if not callable(names.get(name))})
+        # Script code such as `covariance = covariance(z)` must not cost the function, unless the value is the answer.
+        lost = [name for name in work if not callable(names.get(name)) and name not in self._variables]
+        names.update({name: work[name] for name in lost})
         self._running.pop()
 
     def _lean(self, statements: list[Statement], file: str) -> list[Statement]:

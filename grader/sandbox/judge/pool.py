@@ -128,7 +128,8 @@ class Sandbox:
             data = self._data[workspace.data] = Data(name, workspace.data, self._copies)
         if data in self._changed:
             raise DataChanged(self._changed[data])
-        needs = Needs(modules, sorted(withheld), max(self._memory, workspace.memory_mib * limits.MIB), data)
+        memory = max(self._memory, workspace.memory_mib * limits.MIB)
+        needs = Needs(modules, sorted(withheld), memory, data, workspace.variables)
         top_level = limits.TopLevel().allowing(workspace.top_level_seconds)
         launcher = self._take(heavy=bool(modules))
         try:

@@ -109,7 +109,7 @@ class Session(contextlib.ExitStack):
             p: content for p, content in source.files.items() if p == source.entry or not needs.data.covers(p)
         }
         self.source, self._files = source, files
-        self._request = [name, list(functions), source.entry]
+        self._request = [name, list(functions), list(needs.variables), source.entry]
         self._mended: Mapping[str, bytes] = {}
         self._channel: Channel | None = None
         self._called: set[str] = set()
@@ -232,7 +232,7 @@ class Session(contextlib.ExitStack):
                 if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
                     # The cause may be what another function left behind. A new child will tell.
                     pending.insert(0, index)
-                    self._end_child()
+                    self.end_child()
                     break
                 left[function] -= granted - rest
                 self._called.add(function)
@@ -245,20 +245,20 @@ class Session(contextlib.ExitStack):
                     outcomes[index] = reply if isinstance(reply, Stopped) else CRASH
                     pending = [other for other in pending if calls.batches[other].function != function]
                 if not isinstance(reply, Answered) or reply.is_spent:
-                    self._end_child()
+                    self.end_child()
         return outcomes
 
     def begin_afterwork(self) -> bool:
         """Once the scores are settled: goes on in a new child, with a time of its own. False if none is left."""
         self.seal()
-        self._end_child()
+        self.end_child()
         self._afterwork = min(limits.AFTERWORK_SECONDS, (self._seconds_left() - SPARED_SECONDS) / 2)
         self._budget, self._skipped_at_first = None, dict(self._skipped)
         return self._afterwork > 0
 
     def restart(self, mended: Mapping[str, bytes], moved: Callable[[str, int], int]) -> None:
         """Goes on in a new child, with these in place of the files handed in. `moved` gives a line's new number."""
-        self._end_child()
+        self.end_child()
         self._mended = mended
         self._skipped = {
             at._replace(line=moved(at.file, at.line)): why for at, why in self._skipped_at_first.items()
@@ -279,7 +279,7 @@ class Session(contextlib.ExitStack):
                 break
             asked += len(reply.cases)
             channel.send(list(map(inquiry.is_right, reply.cases, reply.outcomes)))
-        self._end_child()
+        self.end_child()
         return None
 
     def _grant(self, function: str, limit: float, waiting: int) -> float:
@@ -292,7 +292,8 @@ class Session(contextlib.ExitStack):
             return self._budget.seconds_left()
         return self._afterwork - (self._channel.meter.charged if self._channel else 0)
 
-    def _end_child(self) -> None:
+    def end_child(self) -> None:
+        """What is run next starts from a new import."""
         self._afterwork -= self._channel.meter.charged if self._channel else 0
         self._channel = None
         self.close()
@@ -303,7 +304,7 @@ class Session(contextlib.ExitStack):
 
     def _recover_from_os_error(self) -> None:
         """Files that it left open or filled must neither fail its next function nor pass for our fault."""
-        self._end_child()
+        self.end_child()
         if shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES:
             raise SandboxFault("the temporary folder's disk is full")
 

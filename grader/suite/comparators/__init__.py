@@ -1,6 +1,7 @@
 """When a result is right. Comparators are data, so a stored suite marks without the course's files."""
 
 from grader.suite.comparators.base import AnyComparator, Comparator
+from grader.suite.comparators.chance import Accuracy, SameDistribution
 from grader.suite.comparators.close import Close, UpToSign, exact
 from grader.suite.comparators.expectations import Expectation, Expectations
 from grader.suite.comparators.ladder import explain_shape, family_of, kind_of, shaped_like
@@ -9,6 +10,7 @@ from grader.suite.comparators.own import Check, OwnComparator
 from grader.suite.comparators.parts import eigenpairs, parts
 
 __all__ = [
+    "Accuracy",
     "AnyComparator",
     "Between",
     "Check",
@@ -18,6 +20,7 @@ __all__ = [
     "Expectation",
     "Expectations",
     "OwnComparator",
+    "SameDistribution",
     "SameForm",
     "SamePartition",
     "SameText",

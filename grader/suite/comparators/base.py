@@ -22,6 +22,13 @@ class Comparator(Model):
 
     A comparator of a course's own needs `matches` and `explain`. Both get plain values, of which `got` may
     be anything that a student returned.
+
+        class SameLength(Comparator):
+            def matches(self, got, expected):
+                return isinstance(got, list) and len(got) == len(expected)
+
+            def explain(self, got, expected):
+                return f"A list of {len(expected)} items was expected."
     """
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -48,6 +55,14 @@ class Comparator(Model):
     def scaled(self, factor: float) -> Self:
         """With `factor` times the tolerance, to measure the margins of a course."""
         return self
+
+    def runs(self) -> int:
+        """How many times the probe is run on each case. With more than one, a result is the list of what it saw."""
+        return 1
+
+    def leeway(self, got: Plain, expected: Plain) -> float | None:
+        """How far `got` is from failing, if that is a number. From it `verify` estimates what chance may cost."""
+        return None
 
     def given(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Self:
         """The comparator for the case with these inputs."""

@@ -82,6 +82,12 @@ class Between(Comparator):
         theirs = shaped_like(got, self._shape(expected))
         return theirs is not None and bool(self._is_within(theirs).all())
 
+    def leeway(self, got: Plain, expected: Plain) -> float:
+        theirs = shaped_like(got, self._shape(expected))
+        if theirs is None or not np.isfinite(theirs).all():
+            return -math.inf
+        return float(np.minimum(theirs - self.low, self.high - theirs).min(initial=math.inf))
+
     def _is_within(self, numbers: Array) -> Array:
         return np.isfinite(numbers) & (self.low <= numbers) & (numbers <= self.high)
 

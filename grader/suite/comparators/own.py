@@ -1,17 +1,18 @@
-"""A course's own code as a comparator. A suite holds its source, and it runs in the judge, never in a child.
+"""A course's own code as a comparator. A suite holds its source, and it runs beside the judge, never in a child.
 
-An exception from it is not caught: the hand-in then has no score, since the fault is the course's.
+If it raises, crashes or hangs, the hand-in has no score, since the fault is the course's.
 """
 
 import inspect
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import InstanceOf
+from pydantic import Field, InstanceOf
 
 from grader.messages import Message, message
+from grader.suite.comparators.aside import run_aside
 from grader.suite.comparators.base import Capture, Comparator
 from grader.suite.comparators.ladder import explain_kind, explain_shape, family_of, kind_of
 from grader.values import (
@@ -23,21 +24,29 @@ from grader.values import (
     Tensor,
     as_array,
     as_numbers,
+    decode_shared,
+    encode_shared,
     first_opaque,
     fresh,
     is_definite,
     printable,
 )
 
+CHECK_SECONDS = 60
+
 
 class Check(Comparator):
     """Right if `function(result, *arguments)` returns True. False, or a text that says why, makes it wrong.
 
-    If the function has a parameter `expected`, that is given the reference's result.
+    If the function has a parameter `expected`, that is given the reference's result. `check=` makes one.
+
+        compare=parts(root=Check(lambda x, f: abs(f(x)) < 1e-8 or "f(x) is not 0."), steps=exact())
     """
 
     kind: Literal["check"] = "check"
     function: Any
+    time_limit: float = Field(default=CHECK_SECONDS, gt=0)
+    """Seconds for one result."""
     arguments: list[Any] = []  # noqa: RUF012
     keywords: dict[str, Any] = {}  # noqa: RUF012
 
@@ -45,7 +54,11 @@ class Check(Comparator):
         super().__init__(function=function, **fields)  # type: ignore[call-arg]
 
     def stored(self, capture: Capture) -> Comparator:
-        return self if isinstance(self.function, Code) else Check(capture(self.function))
+        return (
+            self
+            if isinstance(self.function, Code)
+            else self.model_copy(update={"function": capture(self.function)})
+        )
 
     def given(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Self:
         return self.model_copy(update={"arguments": arguments, "keywords": keywords})
@@ -62,6 +75,11 @@ class Check(Comparator):
     def _objection(self, got: Plain, expected: Plain) -> Message | None:
         if misfit := _misfit(got, expected):
             return misfit
+        if isinstance(self.function, Code):
+            return run_aside(self.time_limit, Check._verdict, self, got, expected)
+        return self._verdict(got, expected)
+
+    def _verdict(self, got: Plain, expected: Plain) -> Message | None:
         function, keywords = fresh(self.function), fresh(self.keywords)
         if "expected" in inspect.signature(function).parameters:
             keywords["expected"] = fresh(expected)
@@ -149,6 +167,16 @@ def _in_form_of(got: Plain, expected: Plain) -> Plain:
     return tuple(array.tolist()) if isinstance(expected, tuple) and array.ndim else array.tolist()
 
 
+def _call_own(code: Code, settings: dict[str, Any], method: str, arguments: tuple[Plain, ...]) -> Any:
+    return getattr(_loaded(encode_shared(code))(**fresh(settings)), method)(*arguments)
+
+
+@cache
+def _loaded(encoded: bytes) -> Any:
+    """Making a comparator's class takes longer than most comparisons."""
+    return decode_shared(encoded).load()
+
+
 class OwnComparator(Comparator):
     """A course's subclass of `Comparator`, as a suite holds it."""
 
@@ -174,15 +202,19 @@ class OwnComparator(Comparator):
     def given(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Self:
         return self._around(self._own.given(arguments, keywords))
 
+    def _ask(self, method: str, *arguments: Plain) -> Any:
+        """For the methods that get a student's result."""
+        return run_aside(CHECK_SECONDS, _call_own, self.code, self.settings, method, arguments)
+
     def matches(self, got: Plain, expected: Plain) -> bool:
-        return bool(self._own.matches(got, expected))
+        return bool(self._ask("matches", got, expected))
 
     def explain(self, got: Plain, expected: Plain) -> Message:
-        said: Message | str = self._own.explain(got, expected)
+        said: Message | str = self._ask("explain", got, expected)
         return Message(id=printable(said, 500)) if isinstance(said, str) else said
 
     def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
-        return bool(self._own.resembles(got, mistaken, expected))
+        return bool(self._ask("resembles", got, mistaken, expected))
 
     def right_result(self, expected: Plain) -> Plain:
         return self._own.right_result(expected)

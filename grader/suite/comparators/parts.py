@@ -98,7 +98,12 @@ class Parts(Comparator):
 
 
 def parts(**named: Comparator) -> Parts:
-    """For a result with several parts, such as `parts(slope=Close(), count=exact())`."""
+    """For a tuple or a dict whose parts are judged apart. `.worth(...)` gives each its share of the points.
+
+    compare=parts(loss=Close(), gradient=Close(rtol=1e-5)).worth(loss=1, gradient=3)
+    """
+    if any(part.runs() > 1 for part in named.values()):
+        raise CourseError("SameDistribution() judges the whole result, so it cannot stand for a part.")
     return Parts(named=named)
 
 
