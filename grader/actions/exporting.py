@@ -30,6 +30,8 @@ def unfinished(book: Gradebook, table: Standings) -> str | None:
             f"Students whose hand-in is stored and not yet graded: {waiting}. "
             "If that grading was stopped, start it again with the same download."
         )
+    if waiting := sum("unmarked" in row.flags for row in table.rows):
+        return f"Students who have no score until a written answer is marked: {waiting}."
     return None
 
 

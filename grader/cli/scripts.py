@@ -27,6 +27,7 @@ def _work_in(kit: Path) -> list[str]:
     from grader.intake import tree
     from grader.intake.assigned import choose_notebooks
     from grader.intake.choice import choose
+    from grader.intake.gathering import gather
     from grader.intake.limits import Refused
     from grader.intake.modules import Files
     from grader.intake.parcel import list_files
@@ -41,7 +42,8 @@ def _work_in(kit: Path) -> list[str]:
             files = Files(list_files([tree.from_path(kit)], stack, [], wanted.given), wanted)
             entry, _ = choose(files)
             imported = list(files.imported_by(entry).values())
-            if entry.problem or all(module.is_blank for module in (entry, *imported)):
+            written = gather(files, [entry, *imported])
+            if entry.problem or not (written.has_work or any(not m.is_blank for m in (entry, *imported))):
                 raise Refused(
                     entry.problem or message("No function is written yet. Have you saved your work?")
                 )
@@ -54,7 +56,7 @@ def _work_in(kit: Path) -> list[str]:
             paths = [entry.path, *(m.path for m in imported), *files.data_named_by(entry, imported).values()]
     except Refused as refusal:
         raise GraderError(current_translator()(refusal.cause)) from None
-    return [str(kit / path) for path in paths if path in files.entries]
+    return [str(kit / path) for path in dict.fromkeys(paths + written.paths) if path in files.entries]
 
 
 @click.group(cls=Scripts, context_settings={"help_option_names": ["-h", "--help"]})

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         Option,
         Table,
         Test,
+        Written,
     )
     from grader.course.drawing import require
     from grader.course.probes import changed_argument, printed_by
@@ -73,6 +74,7 @@ __all__ = [
     "TimeBudget",
     "Unchanged",
     "UpToSign",
+    "Written",
     "changed_argument",
     "eigenpairs",
     "exact",

@@ -25,6 +25,7 @@ from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
 from grader.course.upstream import Upstream
 from grader.suite import Case, StoredExercise, StoredMistake, Suite
+from grader.suite.stored import StoredWritten
 from grader.values import Plain
 
 PRACTICE_SEED = 1
@@ -38,7 +39,7 @@ _course_code = threading.RLock()
 def build_practice(assignment: Assignment, version: str, libraries: Sequence[str]) -> Suite:
     """The open cases: examples, the lesson's computations, and practice cases from a public seed."""
     exercises = []
-    for exercise in assignment.exercises:
+    for exercise in assignment.automatic:
         with running(assignment, exercise):
             if isinstance(exercise, Answer) or exercise.is_fixed:
                 exercises.append(build_fixed(assignment, exercise, libraries, with_hidden=False))
@@ -47,6 +48,7 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
     suite = Suite(
         assignment=assignment.name,
         version=version,
+        written=_written(assignment, with_rubrics=False),
         libraries=list(libraries),
         exercises=exercises,
         workspace=workspace_of(assignment).open_part(),
@@ -58,7 +60,7 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
     """The practice suite with hidden cases from `seed`, and with the answers to fixed questions."""
     exercises = []
-    for exercise, stored in zip(assignment.exercises, practice.exercises, strict=True):
+    for exercise, stored in zip(assignment.automatic, practice.exercises, strict=True):
         with running(assignment, exercise):
             if isinstance(exercise, Answer) or exercise.is_fixed:
                 exercises.append(build_fixed(assignment, exercise, practice.libraries, with_hidden=True))
@@ -66,15 +68,34 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
                 reference = Reference(assignment, exercise, practice.libraries)
                 exercises.append(_with_draws(assignment, reference, stored, "hidden", seed))
     workspace = workspace_of(assignment) if assignment.notebooks else practice.workspace
-    return _with_needs(
-        practice.model_copy(update={"exercises": exercises, "workspace": workspace}), assignment
-    )
+    whole = {
+        "exercises": exercises,
+        "workspace": workspace,
+        "written": _written(assignment, with_rubrics=True),
+    }
+    return _with_needs(practice.model_copy(update=whole), assignment)
+
+
+def _written(assignment: Assignment, with_rubrics: bool) -> list[StoredWritten]:
+    """A rubric tells the answer, so no kit holds one."""
+    names = [exercise.name for exercise in assignment.exercises]
+    return [
+        StoredWritten(
+            slot=slot,
+            position=names.index(one.name),
+            points=one.points,
+            kind=one.kind,
+            task=inspect.cleandoc(one.task),
+            rubric=dict(one.rubric) if with_rubrics else {},
+        )
+        for one, slot in zip(assignment.written, assignment.slots, strict=True)
+    ]
 
 
 def _with_needs(suite: Suite, assignment: Assignment) -> Suite:
     """A library that the cases are made of must be there, or its absence would look like the student's error."""
     needed: set[str] = set()
-    for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
+    for exercise, stored in zip(assignment.automatic, suite.exercises, strict=True):
         needed |= modules_needed(stored)
         if absent := {module.partition(".")[0] for module in needed} - set(suite.libraries):
             raise assignment.error(

@@ -2,11 +2,12 @@
 
 import inspect
 import keyword
+import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from grader.suite.comparators import Close, Comparator, SameDistribution
 from grader.suite.rules import AnyRule, Rule, Unchanged
 from grader.suite.workspace import NotebookPlan
 from grader.values import Probe
+from grader.written import Slot
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -291,6 +293,45 @@ def _refuse(name: str, problems: Mapping[str, object]) -> None:
             raise CourseError(f"{_declaring_file()}: exercise {name}: {problem}.")
 
 
+@dataclass(frozen=True)
+class Written:
+    """A question that a person marks: a text with mathematics, some code, or a figure."""
+
+    name: str
+    points: float
+    task: str
+    rubric: Mapping[str, float] = field(default_factory=dict)
+    """What earns points, or with a negative number loses them. Students see it only with their marks."""
+    kind: Literal["text", "code", "figure"] = "text"
+    """What the starter has a place for. Any answer may hold all three."""
+    slot: Slot | None = None
+    """Set where the question is read from the instructor's notebook."""
+
+    builds_on = ()
+
+    def __post_init__(self) -> None:
+        is_rubric = isinstance(self.rubric, Mapping) and all(
+            isinstance(text, str) and text.strip() and _is_number(points)
+            for text, points in self.rubric.items()
+        )
+        reach = sum(points for points in self.rubric.values() if points > 0) if is_rubric else 0
+        problems = {
+            "its name must be a Python name": not str(self.name).isidentifier()
+            or keyword.iskeyword(self.name),
+            "points must be a positive number": not (_is_number(self.points) and self.points > 0),
+            'rubric takes the points of each item, such as {"names the units": 2}': not is_rubric,
+            f"its rubric gives at most {reach:g} of its {self.points} points": (
+                _is_number(self.points) and 0 < reach < self.points - 1e-9
+            ),
+            'kind must be "text", "code" or "figure"': self.kind not in ("text", "code", "figure"),
+        }
+        _refuse(self.name, problems)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, (int, float)) and math.isfinite(value)
+
+
 def namespace_of(solution: Function) -> dict[str, Any]:
     """The top-level names of the module that defines a function or a class."""
     return vars(sys.modules[solution.__module__]) if inspect.isclass(solution) else solution.__globals__
@@ -309,7 +350,7 @@ class Assignment:
     name: str
     """Also the name of the module that students hand in."""
     title: str
-    exercises: Sequence[Exercise | Answer]
+    exercises: Sequence[Exercise | Answer | Written]
     introduction: str = ""
     supplied: Sequence[Function] = ()
     """Self-contained functions whose source the starter holds. They are not marked."""
@@ -357,7 +398,21 @@ class Assignment:
                 raise self.error(exercise, f"builds_on names {min(unknown)}, which is no earlier exercise")
             earlier.add(exercise.name)
 
-    def error(self, exercise: Exercise | Answer, problem: str) -> CourseError:
+    @property
+    def automatic(self) -> list[Exercise | Answer]:
+        """The exercises that the judge marks."""
+        return [one for one in self.exercises if not isinstance(one, Written)]
+
+    @property
+    def written(self) -> list[Written]:
+        return [one for one in self.exercises if isinstance(one, Written)]
+
+    @property
+    def slots(self) -> list[Slot]:
+        """Where a hand-in has each written answer."""
+        return [(one.slot or Slot(name="")).model_copy(update={"name": one.name}) for one in self.written]
+
+    def error(self, exercise: Exercise | Answer | Written, problem: str) -> CourseError:
         return CourseError(f"{self.file}: exercise {exercise.name}: {problem}.")
 
     def upstream(self, exercise: Exercise) -> list[Exercise]:

@@ -19,6 +19,7 @@ from grader.errors import CourseError, GraderError
 from grader.files import built_in_root, write_whole
 from grader.model import Model
 from grader.suite import Suite
+from grader.written import Slot
 
 if TYPE_CHECKING:
     from grader.course.declarations import Assignment, Course
@@ -36,6 +37,8 @@ class Outline(Model):
     """The exercises' names, by assignment."""
     supplied: dict[str, list[str]] = {}  # noqa: RUF012
     """The names of the functions that each assignment's starter comes with."""
+    written: dict[str, list[Slot]] = {}  # noqa: RUF012
+    """Where a hand-in has its answers to those of the exercises that a person marks."""
     answers: dict[str, dict[str, bool]] = {}  # noqa: RUF012
     """Each assignment's questions with no inputs, and whether a variable of its name holds the answer."""
     modules: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
@@ -142,6 +145,7 @@ class SourceCourse(CourseHandle):
             version=digest(sources),
             exercises={a.name: [exercise.name for exercise in a.exercises] for a in course.assignments},
             supplied={a.name: [function.__name__ for function in a.supplied] for a in course.assignments},
+            written={a.name: a.slots for a in course.assignments},
             answers={
                 a.name: {
                     one.name: not (one.probe or one.tests) for one in a.exercises if isinstance(one, Answer)

@@ -33,7 +33,7 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
         # The work may be in the file that cannot be read, so the starter beside it earns no zero.
         if broken:
             return broken[0], []
-        if fitting := [m for m in modules if m.is_named] or [m for m in modules if m.defined]:
+        if fitting := [m for m in modules if m.is_named] or [m for m in modules if m.defined or m.answers]:
             # Work by assignments or under misspelt names goes before an untouched starter.
             return next((m for m in (*fitting, *modules) if not m.is_blank), fitting[0]), []
         raise Refused(_nothing_fits(files))

@@ -9,6 +9,7 @@ from pydantic import Field
 from grader.identity import Identity
 from grader.messages import Message
 from grader.model import Model
+from grader.written import EMPTY
 
 
 class Source(Model):
@@ -17,6 +18,8 @@ class Source(Model):
     entry: str
     """The module to grade, at the top level of `files`, under the name the student gave it."""
     files: dict[str, bytes]
+    answers: dict[str, bytes] = {}  # noqa: RUF012
+    """For each written question that was looked for, as `grader.written.packed` makes it."""
 
     @property
     def code(self) -> dict[str, bytes]:
@@ -29,6 +32,9 @@ class Source(Model):
         hashed = hashlib.sha256(self.entry.encode())
         for name, content in sorted(self.files.items()):
             hashed.update(b"\0%b\0%d\0%b" % (name.encode(), len(content), content))
+        for name, answer in sorted(self.answers.items()):
+            if answer != EMPTY:
+                hashed.update(b"\1%b\0%d\0%b" % (name.encode(), len(answer), answer))
         return hashed.hexdigest()
 
 

@@ -169,7 +169,10 @@ def _authors(found: Class, wanted: Wanted, at_most: int) -> list[Parcel]:
         with suppress(Refused), ExitStack() as stack:
             files = Files(list_files(parcel.entries, stack, []), wanted)
             modules = (files.module(path) for path in files.entries if names.is_code(path))
-            return any(m.defined and not m.is_tooling and not m.is_for_another_assignment for m in modules)
+            return any(
+                (m.defined or m.answers) and not m.is_tooling and not m.is_for_another_assignment
+                for m in modules
+            )
         return False
 
     def is_someones(parcel: Parcel) -> bool:
@@ -253,7 +256,7 @@ def _shared_modules(entries: list[Node], wanted: Wanted) -> dict[Node, Message]:
             found[entry] = NO_STUDENT
         elif (
             module.text.strip()
-            and not module.defined
+            and not (module.defined or module.answers)
             and not scan.bound_names(module.text) & wanted.functions
         ):
             idle.append(entry)

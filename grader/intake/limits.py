@@ -13,6 +13,10 @@ CODE_BYTES = 10 * MB
 """All the Python that is read, with notebooks counted without their outputs."""
 DATA_BYTES = 5 * MB
 """All the data files that come along."""
+ANSWER_TEXT_BYTES = MB // 10
+ANSWER_IMAGE_BYTES = 10 * MB
+ANSWER_PARTS = 200
+"""Of one written answer: its cells, outputs and figures."""
 ORIGINAL_BYTES = 50 * MB
 """What the gradebook keeps of the files as they came."""
 ARCHIVE_BYTES = 250 * MB

@@ -3,17 +3,18 @@
 import difflib
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from grader.intake import limits, names, notebook, scan
+from grader.intake import answers, cells, limits, names, notebook, scan
 from grader.intake.decoding import as_utf_8, decode
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
 from grader.intake.tree import Node
 from grader.messages import Message, message
+from grader.written import Part
 
 _TOO_MUCH_CODE = message("There is too much code here. Hand in only your own work.")
 
@@ -31,6 +32,8 @@ class Module:
     written: dict[str, str] = field(default_factory=dict)
     is_joined: bool = False
     """It was written by `joining`, and only imports the student's modules."""
+    answers: dict[str, list[Part]] = field(default_factory=dict)
+    """The written answers that it has."""
 
     @classmethod
     def read(cls, path: str, entry: Node, wanted: Wanted) -> "Module":
@@ -43,12 +46,28 @@ class Module:
             text, note = decode(entry.name, content)
             if _is_notebook(entry.name, text):
                 made = notebook.convert(entry.name, text, wanted)
-                return cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
+                module = cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
+                return module._with_answers(cells.notebook_cells, text)
             plain = notebook.without_magics(text)
             content = as_utf_8(plain) if note or plain != text else content
-            return cls(path, wanted, content, plain + scan.exported_cells(plain), note=note)
+            module = cls(path, wanted, content, plain + scan.exported_cells(plain), note=note)
+            return module._with_answers(cells.exported_cells, text.replace("\r\n", "\n"))
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
+
+    def _with_answers(self, cells_of: Callable[[str], list[cells.Cell]], text: str) -> "Module":
+        if slots := self.wanted.written:
+            own = [slot for slot in slots if slot.notebook.casefold() == names.original(self.name).casefold()]
+            read = cells_of(text)
+            code = (
+                "\n".join(cell.source for cell in read if cell.is_code) if scan.is_cells(self.text) else text
+            )
+            self.answers = {
+                slot.name: parts
+                for slot in slots
+                if not slot.notebook and (parts := answers.in_code(code, slot.name))
+            } | answers.in_cells(read, own or slots, self.wanted)
+        return self
 
     @property
     def name(self) -> str:
@@ -96,14 +115,17 @@ class Module:
         """Whether nothing was added to a starter, or to an empty file."""
         if self.is_joined:
             return True
-        return not self.work and scan.is_blank(self.text, self.wanted.functions, self.wanted.supplied)
+        wanted, text = self.wanted, self.text
+        for slot in wanted.written:
+            text = re.sub(rf"(?m)^{slot.name}[ \t]*+=", "", text)  # The starter's place for a text.
+        return not (self.work or self.answers) and scan.is_blank(text, wanted.functions, wanted.supplied)
 
     @property
     def is_for_another_assignment(self) -> bool:
         """Whether it has others' exercises, and no sign of one that only this assignment has."""
         wanted = self.wanted
         own = wanted.functions - wanted.elsewhere
-        if self.work.keys() & own:
+        if self.work.keys() & own or self.answers:
             return False
         foreign = scan.definitions(self.text, wanted.elsewhere - wanted.functions - wanted.supplied)
         if len(foreign) <= len(self.work):
@@ -129,7 +151,7 @@ class Module:
 def holds_work(file: Node, wanted: Wanted) -> bool:
     """Whether a file that is not named as code has an exercise in it all the same."""
     may_be_code = file.opener and not names.is_data(file.name)
-    return bool(may_be_code and Module.read(file.name, file, wanted).work)
+    return bool(may_be_code and ((module := Module.read(file.name, file, wanted)).work or module.answers))
 
 
 def _is_notebook(name: str, text: str) -> bool:

@@ -4,11 +4,12 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from grader.intake.tree import Node
 from grader.lms.canvas import COPY_SUFFIX
+from grader.written import Slot
 
 _CODE = re.compile(r"\.(?:py|ipynb)(?:\.(?:txt|py|ipynb|json))?$", re.IGNORECASE)
 _OTHER_WORK = re.compile(r"\.(?:zip|pdf|docx?|odt|rtf|pages|rar|7z|tgz|tar(?:\.\w{2,3})?|pyc|r|m)$", re.I)
@@ -38,12 +39,18 @@ class Wanted:
     """If the assignment has several: each one's import name, with its exercises."""
     given: frozenset[str] = frozenset()
     """The paths of the course's own files in the kit. Grading has them, so they are no part of a hand-in."""
+    written: tuple[Slot, ...] = field(default=(), kw_only=True)
+    """The questions that a person marks. They are not among `functions`."""
     variables: frozenset[str] = frozenset()
     """The exercises that are answered by assigning to their name."""
     has_unnamed_work: bool = False
     """Some exercise is answered under no name of its own, so any module may hold work."""
     notebooks: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """If it is the instructor's own notebooks: each one's file name, with the labels of its cells."""
+
+    @property
+    def exercises(self) -> frozenset[str]:
+        return self.functions.union(slot.name for slot in self.written)
 
 
 def is_junk(entry: Node) -> bool:

@@ -9,6 +9,7 @@ from grader.identity import Identity
 from grader.intake import limits, names
 from grader.intake.assigned import choose_notebooks
 from grader.intake.choice import choose
+from grader.intake.gathering import gather
 from grader.intake.handin import HandIn, Source, Unused
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
@@ -65,9 +66,9 @@ class Parcel:
         entry, notes = choose(files)
         if entry.problem:
             raise Refused(entry.problem)
-        if not entry.text.strip():
+        if not entry.text.strip() and not gather(files, [entry]).has_work:
             raise Refused(message("{file} is empty.", file=entry.name))
-        if self.may_be_partial and not (entry.is_named or entry.defined or entry.is_joined):
+        if self.may_be_partial and not (entry.is_named or entry.defined or entry.answers or entry.is_joined):
             raise Refused(
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
@@ -81,20 +82,22 @@ class Parcel:
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
             raise Refused(ANOTHER_ASSIGNMENT)
-        if not allow_blank and entry.is_blank and all(module.is_blank for module in imported.values()):
+        written = gather(files, [entry, *imported.values()])
+        is_blank = entry.is_blank and all(module.is_blank for module in imported.values())
+        if is_blank and not (allow_blank or written.has_work):
             raise Refused(no_work(next(iter(imported.values())) if entry.is_joined else entry))
         data = files.data_named_by(entry, imported.values())
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
         content[name] = entry.content
         _check_paths(content.keys())
-        used = {entry.path, *data.values(), *(module.path for module in imported.values())}
+        used = {entry.path, *written.paths, *data.values(), *(module.path for module in imported.values())}
         for path, file in files.entries.items():
             if path not in used:
                 problem = files.module(path).problem if names.is_code(path) else file.fault
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
         notes += [module.note for module in (entry, *imported.values()) if module.note]
-        return Source(entry=name, files=content), notes
+        return Source(entry=name, files=content, answers=written.answers), notes + written.notes
 
 
 def no_work(module: Module) -> Message:

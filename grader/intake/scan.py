@@ -112,6 +112,16 @@ def definitions(text: str, names: Collection[str], variables: Collection[str] = 
     return found
 
 
+def sources_of(text: str, name: str) -> list[str]:
+    """Each top-level function or class of this name, as it was written."""
+    masked = _STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), text)
+    ends = [match.end() for match in _STATEMENT.finditer(masked)]
+    statements = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    found = (one for one in statements if (match := _DEFINITION.match(one)) and match[1] == name)
+    # A comment in the margin below it is about what comes next.
+    return [re.split(r"\n\n++#", one)[0] for one in found]
+
+
 def bound_names(text: str) -> set[str]:
     """What a `def` or `class` names, a top-level line assigns, or `from … import` brings, without stubs.
 

@@ -14,6 +14,7 @@ from grader.marking.result import Mark, Result, total
 from grader.marking.weights import Weights
 from grader.messages import Translator, message
 from grader.model import Model
+from grader.reports.terminal import still_to_mark
 from grader.sandbox.judge.oversight import Budget, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.limits import MIB
@@ -43,7 +44,8 @@ def grade(root: Path, settings: Settings, budget: Budget) -> Result:
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
     wanted = Wanted(
         whole.assignment,
-        frozenset(whole.points),
+        frozenset(one.name for one in whole.exercises),
+        written=tuple(one.slot for one in whole.written),
         modules=tuple((name, tuple(own)) for name, own in whole.workspace.modules.items()),
         variables=frozenset(one.name for one in whole.exercises if not one.needs_definition),
         notebooks=tuple((plan.name, tuple(plan.labels)) for plan in whole.workspace.notebooks),
@@ -85,6 +87,9 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
     marks = [mark for mark in result.marks if mark.name in settings.points]
     tests = []
     for number, mark in enumerate(marks, 1):
+        if mark.status == "unmarked":  # With no score and no status, Gradescope shows it as a remark.
+            tests.append({key: value for key, value in test(number, mark).items() if key != "status"})
+            continue
         graded = test(number, mark) | {
             "score": score(mark),
             "max_score": round(settings.points[mark.name], 9),
@@ -95,6 +100,8 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
             graded["visibility"] = "after_due_date"
         tests.append(graded)
     notes = list(map(translate, result.notes))
+    if waiting := [settings.points[mark.name] for mark in marks if mark.status == "unmarked"]:
+        notes.append(translate(still_to_mark(total(waiting))))
     if result.status == "unreadable":
         notes.append(translate(message("Nothing could be graded. Put this right and hand in again.")))
     if result.output:

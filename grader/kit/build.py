@@ -68,6 +68,7 @@ def kit_files(
         files={name: [*data, *([SELF_CHECK_FILE] if declared.notebooks else [])]},
         notebooks={name: course.outline.notebooks.get(name, {})},
         answers={name: course.outline.answers.get(name, {})},
+        written={name: [one.slot for one in suite.written]},
         supplied={name: course.outline.supplied.get(name, [])},
     )
     grading = GradingMachine(

@@ -29,6 +29,7 @@ CARRIED = (
     "grader.sandbox",
     "grader.suite",
     "grader.values",
+    "grader.written",
 )
 """Modules, and packages with all that they hold."""
 

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grader.course.capturing import Capturer
-from grader.course.declarations import Answer, Assignment, Exercise, Function
+from grader.course.declarations import Answer, Assignment, Exercise, Function, Written
 from grader.errors import CourseError
 from grader.marking.result import total
 from grader.marking.wording import show_call, show_result
 from grader.messages import Translator, message
 from grader.suite import StoredExercise, Suite
 from grader.values import Thrown
+from grader.written import ANSWER_MARKER, END_MARKER
 
 WIDTH = 96
 LONGEST_EXAMPLE = 240
@@ -25,7 +26,7 @@ LONGEST_EXAMPLE = 240
 class Starter:
     def __init__(self, assignment: Assignment, suite: Suite, translate: Translator) -> None:
         self._assignment, self._translate = assignment, translate
-        self._exercises = list(zip(assignment.exercises, suite.exercises, strict=True))
+        self._stored = {stored.name: stored for stored in suite.exercises}
         self._title = translate.gettext(assignment.title)
         self._introduction = self._text(assignment.introduction)
         self._points = total(suite.points.values())
@@ -34,17 +35,23 @@ class Starter:
     def module(self) -> str:
         advice = self._translate(message("Check your work with: {command}", command="python check.py"))
         docstring = _docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
-        stubs = [self._stub(exercise, stored) for exercise, stored in self._exercises]
+        stubs = list(map(self._stub, self._assignment.exercises))
         return "\n\n\n".join([f"{docstring}\n\n{self._preamble()}", *stubs]) + "\n"
 
     def notebook(self) -> str:
         cells = [("markdown", f"# {self._title}\n\n{self._introduction}"), ("code", self._preamble())]
-        for exercise, stored in self._exercises:
-            cells += [("markdown", self._section(exercise, stored)), ("code", self._stub(exercise, stored))]
+        closing = ""
+        for exercise in self._assignment.exercises:
+            section = closing + self._section(exercise)
+            if isinstance(exercise, Written):
+                cells += self._answer_cells(exercise, section)
+            else:
+                cells += [("markdown", section), ("code", self._stub(exercise))]
+            closing = f"{END_MARKER}\n\n" if isinstance(exercise, Written) else ""
         advice = message("Save the notebook, and then run the next cell to check your work.")
         # The kernel's own Python has the requirements; the first one on the PATH may not.
         check = """import sys\n\nget_ipython().system(f'"{sys.executable}" check.py')"""
-        cells += [("markdown", self._translate(advice)), ("code", check)]
+        cells += [("markdown", closing + self._translate(advice)), ("code", check)]
         unrun: dict[str, object] = {"execution_count": None, "outputs": []}
         notebook = {
             "cells": [
@@ -86,15 +93,42 @@ class Starter:
             self._introduction,
             "\n".join(f"{number}. {self._translate(step)}" for number, step in enumerate(steps, 1)),
             "\n".join(map(self._translate, remarks)),
-            *(self._section(exercise, stored) for exercise, stored in self._exercises),
+            *map(self._section, self._assignment.exercises),
         ]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def _text(self, declared: str) -> str:
         return inspect.cleandoc(self._translate.gettext(declared))
 
-    def _section(self, exercise: Exercise | Answer, stored: StoredExercise) -> str:
-        points = self._translate(message("Points: {points}", points=float(stored.points)))
+    def _answer_cells(self, question: Written, section: str) -> list[tuple[str, str]]:
+        """Both cells have the marker, so that the answer is found if either is moved or overwritten."""
+        marker = ANSWER_MARKER.format(name=question.name)
+        advice = self._translate(message("Answer in the next cell, and add more cells below it if you like."))
+        place = (
+            ("markdown", f"{marker}\n\n...")
+            if question.kind == "text"
+            else ("code", f"# answer: {question.name}\n...")
+        )
+        return [("markdown", f"{section}\n\n*{advice}*\n\n{marker}"), place]
+
+    def _answer_stub(self, question: Written) -> str:
+        task = self._text(question.task) or question.name
+        if question.kind == "text":
+            advice = message("Write your answer between the quotes. Markdown and $mathematics$ work there.")
+            return f'{_comment(task)}\n{_comment(self._translate(advice))}\n{question.name} = r"""\n...\n"""'
+        if question.kind == "figure":
+            saving = message(
+                "Save the figure as {file} beside this file, and hand in both.", file=f"{question.name}.png"
+            )
+            task += f"\n\n{self._translate(saving)}"
+        return f"def {question.name}():\n{_docstring(task, '    ')}\n    raise NotImplementedError"
+
+    def _section(self, exercise: Exercise | Answer | Written) -> str:
+        points = self._translate(message("Points: {points}", points=float(exercise.points)))
+        if isinstance(exercise, Written):
+            points += " " + self._translate(message("(marked by hand)"))
+            return "\n\n".join(filter(None, [f"## `{exercise.name}`", self._text(exercise.task), points]))
+        stored = self._stored[exercise.name]
         is_function = isinstance(exercise, Exercise) and not inspect.isclass(exercise.reference)
         heading = (
             _signature(exercise, stored) if isinstance(exercise, Exercise) and is_function else exercise.name
@@ -114,11 +148,12 @@ class Starter:
         stated = " ".join(self._translate(rule.statement()) for rule in rules)
         return "\n\n".join(filter(None, [self._text(exercise.task), listed, stated]))
 
-    def _stub(self, exercise: Exercise | Answer, stored: StoredExercise) -> str:
-        task = self._task(exercise) or exercise.name
+    def _stub(self, exercise: Exercise | Answer | Written) -> str:
+        if isinstance(exercise, Written):
+            return self._answer_stub(exercise)
+        task, stored = self._task(exercise) or exercise.name, self._stored[exercise.name]
         if isinstance(exercise, Answer):
-            lines = (line for text in task.splitlines() for line in textwrap.wrap(text, WIDTH - 2) or [""])
-            comment = "\n".join(f"# {line}".rstrip() for line in lines)
+            comment = _comment(task)
             return comment if exercise.probe or exercise.tests else f"{comment}\n{exercise.name} = ..."
         docstring = _docstring(task, "    ")
         if inspect.isclass(exercise.reference):
@@ -215,6 +250,11 @@ def _examples(stored: StoredExercise) -> Iterator[str]:
             # Long values are shown by their size, as in <array 20×5>.
             if len(text) <= LONGEST_EXAMPLE and "<" not in text:
                 yield f"```\n{text}\n```"
+
+
+def _comment(text: str) -> str:
+    lines = (line for one in text.splitlines() for line in textwrap.wrap(one, WIDTH - 2) or [""])
+    return "\n".join(f"# {line}".rstrip() for line in lines)
 
 
 def _docstring(text: str, indent: str) -> str:

@@ -10,6 +10,7 @@ from grader.course.loader import CourseHandle
 from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.marking import wording
+from grader.marking.by_hand import with_written
 from grader.marking.conditions import present_conditions
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
@@ -32,7 +33,11 @@ from grader.values import printable
 
 def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     """What intake looks for."""
-    exercises = course.outline.exercises
+    written = course.outline.written
+    exercises = {
+        other: set(names) - {slot.name for slot in written.get(other, ())}
+        for other, names in course.outline.exercises.items()
+    }
     elsewhere = frozenset(name for other in exercises if other != assignment for name in exercises[other])
     supplied = frozenset(course.outline.supplied.get(assignment, ()))
     modules = tuple((name, tuple(own)) for name, own in course.outline.modules.get(assignment, {}).items())
@@ -45,6 +50,7 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
         supplied,
         modules,
         given,
+        written=tuple(written.get(assignment, ())),
         variables=frozenset(name for name, is_variable in answers.items() if is_variable),
         has_unnamed_work=not all(answers.values()),
         notebooks=tuple((n, tuple(own)) for n, own in course.outline.notebooks.get(assignment, {}).items()),
@@ -108,7 +114,8 @@ class Judge:
             return _result(self.suite, "unreadable", *filter(None, [hand_in.problem]), *hand_in.notes)
         level = self.sandbox.level
         try:
-            return self._mark(hand_in.source, hand_in.notes, level, oversight)
+            result = self._mark(hand_in.source, hand_in.notes, level, oversight)
+            return with_written(result, self.suite, hand_in.source)
         except Exception as error:
             return not_graded(self.suite, error)
 

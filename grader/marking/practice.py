@@ -29,8 +29,8 @@ class Practice:
         names = [course.require(assignment)] if assignment else list(course.outline.exercises)
         candidates = [wanted_for(course, name) for name in names]
         self._wanted = candidates[0] if len(candidates) == 1 else guess_assignment(path, candidates)
-        self._path, self._shown = path, set(exercises) or self._wanted.functions
-        if unknown := self._shown - self._wanted.functions:
+        self._path, self._shown = path, set(exercises) or self._wanted.exercises
+        if unknown := self._shown - self._wanted.exercises:
             known = ", ".join(course.outline.exercises[self._wanted.module])
             raise GraderError(
                 f"There is no exercise {min(unknown)!r} in {self._wanted.module}. It has: {known}."

@@ -8,7 +8,8 @@ from grader.marking.conditions import Conditions
 from grader.messages import Message, Translator
 from grader.model import Model
 
-Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing"]
+Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing", "unmarked"]
+"""Of `unmarked` nothing is known yet: its `score` only keeps it out of sums, and is never shown."""
 ResultStatus = Literal["graded", "unreadable", "grader_error"]
 Credit = Literal["full", "edge", "mistake", "ruled", "parts", "none"]
 
@@ -62,6 +63,8 @@ class Mark(Model):
     """Of the first edit of a repair that passes every case."""
     repair: str | None = None
     """That repair, as a unified diff. Instructors only."""
+    written: str | None = None
+    """The digest of a written answer."""
     before_hidden: "Mark | None" = None
     """The mark that the open cases alone would give, where it differs."""
 
@@ -83,7 +86,21 @@ class Result(Model):
 
     @property
     def score(self) -> float | None:
+        """Of the marks that are made. It is no total while one is unmarked."""
         return total(mark.score for mark in self.marks) if self.status == "graded" else None
+
+    @property
+    def automatic_marks(self) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.written]
+
+    @property
+    def unmarked_points(self) -> float:
+        return total(mark.max_score for mark in self.marks if mark.status == "unmarked")
+
+    @property
+    def marked_points(self) -> float:
+        """What `score` is out of."""
+        return total([self.max_score, -self.unmarked_points])
 
     def as_json(self, student: str, translate: Translator, *, for_instructor: bool = False) -> dict[str, Any]:
         """The documented `--json` record. Unless it is `for_instructor`, the student may see all of it."""
@@ -92,12 +109,15 @@ class Result(Model):
             "student": student,
             "assignment": self.assignment,
             "status": self.status,
-            "score": self.score,
+            "score": None if self.unmarked_points else self.score,
+            "score_so_far": self.score,
+            "unmarked_points": self.unmarked_points,
             "max_score": self.max_score,
             "notes": [translate(note) for note in self.notes],
             "exercises": [
                 {
                     **mark.model_dump(include=shown),
+                    **({"score": None} if mark.status == "unmarked" else {}),
                     "feedback": "\n".join(map(translate, mark.feedback)),
                 }
                 for mark in self.marks

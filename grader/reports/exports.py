@@ -49,6 +49,8 @@ def record(table: Standings, standing: Standing) -> dict[str, Any]:
         "attempts": len(standing.attempts),
         "group": attempt.group if attempt else None,
         "flags": standing.flags,
+        "score_so_far": _rounded(standing.score_so_far),
+        "unmarked_points": _rounded(sum(standing.unmarked.values())),
         "conditions": grade.conditions.model_dump() if grade and grade.conditions else None,
         "exercises": {name: _rounded(standing.scores.get(name)) for name in table.points},
     }

@@ -10,7 +10,7 @@ from grader.gradebook.scoring.standing import WHOLE, Standing, Standings
 from grader.gradebook.storage.tables import chunks
 from grader.marking.result import Mark, Result, total
 from grader.messages import Message, Translator, message
-from grader.reports.terminal import has_all_points
+from grader.reports.terminal import has_all_points, still_to_mark
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Feedback:
     """When it was handed in, and why the score is not the sum of the marks."""
     notes: Sequence[Message] = ()
     output: str = ""
+    so_far: float | None = None
+    """The score without the answers that are not marked yet."""
 
 
 def all_feedback(book: Gradebook, table: Standings, rows: Sequence[Standing]) -> Iterator[Feedback]:
@@ -55,11 +57,19 @@ def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing
     if not alike:
         overrides.pop(WHOLE, None)
         owner = next((member for member in members if member.held_back), first)
+        waiting = {
+            name for member in members for name, mark in member.marks.items() if mark.status == "unmarked"
+        }
+        unmarked = {
+            name: points for name, points in table.points.items() if name in waiting - overrides.keys()
+        }
         scores = {
             exercise: score if exercise in overrides else _automatic(table, owner, exercise)
             for exercise, score in owner.scores.items()
+            if exercise not in unmarked
         }
-        score = total(scores.values()) if scores else None
+        score = total(scores.values()) if scores and not unmarked else None
+        shared.unmarked = unmarked
         shared = replace(
             shared, scores=scores, score=score, deadline=None, late_by=None, penalty_percent=0, flags=[]
         )
@@ -82,6 +92,7 @@ def _feedback(table: Standings, standing: Standing, result: Result | None) -> Fe
         standing.score,
         table.max_score,
         facts=[*facts(table, standing)],
+        so_far=standing.score_so_far,
     )
     if result is None:
         note = message("Not graded yet.") if standing.attempt else message("Nothing has been handed in.")
@@ -130,6 +141,9 @@ def facts(table: Standings, standing: Standing) -> Iterator[Message]:
         )
     if WHOLE in standing.overrides:
         yield message("Your instructor has set the final score.")
+    if standing.unmarked and standing.score is None:
+        yield message("Your points so far: {points}.", points=round(standing.score_so_far or 0.0, 2))
+        yield still_to_mark(total(standing.unmarked.values()))
     if standing.held_back:
         yield message(
             "This score is provisional. It comes from the open cases, and hidden cases may lower it."
@@ -145,8 +159,10 @@ def as_text(page: Feedback, translate: Translator) -> str:
     score = translate(message("No score")) if page.score is None else out_of(page.score, page.max_score)
     lines = [f"{page.assignment}: {score}", *map(translate, [*page.facts, *page.notes]), ""]
     for mark in page.marks:
-        lines.append(
-            f"{'✓' if has_all_points(mark) else '✗'} {mark.name}: {out_of(mark.score, mark.max_score)}"
-        )
+        if mark.status == "unmarked":
+            lines.append(f"… {mark.name}: " + translate(message("Not marked yet")))
+        else:
+            sign = "✓" if has_all_points(mark) else "✗"
+            lines.append(f"{sign} {mark.name}: {out_of(mark.score, mark.max_score)}")
         lines += [f"    {translate(line)}" for line in mark.feedback]
     return "\n".join(lines).strip()

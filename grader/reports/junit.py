@@ -19,7 +19,7 @@ class JunitCase(NamedTuple):
 
     group: str
     name: str
-    problem: Literal["failure", "error"] | None
+    problem: Literal["failure", "error", "skipped"] | None
     text: str
 
 
@@ -30,6 +30,9 @@ def junit_cases(student: str, result: Result, translate: Translator) -> list[Jun
         return [JunitCase(group, result.status, "error", "\n".join(notes))]
     cases = []
     for mark in result.marks:
+        if mark.status == "unmarked":
+            cases.append(JunitCase(group, mark.name, "skipped", "\n".join(map(translate, mark.feedback))))
+            continue
         failed = mark.status != "passed"
         points = translate.out_of(mark.score, mark.max_score)
         lines = [*map(translate, mark.feedback), *(notes if failed else ()), points]
@@ -51,6 +54,8 @@ def write_junit(file: Path, cases: Iterable[JunitCase]) -> None:
         elif text:
             SubElement(element, "system-out").text = text
     for element in (root, *suites.values()):
+        if skipped := sum(1 for _ in element.iter("skipped")):
+            element.set("skipped", str(skipped))
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             element.set(attribute, str(sum(1 for _ in element.iter(tag))))
     indent(root)

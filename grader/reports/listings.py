@@ -45,10 +45,12 @@ def remarks(standing: Standing, routine: bool = True) -> str:
     said = [] if standing.status == "graded" else [standing.status.replace("_", " ")]
     if routine and standing.attempt and standing.attempt.group:
         said.append(f"with {standing.attempt.group}")
-    for flag in (flag for flag in standing.flags if routine or flag not in ROUTINE_FLAGS):
+    for flag in (flag for flag in standing.flags if routine or flag not in ROUTINE_FLAGS - {"unmarked"}):
         if flag == "late" and standing.late_by:
             penalty = f", −{standing.penalty_percent:g}%" if standing.penalty_percent else ""
             said.append(f"late by {duration(standing.late_by)}{penalty}")
+        elif flag == "unmarked":
+            said.append(f"not marked yet: {', '.join(standing.unmarked)}")
         else:
             said.append(FLAG_TEXT[flag])
     return "; ".join(said)

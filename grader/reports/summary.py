@@ -9,17 +9,18 @@ from typing import Literal, NamedTuple
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.records import RawMark
 from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
+from grader.marking.by_hand import verdict
 from grader.marking.result import Figure, Mark
 from grader.messages import Message
 from grader.reports.feedback import with_results
 from grader.reports.groups import with_examples, worth_listing
 
-Outcome = Literal["passed", "partly", "failed", "missing"]
+Outcome = Literal["passed", "partly", "failed", "missing", "unmarked"]
 
 
 def outcome(mark: RawMark) -> Outcome:
-    if mark.status in ("passed", "missing"):
-        return "passed" if mark.status == "passed" else "missing"
+    if mark.status == "passed" or mark.status == "missing" or mark.status == "unmarked":
+        return mark.status
     return "failed" if mark.credit == "none" else "partly"
 
 
@@ -77,8 +78,25 @@ class Summary:
         return [one for one in self.table.rows if not one.attempt]
 
     def outcomes(self, standing: Standing) -> Iterator[tuple[str, Outcome]]:
-        marks = standing.marks
-        return ((name, outcome(marks[name])) for name in self.table.points if name in marks)
+        return (
+            (name, _outcome_in(self.table, standing, name))
+            for name in self.table.points
+            if name in standing.marks
+        )
+
+    @property
+    def unmarked(self) -> int:
+        """How many students have no score until a written answer is marked."""
+        return sum("unmarked" in one.flags for one in self.graded)
+
+
+def _outcome_in(table: Standings, standing: Standing, name: str) -> Outcome:
+    """An override settles a written answer too."""
+    mark = standing.marks[name]
+    if mark.written and name in standing.scores:
+        status, credit = verdict(standing.scores[name], table.points[name], mark.written)
+        mark = mark._replace(status=status, credit=credit)
+    return outcome(mark)
 
 
 def summarize(book: Gradebook, assignment: str) -> Summary:
@@ -92,14 +110,14 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
         for name, mark in one.marks.items():
             if name not in rates:
                 continue
-            rates[name].outcomes[outcome(mark)] += 1
+            rates[name].outcomes[_outcome_in(table, one, name)] += 1
             if mark.mistake:
                 finding = mistakes.setdefault((name, mark.mistake), Finding(name, mark.mistake))
                 finding.students.append(one)
                 to_read[finding.students[0].student.id] = finding.students[0]
                 if (ruling := one.rulings.get(name)) and not finding.feedback:
                     finding.feedback = (Message(id=ruling.advice or ruling.name),)
-            elif mark.status not in ("passed", "missing") and not mark.behaviors:
+            elif mark.status not in ("passed", "missing") and not (mark.behaviors or mark.written):
                 to_read[one.student.id] = one
 
     causes: dict[int, Message] = {}
@@ -107,7 +125,7 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
     for one, result in with_results(book, [one for one in table.rows if one.student.id in to_read]):
         if result and result.status != "graded" and result.notes:
             causes[one.student.id] = result.notes[0]
-        for full in result.marks if result else ():
+        for full in result.automatic_marks if result else ():
             if full.name not in rates or full.status in ("passed", "missing"):
                 continue
             if full.name in one.rulings or (full.behaviors and not full.mistake):
@@ -145,7 +163,7 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
         attention=[
             (one, causes.get(one.student.id))
             for one in table.rows
-            if (one.attempt and one.score is None) or {*one.flags} - ROUTINE_FLAGS
+            if (one.attempt and one.score_so_far is None) or {*one.flags} - ROUTINE_FLAGS
         ],
         names=table.names,
     )

@@ -23,7 +23,7 @@ def render_result(
     if result.notes:
         lines += [""] if lines else []
         lines += [click.style(_wrap(translate(note), "! "), fg="yellow") for note in result.notes]
-    if result.output and result.score != result.max_score:
+    if result.output and result.score != result.marked_points:
         shown = result.output.splitlines()[:10]
         lines += [
             "",
@@ -34,8 +34,13 @@ def render_result(
         label = label or (
             message("Practice score (the real grading adds hidden cases)") if practice else message("Score")
         )
-        lines += ["", total_line(label, result.score, result.max_score, translate)]
+        lines += ["", total_line(label, result.score, result.marked_points, translate)]
+        lines += [translate(still_to_mark(result.unmarked_points))] if result.unmarked_points else []
     return "\n".join(lines)
+
+
+def still_to_mark(points: float) -> Message:
+    return message("Points that are still to be marked by hand: {points}.", points=round(float(points), 2))
 
 
 def total_line(label: Message, score: float, most: float, translate: Translator) -> str:
@@ -45,11 +50,14 @@ def total_line(label: Message, score: float, most: float, translate: Translator)
 def mark_lines(mark: Mark, translate: Translator) -> list[str]:
     sign, color = ("✓", "green") if has_all_points(mark) else ("✗", "red")
     heading = _with_points(f"{sign} {mark.name}", mark.score, mark.max_score, translate)
+    if mark.status == "unmarked":
+        heading, color = _with_points(f"… {mark.name}", None, mark.max_score, translate), "cyan"
     return [click.style(heading, fg=color), *(_wrap(translate(line), "  ") for line in mark.feedback)]
 
 
-def _with_points(label: str, score: float, most: float, translate: Translator) -> str:
-    points = translate.out_of(round(score, 2), round(most, 2))
+def _with_points(label: str, score: float | None, most: float, translate: Translator) -> str:
+    earned = "?" if score is None else translate.number(round(score, 2))
+    points = f"{earned} / {translate.number(round(most, 2))}"
     return f"{label} {points:>{max(WIDTH - len(label) - 1, 0)}}"
 
 

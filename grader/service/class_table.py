@@ -52,7 +52,8 @@ def across(tables: Sequence[Standings], choice: Choice) -> Listing:
 def _across(student: Student, own: Mapping[str, Standing], begun: set[str]) -> Row:
     scores = {f"of.{name}": one.score for name, one in own.items() if one.score is not None}
     shown = {name: states(one) for name, one in own.items() if name in begun}
-    values = scores | {"total": sum(scores.values())} if scores else {}
+    has_total = scores and not any("unmarked" in one.flags for one in own.values())
+    values = scores | ({"total": sum(scores.values())} if has_total else {})
     return Row(student, {state for some in shown.values() for state in some}, values, shown)
 
 

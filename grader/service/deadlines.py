@@ -64,13 +64,13 @@ def late_warning(table: Standings, at: datetime, has_waiting: bool) -> LateWarni
         return None
     is_settled = "chosen_attempt" in own.flags or WHOLE in own.overrides
     replaces = policy.attempt == "latest" and not is_settled
-    if replaces and own.score is not None:
+    if replaces and own.score_so_far is not None:
         said = message(
             "The deadline has passed. A hand-in now loses {percent}%, so it can get at most {most}, "
             "and it replaces your score of {score}.",
             percent=percent,
             most=round(table.max_score * (100 - percent) / 100, 2),
-            score=round(float(own.score), 2),
+            score=round(float(own.score_so_far), 2),
         )
         return LateWarning(said, percent > own.penalty_percent)
     if replaces and has_waiting:

@@ -38,7 +38,7 @@ class Me(Model):
 class ExerciseFeedback(Model):
     name: str
     status: Status
-    score: float
+    score: Annotated[float | None, Field(description="Null while it is unmarked.")]
     max_score: float
     mistake: str | None
     place: Place | None
@@ -53,6 +53,8 @@ class Feedback(Model):
     status: ResultStatus
     score: float | None
     max_score: float
+    score_so_far: float | None
+    unmarked_points: float
     notes: list[str]
     exercises: list[ExerciseFeedback]
     output: str

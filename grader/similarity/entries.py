@@ -31,7 +31,9 @@ def entries(book: Gradebook, assignment: str) -> list[Compared]:
             entry.students.append(one.student)
             entry.name = " & ".join(names[student.id] for student in entry.students)
             entry.teams.update((a.hand_in_id for a in one.attempts), [one.group] if one.group else [])
-            if one.attempt.grade and any(m.status == "wrong" and not m.mistake for m in one.marks.values()):
+            if one.attempt.grade and any(
+                m.status == "wrong" and not (m.mistake or m.written) for m in one.marks.values()
+            ):
                 by_result[one.attempt.grade.result_id].append(entry)
     for some in chunks(list(by_result), 100):
         for result_id, result in book.results(some).items():

@@ -16,6 +16,7 @@ from grader.suite.rules import AnyRule, Rule, Subject
 from grader.suite.upgrades import FORMAT, upgraded
 from grader.suite.workspace import Workspace
 from grader.values import Opaque, Plain, Probe, Thrown, count, decode_shared, encode_shared
+from grader.written import Slot
 
 Origin = Literal["example", "lesson", "practice", "hidden"]
 
@@ -145,6 +146,22 @@ class StoredExercise(Model):
         return self.model_copy(update={"compare": self.compare.scaled(factor), "cases": cases})
 
 
+class StoredWritten(Model):
+    """A question that a person marks."""
+
+    slot: Slot
+    position: int
+    """Among all the assignment's exercises."""
+    points: float
+    kind: Literal["text", "code", "figure"]
+    task: str
+    rubric: dict[str, float]
+
+    @property
+    def name(self) -> str:
+        return self.slot.name
+
+
 def fields_of(value: Any) -> Plain:
     """A model as dicts and lists. Unlike `model_dump`, it leaves plain values as they are."""
     if isinstance(value, Model):
@@ -159,13 +176,19 @@ class Suite(Model):
     version: str
     libraries: list[str]
     exercises: list[StoredExercise]
+    """Those that the judge marks."""
+    written: list[StoredWritten] = []  # noqa: RUF012
     workspace: Workspace = Workspace()
     line_hints: bool = True
     """Whether a wrong function is searched for the line to look at."""
 
     @property
     def points(self) -> dict[str, float]:
-        return {exercise.name: exercise.points for exercise in self.exercises}
+        """Of every exercise, in the course's order."""
+        points = [(exercise.name, exercise.points) for exercise in self.exercises]
+        for one in self.written:
+            points.insert(one.position, (one.name, one.points))
+        return dict(points)
 
     def to_bytes(self) -> bytes:
         return encode_shared([FORMAT, fields_of(self)])

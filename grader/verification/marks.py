@@ -74,7 +74,7 @@ def _answers(results: list[Plain]) -> Answers:
 
 def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
     strengths = []
-    for exercise, stored in zip(assignment.exercises, suite.exercises, strict=True):
+    for exercise, stored in zip(assignment.automatic, suite.exercises, strict=True):
         if isinstance(exercise, Answer):
             continue  # It has no reference, and building has put its answer to its comparator.
         with running(assignment, exercise):
@@ -164,7 +164,7 @@ def _differences(result: Result, outcome: Outcome) -> Iterator[str]:
         yield f"It has {len(result.notes)} notes, not {outcome.notes}. {' '.join(map(str, result.notes))}"
     for name in sorted(set(outcome.loses) - {mark.name for mark in result.marks}):
         yield f"There is no exercise {name}."
-    for mark in result.marks:
+    for mark in result.automatic_marks:
         share = round(mark.score / mark.max_score, 6)
         loss = (
             None if mark.status == "passed" else Loss(status=mark.status, mistake=mark.mistake, share=share)

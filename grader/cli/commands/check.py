@@ -69,14 +69,15 @@ def command(
 
                 write_junit(junit, junit_cases(student, result, translate))
             if as_json:
-                click.echo(json.dumps({**result.as_json(student, translate), "practice": True}))
+                automatic = {"score": result.score, "max_score": result.marked_points, "practice": True}
+                click.echo(json.dumps(result.as_json(student, translate) | automatic))
             else:
                 if watch:
                     click.clear()
                 click.echo(render_result(result, translate, practice=True))
             if result.fault:
                 click.echo(result.fault, err=True)
-    raise SystemExit(0 if result.score == result.max_score else 1)
+    raise SystemExit(0 if result.score == result.marked_points else 1)
 
 
 def _packaged(folder: Path) -> list[Path]:

@@ -40,6 +40,7 @@ def command(assignment: str, output: Path | None, megabytes: int, minutes: float
     from grader.cli.records import open_gradebook, write_output
     from grader.kit.gradescope import autograder_files
     from grader.kit.parts import zipped
+    from grader.suite import Suite
 
     course, language = current_course(), current_translator().language
     assignment = course.require(assignment)
@@ -49,10 +50,15 @@ def command(assignment: str, output: Path | None, megabytes: int, minutes: float
     with open_gradebook(db, create=True) as book:
         pinned, policy = offer(book, course, assignment), book.policy(assignment)
     write_output(output, zipped(autograder_files(course, pinned, policy, language, megabytes, minutes)), db)
-    points = sum(policy.points_for(pinned.points).values())
+    counted = policy.points_for(pinned.points)
+    by_hand = [one.name for one in Suite.from_bytes(pinned.blob).written if one.name in counted]
+    points = sum(worth for name, worth in counted.items() if name not in by_hand)
     click.echo(
         f"Wrote {output}, with the hidden cases of {book.label}. On Gradescope, give it {points:g} points."
     )
+    if by_hand:
+        listed = ", ".join(f"{name} ({counted[name]:g})" for name in by_hand)
+        click.echo(f"That leaves out what is marked by hand. Enable manual grading there, and add: {listed}.")
     if pinned.version != course.outline.version:
         click.echo(
             f"The course has changed. The zip marks by version {pinned.version}, as the gradebook does "

@@ -207,7 +207,7 @@ def _rendered(feedback: Any, recorded: Any, server: Server) -> str:
         return [{"id": line} for line in text]
 
     marks = [
-        {**one, "credit": "none", "feedback": lines(one["feedback"].splitlines())}
+        {**one, "score": one["score"] or 0, "credit": "none", "feedback": lines(one["feedback"].splitlines())}
         for one in feedback["exercises"]
     ]
     kept = {name: feedback[name] for name in ("assignment", "status", "max_score", "output")}
@@ -216,7 +216,7 @@ def _rendered(feedback: Any, recorded: Any, server: Server) -> str:
     if recorded["score"] is None:
         return render_result(result, translate)
     label = message("Provisional score") if recorded["held_back"] else message("Score")
-    if round(recorded["score"] - feedback["score"], 6):
+    if feedback["score"] is None or round(recorded["score"] - feedback["score"], 6):
         shown = [render_result(result, translate, label=message("Exercises"))]
         shown.append(total_line(label, recorded["score"], most, translate))
     else:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grader.gradebook.people.directory import Directory
-from grader.gradebook.scoring.standing import Standings
+from grader.gradebook.scoring.standing import Standing, Standings
 
 
 class Move(NamedTuple):
@@ -41,6 +41,8 @@ def moves(
         if new and new.overrides == was.overrides != {} and new.raw_score != was.raw_score:
             change = f"from {_shown(was.raw_score)} to {_shown(new.raw_score)}"
             remark = f"the override stands; the raw mark goes {change}"
+        if new and None in (was.score, score) and (was.unmarked or new.unmarked):
+            remark = remark or _while_unmarked(was, new)
         if score != was.score or remark:
             found.append((was.student.id, was.score, score, remark))
     moved = _named(before, found)
@@ -49,6 +51,14 @@ def moves(
             after, [(n, None, r.score, "") for n, r in now.items() if n not in seen and r.score is not None]
         )
     return moved
+
+
+def _while_unmarked(was: Standing, new: Standing) -> str:
+    if was.score is None and new.score is None and was.score_so_far != new.score_so_far:
+        return (
+            f"without what is unmarked, it goes from {_shown(was.score_so_far)} to {_shown(new.score_so_far)}"
+        )
+    return "a written answer is not marked yet" if was.score is not None else ""
 
 
 def _named(table: Standings | None, found: list[tuple[int, float | None, float | None, str]]) -> list[Move]:

@@ -20,6 +20,8 @@ class RawMark(NamedTuple):
     credit: Credit
     mistake: str | None
     behaviors: tuple[str, ...] = ()
+    written: str | None = None
+    """The digest of a written answer."""
 
 
 class Ruling(NamedTuple):
@@ -51,7 +53,7 @@ class Grade(NamedTuple):
 
     @property
     def has_lost_points(self) -> bool:
-        return any(mark.status != "passed" for mark in self.marks.values())
+        return any(mark.status != "passed" and not mark.written for mark in self.marks.values())
 
 
 class Arrival(NamedTuple):

@@ -76,7 +76,7 @@ def _standing(
 
     chosen = [one for one in order.attempts if one.hand_in_id == dossier.decisions.get(("attempt", ""))]
     options = (_scored(table, standing, one) for one in reversed(chosen or _candidates(standing, policy)))
-    standing = max(options, key=lambda one: -1 if one.score is None else one.score, default=standing)
+    standing = max(options, key=_at_best, default=standing)
     if whole := overrides.get(WHOLE):
         standing.score, standing.penalty_percent = _rescaled(whole, table.max_score), 0
 
@@ -129,15 +129,27 @@ def _scored(table: Standings, unscored: Standing, attempt: Attempt) -> Standing:
         standing.late_by = lateness(time, standing.deadline)
         standing.penalty_percent = policy.late.percent_for(standing.late_by)
     if attempt.status == "graded":
-        standing.scores = {
-            name: _rescaled(standing.overrides[name], points)
-            if name in standing.overrides
-            else policy.earned(mark.credit, mark.score, mark.max_score, points)
-            for name, points in table.points.items()
-            if (mark := attempt.marks.get(name))
-        }
-        standing.score = round(total(standing.scores.values()) * (100 - standing.penalty_percent) / 100, 9)
+        standing.scores, standing.unmarked, marks = {}, {}, attempt.marks
+        for name, points in table.points.items():
+            if not (mark := marks.get(name)):
+                continue
+            if name in standing.overrides:
+                standing.scores[name] = _rescaled(standing.overrides[name], points)
+            elif mark.status == "unmarked" and points:
+                standing.unmarked[name] = points
+            else:
+                standing.scores[name] = policy.earned(mark.credit, mark.score, mark.max_score, points)
+        standing.score = (
+            None if standing.unmarked else standing.after_penalty(total(standing.scores.values()))
+        )
     return standing
+
+
+def _at_best(standing: Standing) -> float:
+    """With full marks for what is unmarked, so that an attempt is marked for as long as it may be the best."""
+    if standing.unmarked:
+        return standing.after_penalty(total([*standing.scores.values(), *standing.unmarked.values()]))
+    return -1 if standing.score is None else standing.score
 
 
 def _rescaled(override: Override, points: float) -> float:
@@ -150,13 +162,16 @@ def _flags(standing: Standing, policy: Policy, is_extended: bool) -> set[Flag]:
     last = standing.attempts[-1] if standing.attempts and standing.attempts[-1] is not attempt else None
     is_timed = standing.late_by is not None
     raised: dict[Flag, object] = {
+        "unmarked": standing.unmarked and standing.score is None,
         "late": standing.late_by if is_timed else attempt and attempt.flagged_late and not is_extended,
         "time_unknown": attempt and standing.deadline and not is_timed,
         "extension": is_extended,
         "override": standing.overrides,
         "override_moved": not standing.held_back
         and any(one.automatic != standing.automatic_score(name) for name, one in standing.overrides.items()),
-        "earlier_score": attempt and standing.score is None and any(o.status == "graded" for o in others),
+        "earlier_score": attempt
+        and standing.score_so_far is None
+        and any(o.status == "graded" for o in others),
         "later_unusable": attempt and last and last.status == "unreadable",
         "attempt_without_grade": any(
             one.status == "waiting" or (one.status == "grader_error" and policy.attempt == "best")

@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.records import Grade, RawMark, Ruling
+from grader.marking.by_hand import verdict
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.messages import Message, message
 
 AttemptStatus = ResultStatus | Literal["waiting"]
 Flag = Literal[
+    "unmarked",
     "late",
     "time_unknown",
     "extension",
@@ -33,6 +35,7 @@ Flag = Literal[
     "not_on_roster",
 ]
 FLAG_TEXT: dict[Flag, str] = {
+    "unmarked": "a written answer is not marked yet",
     "late": "late",
     "time_unknown": "time unknown",
     "extension": "extension",
@@ -52,7 +55,7 @@ FLAG_TEXT: dict[Flag, str] = {
     "not_on_roster": "not on the roster",
 }
 ROUTINE_FLAGS: frozenset[Flag] = frozenset(
-    {"late", "extension", "override", "time_unknown", "chosen_attempt"}
+    {"unmarked", "late", "extension", "override", "time_unknown", "chosen_attempt"}
 )
 """The others call for a look."""
 
@@ -113,8 +116,10 @@ class Standing:
     """The one that counts."""
     scores: dict[str, float] = field(default_factory=dict)
     """For each exercise that counts, under the policy and overrides, before any late penalty."""
+    unmarked: dict[str, float] = field(default_factory=dict)
+    """The points of the written answers that wait for a person. They are not among `scores`."""
     score: float | None = None
-    """The final score. None is no grade, which is not a zero."""
+    """The final score. None is no grade, which is not a zero. There is none while an answer is unmarked."""
     late_by: timedelta | None = None
     penalty_percent: float = 0
     flags: list[Flag] = field(default_factory=list)
@@ -139,6 +144,16 @@ class Standing:
     def rulings(self) -> Mapping[str, Ruling]:
         """By exercise: those that hold for the attempt that counts."""
         return self.attempt.grade.rulings if self.attempt and self.attempt.grade else {}
+
+    @property
+    def score_so_far(self) -> float | None:
+        """Without what is unmarked."""
+        if self.score is not None or not self.unmarked:
+            return self.score
+        return self.after_penalty(total(self.scores.values()))
+
+    def after_penalty(self, points: float) -> float:
+        return round(points * (100 - self.penalty_percent) / 100, 9)
 
     @property
     def is_waiting(self) -> bool:
@@ -181,14 +196,17 @@ class Standings:
     def adjusted(self, standing: Standing, result: Result) -> Result:
         """The counting attempt's result with the policy's points. Its score is before any late penalty."""
         shown = ((mark.before_hidden if standing.held_back else None) or mark for mark in result.marks)
-        marks = tuple(
-            _told(mark, standing).model_copy(
-                update={"score": standing.scores[mark.name], "max_score": self.points[mark.name]}
-            )
-            for mark in shown
-            if mark.name in standing.scores
-        )
+        counted = {*standing.scores, *standing.unmarked}
+        marks = tuple(self._adjusted_mark(standing, mark) for mark in shown if mark.name in counted)
         return result.model_copy(update={"marks": marks, "max_score": self.max_score})
+
+    def _adjusted_mark(self, standing: Standing, mark: Mark) -> Mark:
+        score, most = standing.scores.get(mark.name, 0.0), self.points[mark.name]
+        changes: dict[str, object] = {"score": score, "max_score": most}
+        if mark.written and mark.name in standing.scores:
+            status, credit = verdict(score, most, mark.written)
+            changes |= {"status": status, "credit": credit, "feedback": ()}
+        return _told(mark, standing).model_copy(update=changes)
 
 
 def _told(mark: Mark, standing: Standing) -> Mark:

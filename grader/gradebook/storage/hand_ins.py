@@ -50,6 +50,7 @@ def keep(connection: Connection, assignment: str, batch: Sequence[HandIn]) -> li
     lists = [json.dumps(_digests(one.originals)).encode() if one.originals else None for one in batch]
     files = [content for one in batch for content in one.originals.values()]
     files += [content for one in new.values() if one.source for content in one.source.files.values()]
+    files += [answer for one in new.values() if one.source for answer in one.source.answers.values()]
     contents.keep(connection, [*files, *filter(None, lists)])
     if new:
         connection.execute(_ADD, [_row(assignment, print_, hand_in) for print_, hand_in in new.items()])
@@ -70,9 +71,10 @@ def _digests(files: dict[str, bytes]) -> dict[str, str]:
 
 def _row(assignment: str, print_: str, hand_in: HandIn) -> dict[str, Any]:
     apart: dict[str, Any] = dict.fromkeys(("submitted_at", "sequence", "originals", "fetched_at"), True)
-    detail = hand_in.model_dump(exclude={"source": {"files"}, **apart})
+    detail = hand_in.model_dump(exclude={"source": {"files", "answers"}, **apart})
     if hand_in.source:
         detail["source"]["files"] = _digests(hand_in.source.files)
+        detail["source"]["answers"] = _digests(hand_in.source.answers)
     row = {"assignment": assignment, "fingerprint": print_, "stored_at": now(), "detail": detail}
     return row | {"submitted_at": hand_in.submitted_at, "sequence": hand_in.sequence}
 
@@ -115,9 +117,10 @@ def load(connection: Connection, ids: Sequence[int]) -> list[HandIn]:
     query = select(hand_ins)
     rows = {r.id: r for some in chunks(ids) for r in connection.execute(query.where(hand_ins.c.id.in_(some)))}
     sources = [row.detail["source"] for row in rows.values() if row.detail["source"]]
-    files = contents.load(connection, {digest for source in sources for digest in source["files"].values()})
-    for source in sources:
-        source["files"] = {name: files[digest] for name, digest in source["files"].items()}
+    lists = [source[part] for source in sources for part in ("files", "answers") if part in source]
+    files = contents.load(connection, {digest for listed in lists for digest in listed.values()})
+    for listed in lists:
+        listed.update({name: files[digest] for name, digest in listed.items()})
     return [
         HandIn.model_validate({**row.detail, "submitted_at": row.submitted_at, "sequence": row.sequence})
         for row in map(rows.__getitem__, ids)

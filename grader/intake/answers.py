@@ -1,0 +1,116 @@
+"""Finds the written answers in one notebook or module."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from grader.intake import scan
+from grader.intake.cells import Cell
+from grader.intake.names import Wanted
+from grader.written import Part, Slot, cell_key
+
+_MARKER = re.compile(r"(?:<!--|^#)[ \t]*+answer:[ \t]*+(\w++)[ \t]*+(?:-->|$)", re.MULTILINE)
+_END = re.compile(r"<!--[ \t]*+(?:end of answer|END QUESTION|BEGIN QUESTION)[ \t]*+-->")
+_HEADING = re.compile(r"\s*+## `(\w++)")
+_PLACEHOLDER = re.compile(
+    r"^[ \t]*+(?:\.\.\.|YOUR ANSWER HERE|[_*]*+Type your answer here, replacing this text\.[_*]*+)[ \t]*+$",
+    re.MULTILINE,
+)
+_UNWRITTEN_CODE = re.compile(r"\s|\.\.\.|pass\b|raise NotImplementedError\b.*+|# YOUR CODE HERE")
+_STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^\n]*)"|'([^\n]*)')'''
+
+
+def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> dict[str, list[Part]]:
+    """An answer starts at its marker, its label or its prompt, wherever that is, and takes the cells added below."""
+    keys = [cell_key(cell.source) for cell in cells]
+    starts = _starts(cells, keys, slots)
+    found: dict[str, list[Part]] = {}
+    slot = None
+    for index, (cell, key) in enumerate(zip(cells, keys, strict=True)):
+        if slot and (end := _END.search(cell.source)) and key not in slot.others:
+            found[slot.name] += _parts(Cell(False, cell.source[: end.start()]), slot)
+        if index in starts:
+            slot, start = starts[index]
+            cell = cell._replace(source=_END.split(cell.source[start:])[0])
+            is_prompt = start and slot.prompt
+            found.setdefault(slot.name, []).extend(
+                _parts(cell._replace(shown=()) if is_prompt else cell, slot)
+            )
+        elif slot and _ends(slot, cell, key, wanted):
+            slot = None
+        elif slot:
+            found[slot.name] += _parts(cell, slot)
+    return {name: parts for name, parts in found.items() if parts}
+
+
+def _starts(cells: Sequence[Cell], keys: list[str], slots: Sequence[Slot]) -> dict[int, tuple[Slot, int]]:
+    """By index, the cells in which an answer starts or goes on, with the place in their text."""
+    starts = {}
+    by_name = {slot.name: slot for slot in slots}
+    labelled = {slot.label: slot for slot in slots if slot.label}
+    beginnings = [_beginning(cell.source) for cell in cells] if any(slot.prompt for slot in slots) else []
+    for slot in filter(lambda slot: slot.prompt, slots):
+        key, beginning = cell_key(slot.prompt), _beginning(slot.prompt)
+        alike = [
+            index
+            for index, own in enumerate(beginnings)
+            if keys[index] == key or (own.startswith(beginning) and keys[index] not in slot.others)
+        ]
+        for index in alike[slot.repeats :][:1]:
+            starts[index] = slot, _end_of_prompt(cells[index].source, keys[index], slot)
+    for index, cell in enumerate(cells):
+        if cell.label in labelled:
+            starts.setdefault(index, (labelled[cell.label], 0))
+        elif (marker := _MARKER.search(cell.source)) and marker[1] in by_name:
+            starts[index] = by_name[marker[1]], marker.end()
+    return starts
+
+
+def _beginning(source: str) -> str:
+    return "".join(source[:2000].split())[:80]
+
+
+def _end_of_prompt(source: str, key: str, slot: Slot) -> int:
+    """A student may answer in the question's own cell: below it, or else between its lines."""
+    if key == cell_key(slot.prompt):
+        return len(source)
+    return len(slot.prompt.rstrip()) if source.startswith(slot.prompt.rstrip()) else 0
+
+
+def _ends(slot: Slot, cell: Cell, key: str, wanted: Wanted) -> bool:
+    """Whether the cell belongs to something else that was handed out."""
+    if _END.search(cell.source) or cell.label:
+        return True
+    if slot.notebook:
+        return key in slot.others and key not in map(cell_key, slot.stubs)
+    if cell.is_code:
+        return "check.py" in cell.source or bool(
+            scan.definitions(cell.source, wanted.functions, wanted.variables)
+        )
+    return bool((heading := _HEADING.match(cell.source)) and heading[1] in wanted.exercises)
+
+
+def _parts(cell: Cell, slot: Slot) -> Iterator[Part]:
+    if cell.is_code:
+        text = cell.source if _UNWRITTEN_CODE.sub("", cell.source) else ""
+    else:
+        text = _PLACEHOLDER.sub("", cell.source)
+    if text.strip() and cell_key(cell.source) not in map(cell_key, slot.stubs):
+        yield Part("code" if cell.is_code else "markdown", _tidy(text))
+        yield from cell.shown
+    else:  # Code that was given may draw the student's own results.
+        yield from (part for part in cell.shown if part.kind == "image")
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
+
+
+def in_code(code: str, name: str) -> list[Part]:
+    """The last text that is assigned to `name`, as it was typed, or else the function of that name."""
+    for found in reversed(list(re.finditer(rf"(?ms)^{name}[ \t]*+=[ \t]*+{_STRING}", code))):
+        text = _PLACEHOLDER.sub("", next(filter(None, found.groups()), ""))
+        if text.strip():
+            return [Part("markdown", _tidy(textwrap.dedent(text)).lstrip())]
+    written = [source for source in scan.sources_of(code, name) if not scan.is_stub(source)]
+    return [Part("code", _tidy(source)) for source in written[-1:]]
