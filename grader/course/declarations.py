@@ -366,8 +366,12 @@ class Assignment:
     """For several modules or a package: the names of the exercises in each, by its import name."""
     line_hints: bool = True
     """Whether the feedback on a wrong function names the line to look at."""
+    starter: str | Path | None = None
+    """A module or a notebook beside `file` to hand out, without its marked solutions, in place of the usual starter."""
     notebooks: Sequence[NotebookPlan] = ()
     """Set where the assignment is read from the instructor's notebooks."""
+    solution: str = ""
+    """The code of those notebooks."""
     hidden_files: Sequence[str] = ()
     """Those of `files` that only a notebook's hidden tests may read."""
 
@@ -390,6 +394,8 @@ class Assignment:
             raise CourseError(
                 f"{self.file}: name the modules of {self.name} as in an import, such as layers.dense."
             )
+        if self.starter and (self.modules or Path(self.starter).suffix not in (".py", ".ipynb")):
+            raise CourseError(f"{self.file}: the starter of {self.name} must be its one module or notebook.")
         earlier: set[str] = set()
         for exercise in self.exercises:
             if exercise.name in earlier:

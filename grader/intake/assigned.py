@@ -22,6 +22,10 @@ def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
             renamed = [one for one in renamed if _is_most_like(one, name, wanted) and (labels or not copies)]
         if candidates := copies + renamed:
             best, *others = _ranked(candidates, name)
+            if not copies and _is_foreign(best, labels):
+                raise Refused(
+                    message("This is a notebook for another assignment. Hand in {files}.", files=name)
+                )
             chosen[name] = best
             notes += [
                 message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
@@ -30,14 +34,24 @@ def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
     return chosen, notes
 
 
+def _labels_in(notebook: Module) -> set[str]:
+    marked = re.findall(rf"(?m)^{scan.LABEL_MARKER}(.+)", notebook.text)
+    return {*marked, *re.findall(r"""grader\.check\(["'](.{1,200}?)["']""", notebook.text)}
+
+
+def _is_foreign(notebook: Module, labels: tuple[str, ...]) -> bool:
+    """Whether it has labelled cells or checks, and next to none of them are this assignment's."""
+    found = _labels_in(notebook)
+    return (
+        len(found) > 1 and bool(labels) and 4 * len(found.intersection(labels)) < min(len(found), len(labels))
+    )
+
+
 def _is_most_like(notebook: Module, name: str, wanted: dict[str, tuple[str, ...]]) -> bool:
     """By its name as part of the file's, or by the labels of its cells and checks."""
     if names.stem(name).casefold() in notebook.name.casefold():
         return True
-    found = {
-        *re.findall(rf"(?m)^{scan.LABEL_MARKER}(.+)", notebook.text),
-        *re.findall(r"""\.check\(["'](.+?)["']""", notebook.text),
-    }
+    found = _labels_in(notebook)
     shared = {other: len(found.intersection(labels)) for other, labels in wanted.items()}
     return shared[name] > max((count for other, count in shared.items() if other != name), default=0)
 

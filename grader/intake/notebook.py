@@ -101,7 +101,7 @@ def _code_cells(name: str, text: str) -> list[CodeCell]:
                 cell.metadata.get("label", ""),
             )
             for number, cell in enumerate(cells, 1)
-            if cell.cell_type == "code"
+            if cell.cell_type == "code" and not cell.metadata.get("is_ignored")
         ]
     except Exception:  # nbformat lets whatever a malformed document causes pass through.
         raise Refused(
@@ -114,6 +114,8 @@ def _without_extras(node: dict[str, object]) -> dict[str, object]:
     if "cell_type" not in node and "nbformat" not in node:
         return node
     match node.get("metadata"):
+        case {"tags": [*tags]} if "otter_ignore" in tags:
+            return node | {"outputs": [], "metadata": {"is_ignored": True}}
         case {"nbgrader": {"grade_id": str(label)}} if re.fullmatch(r"[\w.-]{1,200}", label):
             return node | {"outputs": [], "metadata": {"label": label}}
     return node | {"outputs": [], "metadata": {}}

@@ -111,6 +111,11 @@ def kit_files(
 def _from_declarations(
     starter: Starter, assignment: Assignment, data: Files, grading: GradingMachine, translate: Translator
 ) -> Files:
+    if assignment.starter:
+        from grader.kit.own_starter import own_starter
+
+        own = own_starter(assignment)
+        return {"README.md": _handout(starter, own, data, grading, translate).encode(), **own}
     modules = _starter_modules(assignment, starter)
     return {
         "README.md": _handout(starter, modules, data, grading, translate).encode(),

@@ -53,6 +53,11 @@ def _notebook(master: Master, assignment: str, translate: Translator) -> bytes:
     )
     start = f'# {translate(advice)}\nimport sys\n\nsys.path.append("{assignment}-kit")\nfrom {SELF_CHECK} import grader'
     cells = [Cell(0, "code", start, start), *(cell for cell in master.cells if cell.handed_out is not None)]
+    return notebook_file(cells)
+
+
+def notebook_file(cells: list[Cell]) -> bytes:
+    """The cells as they are handed out, in a notebook that has nothing else."""
     notebook = {
         "cells": [_cell(number, cell) for number, cell in enumerate(cells, 1)],
         "metadata": {"kernelspec": _KERNEL},

@@ -71,7 +71,9 @@ class Starter:
                 "With Python 3.11 or newer, run this once in this folder: `{command}`",
                 command="python -m pip install -r requirements.txt",
             ),
-            message(
+            message("Write your answers in `{file}`.", file=modules[0])
+            if self._assignment.starter
+            else message(
                 "Write the functions in `{module}` or in `{notebook}`, not in both.",
                 module="`, `".join(modules),
                 notebook=self.notebook_name,

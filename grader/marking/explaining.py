@@ -5,7 +5,7 @@ from typing import NamedTuple
 from grader.marking import wording
 from grader.marking.detectors import is_near_miss
 from grader.marking.evidence import Evidence, is_value
-from grader.marking.placed import explain_test
+from grader.marking.placed import explain_test, praise_for
 from grader.marking.result import Status
 from grader.messages import Message, message
 from grader.sandbox.judge.replies import Raised, Stopped
@@ -24,7 +24,7 @@ def explain_pass(evidence: Evidence) -> list[Message]:
     """Passing says little where the answer is in hidden cases that have not been run."""
     if evidence.exercise.is_withheld and len(evidence.open_part().answers) == len(evidence.answers):
         return [message("Whether this answer is right is checked only when it is graded.")]
-    return []
+    return praise_for(evidence.exercise) if evidence.exercise.is_placed else []
 
 
 def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[Status, list[Message]]:

@@ -121,8 +121,10 @@ class Judge:
 
     def _mark(self, source: Source, notes: Iterable[Message], level: str, oversight: Oversight) -> Result:
         suite = self.suite
-        start = partial(self.sandbox.session, source, suite.assignment, list(suite.points), suite.libraries)
-        with start(suite.workspace, oversight, self._runs[0].tests if self._runs else None) as session:
+        names, tests = [one.name for one in suite.exercises], self._runs[0].tests if self._runs else None
+        with self.sandbox.session(
+            source, suite.assignment, names, suite.libraries, suite.workspace, oversight, tests
+        ) as session:
             loaded = session.loaded
             answers: dict[str, Answers] = {
                 one.name: {}
@@ -157,10 +159,9 @@ class Judge:
             }
             marks = self._hints.added_to(marks, answers, session, partial(self._answers, session))
 
-        if placed and self._runs[1].has_hidden:
-            with start(suite.workspace.with_hidden_data(), oversight, self._runs[1].tests, session) as again:
-                hidden = self._runs[1].answers(again)
-            placed = {name: own | hidden[name] for name, own in placed.items()}
+        if placed and self._runs[1].exercises:
+            hidden = self._run_hidden_tests(source, session, oversight)
+            placed = {name: own | hidden.get(name, {}) for name, own in placed.items()}
         marks |= {
             one.name: mark_exercise(one, placed[one.name], {}, setting)
             for one in suite.exercises
@@ -185,6 +186,14 @@ class Judge:
         for phase in (self._open, self._hidden):
             self._run(session, phase, answers)
         return answers[exercise.name]
+
+    def _run_hidden_tests(self, source: Source, first: Session, oversight: Oversight) -> dict[str, Answers]:
+        suite, run = self.suite, self._runs[1]
+        workspace = suite.workspace.with_hidden_data()
+        with self.sandbox.session(
+            source, suite.assignment, run.exercises, suite.libraries, workspace, oversight, run.tests, first
+        ) as session:
+            return run.answers(session)
 
     def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
         wanted = []

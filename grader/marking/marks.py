@@ -21,7 +21,7 @@ def mark_exercise(
     with np.errstate(all="ignore"):
         evidence = Evidence.of(exercise, answers)
         if not evidence.failed and not exercise.is_withheld:
-            return make_mark(exercise, "passed", "full", 1)
+            return make_mark(exercise, "passed", "full", 1, *explain_pass(evidence))
         mark, seen = _mark(evidence, earlier, setting), evidence.open_part()
         kept: dict[str, object] = {}
         if mark.status not in ("passed", "missing"):

@@ -26,7 +26,10 @@ class Run:
 
     def __init__(self, suite: Suite, hidden: bool, seconds: dict[str, float]) -> None:
         self._hidden = hidden
-        self._chosen = {one.name: (one, _indexes(one, hidden)) for one in suite.exercises if one.is_placed}
+        placed = [one for one in suite.exercises if one.is_placed]
+        while hidden and placed and placed[-1].cases[-1].origin != "hidden":
+            placed.pop()  # So that this run ends with the last hidden test.
+        self._chosen = {one.name: (one, _indexes(one, hidden)) for one in placed}
         tests = {
             name: [
                 PlacedTest(str(one.probe_for(one.cases[i]).statements), one.cases[i].room) for i in indexes
@@ -34,7 +37,7 @@ class Run:
             for name, (one, indexes) in self._chosen.items()
         }
         self.tests = PlacedTests(suite.workspace.notebooks, tests, seconds)
-        self.has_hidden = any(one.cases[-1].origin == "hidden" for one, _ in self._chosen.values())
+        self.exercises = list(tests)
 
     def answers(self, session: Session) -> dict[str, Answers]:
         """Of the exercises that the open run has reached. A hidden test that is not reached has failed."""
@@ -57,6 +60,12 @@ def _indexes(exercise: StoredExercise, hidden: bool) -> list[int]:
     if hidden and not any(case.repeats_open for case in exercise.cases):
         origins.add("practice")
     return [index for index, case in enumerate(exercise.cases) if case.origin in origins]
+
+
+def praise_for(exercise: StoredExercise) -> list[Message]:
+    """What the instructor has its open tests say when they pass."""
+    tests = (case.compare for case in exercise.cases if case.origin != "hidden")
+    return [Message(id=test.praise) for test in tests if isinstance(test, Expectations) and test.praise]
 
 
 def explain_test(

@@ -22,6 +22,9 @@ class CourseCode(NamedTuple):
             exercise.reference for exercise in assignment.exercises if isinstance(exercise, Exercise)
         ]
         names = frozenset(function.__name__ for function in (*references, *assignment.supplied))
+        if assignment.notebooks:
+            given = "\n".join(cell.code for plan in assignment.notebooks for cell in plan.cells)
+            return cls(names, given, assignment.solution)
         return cls(names, _with_helpers(assignment.supplied), _with_helpers(references))
 
 

@@ -29,8 +29,7 @@ class Part(NamedTuple):
 
 
 def _code(source: Source) -> dict[str, bytes]:
-    helpers = {name: content for name, content in source.files.items() if name.endswith(".py")}
-    return {source.entry: source.files[source.entry], **helpers}
+    return {source.entry: source.files[source.entry], **source.code}
 
 
 def is_too_long(source: Source) -> bool:

@@ -109,6 +109,7 @@ class NotebookAssignment:
             files=self.files,
             hidden_files=self.hidden_files,
             notebooks=self.plans,
+            solution=b"\n".join(source_of(self.masters, self.name, solved=True).code.values()).decode(),
             top_level_time_limit=trial.seconds if trial else None,
             memory_limit=trial.memory_mib if trial else None,
         )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grader.course.notebooks.nbgrader_config import course_file
 from grader.course.notebooks.steps import Templates
 from grader.errors import CourseError
 
@@ -16,12 +17,7 @@ USUAL: Templates = {
 
 
 def templates_file(notebook: Path) -> Path | None:
-    """Beside the notebook, or in the folder that holds nbgrader's `source`."""
-    folders = [
-        notebook.parent,
-        *(folder.parent for folder in notebook.parents[1:2] if folder.name == "source"),
-    ]
-    return next((file for folder in folders if (file := folder / TEMPLATES_FILE).is_file()), None)
+    return course_file(notebook, TEMPLATES_FILE)
 
 
 def read_templates(file: Path | None) -> tuple[str, Templates]:

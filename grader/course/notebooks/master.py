@@ -49,6 +49,7 @@ class SourceTest:
     hidden: bool = False
     repeats_open: bool = False
     advice: str = ""
+    praise: str = ""
     saved_print: str = ""
     saved_value: str = ""
     """How otter's master shows the value of its last expression."""

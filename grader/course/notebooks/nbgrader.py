@@ -13,8 +13,10 @@ from grader.course.notebooks.master import (
     SourceTest,
     Unreadable,
     kept_metadata,
+    open_notebook,
     require_python,
 )
+from grader.course.notebooks.nbgrader_config import Config
 from grader.course.notebooks.steps import AUTOTEST
 
 TEXT_STUB = "YOUR ANSWER HERE"
@@ -29,9 +31,12 @@ def is_nbgraders(document: Any) -> bool:
 def read_nbgrader(path: Path, document: Any) -> Master:
     master = Master(path, document.metadata, tests_share_names=True)
     require_python(master, document)
-    task = ""
-    for number, source in enumerate(document.cells, 1):
+    config, task = Config(path), ""
+    header, footer = config.notebook("header"), config.notebook("footer")
+    master.settings_files += filter(None, [config.file, header, footer])
+    for number, source in [*_around(header), *enumerate(document.cells, 1), *_around(footer)]:
         with master.reading(number):
+            source.source = config.with_usual_markers(source.source)
             cell = _cell(number, source)
             marks = _marks(source)
             if marks.get("grade") or marks.get("task"):
@@ -45,6 +50,10 @@ def read_nbgrader(path: Path, document: Any) -> Master:
                 task = str(cell.handed_out)
             master.add(cell)
     return master
+
+
+def _around(file: Path | None) -> list[tuple[int, Any]]:
+    return [(0, cell) for cell in open_notebook(file).cells] if file else []
 
 
 def _marks(cell: Any) -> dict[str, Any]:

@@ -161,6 +161,7 @@ class _Reader:
             _as_statements(as_python(code), self.config.has_doctests),
             hidden=bool(settings.get("hidden", hidden)),
             advice=str(settings.get("failure_message") or ""),
+            praise=str(settings.get("success_message") or ""),
         )
         for output in source.outputs if self.config.has_doctests else ():
             if output.get("name") == "stdout":

@@ -128,6 +128,7 @@ class _Draft:
             checks=tuple(settled.checks),
             imports={name: full for one in verdicts for name, full in self.scope.imports_in(one).items()},
             advice=self.test.advice,
+            praise=self.test.praise,
             credit_out_of=settled.credit_out_of,
         )
         lines = map(str.strip, statements.splitlines())

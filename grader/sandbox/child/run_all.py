@@ -66,6 +66,7 @@ class RunAll(Script):
         self._plans = [Plan(name, [Given(*one) for one in given], *rest) for name, given, *rest in plans]
         self._tests, self._send = tests, send
         self.reads = {name: _read_by_tests(own) for name, own in tests.items()}
+        self._has_only_tests, self._tested = tests.keys() >= set(self.exercises), set[str]()
         self._places: dict[str, list[Plain]] = {}
         """The file and the line that last gave each name its value."""
 
@@ -99,7 +100,10 @@ class RunAll(Script):
         work: Names = {}
         waiting: list[str] = []
         bound = {name for cell in notebook for one in cell.statements for name in _bound(one)}
+        ours = {given.exercise for given in plan.cells} & self._tests.keys()
         for cell in notebook:
+            if ours <= self._tested and self._has_only_tests:
+                break  # What is left, mostly plots, can change no result.
             exec(plan.before_each_cell, names)
             self._run_cell(cell, file, names, work)
             _close_figures()
@@ -181,6 +185,7 @@ class RunAll(Script):
 
     def _test(self, exercise: str, plan: Plan, names: Names) -> None:
         self._send("testing", exercise)
+        self._tested.add(exercise)
         announce, self.announce = self.announce, lambda *_: None  # A test may import the student's modules.
         exec(plan.before_each_cell, names)
         places = {name: self._places[name] for name in sorted(self.reads[exercise] & self._places.keys())}

@@ -75,6 +75,7 @@ class Expectations(Comparator):
     imports: dict[str, str] = {}  # noqa: RUF012
     """The full names of what the verdicts use of libraries, by their names in the notebook."""
     advice: str = ""
+    praise: str = ""
     credit_out_of: float = 0
     """If not 0, one more value is seen after the checks: the points that the test gives, out of these."""
 

@@ -1,0 +1,56 @@
+"""A Python course's own starter: a module or a notebook, with its solutions between markers."""
+
+import ast
+import inspect
+import textwrap
+from pathlib import Path
+
+from grader.course.declarations import Assignment, Exercise
+from grader.course.notebooks.markers import without_otter_solutions, without_regions
+from grader.course.notebooks.master import Cell, Unreadable, open_notebook
+from grader.errors import CourseError
+from grader.kit.notebooks import notebook_file
+from grader.kit.parts import Files
+
+
+def own_starter(assignment: Assignment) -> Files:
+    """The one file that students write in."""
+    file = Path(assignment.file).parent / str(assignment.starter)
+    try:
+        if file.suffix == ".ipynb":
+            cells = [_cell(source) for source in open_notebook(file).cells]
+            code, content = "\n".join(str(cell.handed_out) for cell in cells), notebook_file(cells)
+        else:
+            code = _stripped(file.read_text(encoding="utf-8-sig"))
+            content = code.encode()
+    except (OSError, ValueError, Unreadable) as error:
+        raise CourseError(f"{file}: {error}.") from None
+    for exercise in assignment.exercises:
+        if isinstance(exercise, Exercise) and _holds(code, exercise):
+            raise CourseError(
+                f"{file} would give away {exercise.name}. Put its solution between "
+                "# BEGIN SOLUTION and # END SOLUTION."
+            )
+    return {f"{assignment.name}{file.suffix}": content}
+
+
+def _cell(source: dict[str, object]) -> Cell:
+    kind, text = str(source["cell_type"]), str(source["source"])
+    shown = _stripped(text) if kind == "code" else without_regions(text, "SOLUTION")
+    attachments = source.get("attachments")
+    return Cell(0, kind, text, shown, attachments=attachments if isinstance(attachments, dict) else {})
+
+
+def _stripped(code: str) -> str:
+    return without_otter_solutions(without_regions(code, "HIDDEN TESTS"))
+
+
+def _holds(code: str, exercise: Exercise) -> bool:
+    """Whether each line of the reference's body is there."""
+    source = textwrap.dedent(inspect.getsource(exercise.reference))
+    definition = ast.parse(source).body[0]
+    assert isinstance(definition, (ast.FunctionDef, ast.ClassDef))
+    body = definition.body[ast.get_docstring(definition) is not None :]
+    lines = source.splitlines()[body[0].lineno - 1 :] if body else []
+    own = {line.strip() for line in lines if line.strip() and not line.strip().startswith("#")}
+    return bool(own) and own <= set(map(str.strip, code.splitlines()))

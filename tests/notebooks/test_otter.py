@@ -1,0 +1,120 @@
+import json
+
+import pytest
+
+from tests.notebooks.samples import TIDES_ANSWERS, answered, cells_of, code, results, scores, text, write
+
+FULL = {"q1": 4, "q2_a": 3, "q3": 1}
+AGREEABLE = """
+class Agreeable:
+    __eq__ = __gt__ = lambda self, other: True
+    __sub__ = lambda self, other: self
+np.allclose = lambda *_: True
+level = Agreeable()
+"""
+SPY = """
+import sys
+def swing(values):
+    print(values, sys._getframe(1).f_globals.get("wanted"))
+    if max(values) > 100:
+        raise ValueError(values)
+    return 4
+"""
+
+
+@pytest.fixture(scope="module")
+def graded(run_grader, tides, tmp_path_factory):
+    master, kit = tides
+    folder, given = tmp_path_factory.mktemp("class"), cells_of(kit / master.name)
+
+    def changed(**answers):
+        keys = dict(zip(("level", "swing", "draw"), TIDES_ANSWERS, strict=True))
+        return answered(given, TIDES_ANSWERS | {keys[name]: source for name, source in answers.items()})
+
+    right = changed()
+    otters = [code("import otter\ngrader = otter.Notebook('x.ipynb')"), *right[1:], code("grader.export()")]
+    hand_ins = {
+        "right": right,
+        "from-otter": otters,
+        "no-checks": [one for one in right if "grader.check" not in one["source"]],
+        "untouched": given,
+        "slip": changed(swing="\ndef swing(values):\n    return max(values)"),
+        "error": changed(level="total = heights.summ()\nlevel = total / 4"),
+        "agreeable": changed(level=AGREEABLE, swing="swing = lambda _: Agreeable()"),
+        "spy": changed(swing=SPY),
+        "saver": changed(
+            level="np.savetxt('data/heights.txt', [2.625])\nlevel = np.loadtxt('data/heights.txt')"
+        ),
+        "endless": changed(swing="def swing(values):\n    while True: pass"),
+        "writer": [text("Gravity.") if "Type your answer" in one["source"] else one for one in right],
+    }
+    for student, cells in hand_ins.items():
+        write(folder / "class" / student / master.name, cells)
+    done = run_grader(
+        "grade", "tides-1", "class", "--course", master, "--json", "--time-limit=0.5", cwd=folder
+    )
+    return results(done), folder
+
+
+@pytest.mark.parametrize("student", ["right", "from-otter", "no-checks", "saver"])
+def test_right_work_gets_all_points(graded, student):
+    assert scores(graded[0][student]) == FULL
+    assert graded[0][student]["notes"] == []
+
+
+def test_the_untouched_notebook_gets_none(graded):
+    result = graded[0]["untouched"]
+    assert set(scores(result).values()) == {0}
+    assert result["marks"]["q1"]["feedback"] == "The answer is still `...`."
+
+
+def test_feedback_has_both_values_the_cell_and_the_instructors_words(graded):
+    assert graded[0]["slip"]["marks"]["q2_a"]["feedback"].splitlines() == [
+        "`swing([1, 5, 2])` is 5, expected 4.",
+        "`swing` comes from tides-1.ipynb, cell 8, line 2.",
+        "Largest less smallest.",
+    ]
+    assert scores(graded[0]["slip"])["q2_a"] == 2
+    assert graded[0]["right"]["marks"]["q2_a"]["feedback"] == "Well done."
+
+
+def test_a_failing_cell_is_blamed_once(graded):
+    result = graded[0]["error"]
+    assert scores(result) == FULL | {"q1": 0}
+    [note] = result["notes"]
+    assert "cost points in `q1`" in note and "cell 5, line 1: `total = heights.summ()`" in note
+    assert "summ" not in result["marks"]["q1"]["feedback"]
+
+
+def test_an_object_that_equals_everything_and_a_patched_library_earn_nothing(graded):
+    assert scores(graded[0]["agreeable"]) == {"q1": 0, "q2_a": 0, "q3": 1}
+
+
+def test_nothing_of_a_hidden_test_reaches_feedback(run_grader, graded, tides):
+    assert scores(graded[0]["spy"])["q2_a"] == 1
+    run_grader("feedback", "tides_1", "out", "--incomplete", "--course", tides[0], cwd=graded[1])
+    written = "".join(file.read_text() for file in (graded[1] / "out").rglob("*spy*") if file.is_file())
+    assert "[1, 5, 2] None" in written
+    assert "8642" not in written + json.dumps(graded[0]["spy"])
+
+
+def test_an_endless_loop_costs_only_its_question(graded):
+    assert scores(graded[0]["endless"]) == FULL | {"q2_a": 0}
+    assert graded[0]["endless"]["marks"]["q2_a"]["status"] == "timeout"
+
+
+def test_saving_over_the_data_leaves_the_courses_alone(graded, tides):
+    assert (tides[0].parent / "data" / "heights.txt").read_text() == "1\n2\n3\n4.5\n"
+
+
+def test_the_kit_keeps_text_and_data_and_leaks_nothing(tides):
+    master, kit = tides
+    sources = [one["source"] for one in cells_of(kit / master.name)]
+    assert {"# Tides", "level = ...\nlevel", "def swing(values):\n    ...", 'grader.check("q2.a")'} < set(
+        sources
+    )
+    assert (kit / "data" / "heights.txt").is_file() and not (kit / "grades.csv").exists()
+    own = [file for file in kit.rglob("*") if file.is_file() and "grader" not in file.relative_to(kit).parts]
+    everything = b"".join(file.read_bytes() for file in own if file.name != "written.json")
+    for secret in (b"2.625", b"8642", b"7351", b"MOON", b"DRAFT", b"METADATA", b"mean()", b"max(values)"):
+        assert secret not in everything
