@@ -11,7 +11,7 @@ from tests.notebooks.samples import cells_of
 @pytest.fixture
 def run_cell(tides):
     """As on a hosted notebook, the kernel starts beside the unpacked kit."""
-    manager = KernelManager(transport="tcp" if sys.platform == "win32" else "ipc")
+    manager = KernelManager()
     manager.kernel_spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     manager.start_kernel(cwd=tides[1].parent)
     client = manager.client()

@@ -92,7 +92,7 @@ def test_an_object_that_equals_everything_and_a_patched_library_earn_nothing(gra
 
 def test_nothing_of_a_hidden_test_reaches_feedback(run_grader, graded, tides):
     assert scores(graded[0]["spy"])["q2_a"] == 1
-    run_grader("feedback", "tides_1", "out", "--incomplete", "--course", tides[0], cwd=graded[1])
+    run_grader("feedback", "tides_1", "--output", "out", "--incomplete", "--course", tides[0], cwd=graded[1])
     written = "".join(file.read_text() for file in (graded[1] / "out").rglob("*spy*") if file.is_file())
     assert "[1, 5, 2] None" in written
     assert "8642" not in written + json.dumps(graded[0]["spy"])

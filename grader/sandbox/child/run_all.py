@@ -65,7 +65,7 @@ class RunAll(Script):
         super().__init__(*usual)
         self._plans = [Plan(name, [Given(*one) for one in given], *rest) for name, given, *rest in plans]
         self._tests, self._send = tests, send
-        self.reads = {name: _read_by_tests(own) for name, own in tests.items()}
+        self._reads = {name: _read_by_tests(own) for name, own in tests.items()}
         self._has_only_tests, self._tested = tests.keys() >= set(self.exercises), set[str]()
         self._places: dict[str, list[Plain]] = {}
         """The file and the line that last gave each name its value."""
@@ -93,7 +93,7 @@ class RunAll(Script):
         notebook = list(self._cells_of(file))
         at_the_end = self._place_tests(notebook, plan, file)
         if self.lean:
-            self.exercises = {*self.exercises}.union(*self.reads.values())
+            self.exercises = {*self.exercises}.union(*self._reads.values())
             kept = set(self._lean([one for cell in notebook for one in cell.statements], file))
             for cell in notebook:
                 cell.statements = [one for one in cell.statements if one in kept]
@@ -109,7 +109,7 @@ class RunAll(Script):
             _close_figures()
             waiting += cell.guesses
             ready = [
-                one for one in waiting if all(names.get(n, ...) is not ... for n in self.reads[one] & bound)
+                one for one in waiting if all(names.get(n, ...) is not ... for n in self._reads[one] & bound)
             ]
             waiting = [one for one in waiting if one not in ready]
             for exercise in (*cell.tests, *ready):
@@ -188,7 +188,8 @@ class RunAll(Script):
         self._tested.add(exercise)
         announce, self.announce = self.announce, lambda *_: None  # A test may import the student's modules.
         exec(plan.before_each_cell, names)
-        places = {name: self._places[name] for name in sorted(self.reads[exercise] & self._places.keys())}
+        places = {name: self._places[name] for name in sorted(self._reads[exercise] & self._places.keys())}
+        self.setbacks.needed_by(exercise, self._reads[exercise])
         outcomes: list[Plain] = []
         for statements, room in self._tests[exercise]:
             try:
@@ -198,6 +199,7 @@ class RunAll(Script):
             except MemoryError:
                 raise
             except BaseException as error:
+                self.setbacks.needed_by(exercise, [str(error.name)] if type(error) is NameError else [])
                 outcomes.append([*self.describe(error), line_of_test(error), ""])
         _close_figures()
         self.announce = announce

@@ -71,7 +71,7 @@ class _Child:
                 name for name, function in present.items() if any(function is s for s in self.script.stubs)
             ]
             own = [name[:100] for name in self.script.own_functions(module)[:200]]
-            setbacks, unlisted = self.script.setbacks.report(functions, self.script.reads)
+            setbacks, unlisted = self.script.setbacks.report(functions)
             self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
             examiner = Examiner(module, self.script.folder, functions, self.ask, self.reset)
             while True:

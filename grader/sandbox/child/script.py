@@ -50,8 +50,6 @@ class Script:
         self.stubs: list[Any] = []
         self.error: type[BaseException] | None = None
         """What the last statement that failed has raised."""
-        self.reads: dict[str, set[str]] = {}
-        """For an exercise that has no name in the work, the names that its tests read."""
         self._stand_ins: list[Any] = []
         self._name = ""
         self._running: list[str] = []

@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -66,6 +66,11 @@ class Setbacks:
         if self._latest:
             self._blame(self._latest, set(names))
 
+    def needed_by(self, exercise: str, names: Iterable[str]) -> None:
+        """A notebook's test reads these now. What is lost here costs it, even if a later cell binds it."""
+        for name in self._lost.keys() & names:
+            self._lost[name].names.add(exercise)
+
     def _blame(self, cause: Setback, names: Collection[str]) -> None:
         self._latest = cause
         for name in names:
@@ -73,18 +78,16 @@ class Setbacks:
             (cause if name == STAR else self._lost.get(name, cause)).names.add(name)
             self._lost.setdefault(name, cause)
 
-    def report(
-        self, exercises: Collection[str], reads: Mapping[str, Collection[str]]
-    ) -> tuple[list[tuple[Kind, Fault, int, list[str]]], int]:
+    def report(self, exercises: Collection[str]) -> tuple[list[tuple[Kind, Fault, int, list[str]]], int]:
         """The causes with their followers and the exercises that need what they lost, and how many more.
 
-        Those that an exercise needs come first. It needs what `reads` has for it, or else its own name.
+        Those that an exercise needs come first.
         """
         causes = [cause for cause in self._causes.values() if cause.kind != "told_elsewhere"]
         if not causes:
             return [], self.dropped
         usage = Usage(self._ran)
-        needs = {exercise: usage.needed_by(reads.get(exercise, [exercise])) for exercise in exercises}
+        needs = {exercise: usage.needed_by([exercise]) for exercise in exercises}
         for needed in needs.values():
             if any(
                 not (usage.is_bound(name) or name in self._lost or hasattr(builtins, name)) for name in needed
