@@ -1,7 +1,7 @@
 """What an instructor should know of a notebook's tests, and would not learn from otter or nbgrader."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from grader.course.loader import all_closed_paths
 from grader.course.notebooks.course import NotebookCourse
@@ -35,8 +35,8 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
             judge.grade(HandIn(students=(), origin=name, source=source_of(read.masters, name, is_solved)))
             for is_solved in (True, False)
         )
-    yield from _solution_checks(name, solved)
-    for mark in untouched.marks:
+    yield from _solution_checks(name, solved, read.slots)
+    for mark in (one for one in untouched.marks if one.name not in read.slots):
         earns = f"It gets {mark.score:g} of {mark.max_score:g} with nothing written." if mark.score else ""
         outcome = "ok" if not mark.score else "failure" if mark.score == mark.max_score else "note"
         if mark.max_score:
@@ -46,27 +46,33 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
                 outcome=outcome,
                 detail=earns,
             )
-    for question, tests in trial.tests.items():
+    for exercise, tests in trial.tests.items():
         checks = dict.fromkeys(code for test in tests for code in test.in_child)
         is_held = all(map(_OF_A_TYPE.fullmatch, checks))
         yield Check(
             section="answers stay in the judge",
-            name=f"{name}: {question}",
+            name=f"{name}: {exercise}",
             outcome="ok" if is_held else "note",
             detail="\n".join(["These checks run in the student's process:", *checks]) if checks else "",
         )
+    for question in (one for master in read.masters for one in master.questions):
+        if not (question.tests or question.points):
+            detail = "It is for a person to mark, but has no points, so its answers are not kept."
+            yield Check(
+                section="written answers", name=f"{name}: {question.label}", outcome="note", detail=detail
+            )
     for total in {master.out_of for master in read.masters if master.out_of} - {solved.max_score}:
         detail = f"The questions have {solved.max_score:g} points. To scale, set `out_of = {total:g}` in the policy."
         yield Check(section="points_possible", name=name, outcome="note", detail=detail)
 
 
-def _solution_checks(name: str, solved: Result) -> Iterator[Check]:
+def _solution_checks(name: str, solved: Result, written: Collection[str]) -> Iterator[Check]:
     section = "the solution passes its tests"
     if solved.fault:
         yield Check(section=section, name=name, outcome="failure", detail=solved.fault)
-    for mark in solved.marks:
+    for mark in (one for one in solved.marks if one.name not in written):
         if mark.status == "passed":
             yield Check(section=section, name=f"{name}: {mark.name}", outcome="ok")
-        elif mark.score is not None:
+        else:
             detail = " ".join(["It does not pass in every run.", *map(str, mark.feedback)])
             yield Check(section=section, name=f"{name}: {mark.name}", outcome="failure", detail=detail)

@@ -4,6 +4,7 @@ import copy
 import json
 
 KERNEL = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
+WRITTEN = ("why", "explain", "t")
 
 
 def cell(kind, source, **metadata):
@@ -71,7 +72,7 @@ def results(done):
 
 
 def scores(result):
-    return {name: mark["score"] for name, mark in result["marks"].items() if mark["score"] is not None}
+    return {name: mark["score"] for name, mark in result["marks"].items() if name not in WRITTEN}
 
 
 TIDES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.notebooks.samples import VECTORS_ANSWERS, answered, cells_of, code, results, scores, write
+from tests.notebooks.samples import VECTORS_ANSWERS, answered, cells_of, code, results, scores, text, write
 
 FULL = {"vectors_ones": 1, "cell_4a": 2, "auto": 1, "halves": 2, "free": 0, "words_ones": 1}
 
@@ -19,6 +19,7 @@ def graded(run_grader, vectors, tmp_path_factory):
     hand_ins = {
         "right": right,
         "stripped": stripped(right),
+        "writer": stripped([*right[:-1], text("It goes along the axes.")]),
         "moved": stripped([*right[:2], *right[6:10], code("print('scratch')"), *right[2:6], *right[10:]]),
         "copied": [*right[:2], right[3], *right[2:], right[5]],
         "deleted": [one for one in right if "assert" not in one["source"] or "nose" in one["source"]],
@@ -36,7 +37,8 @@ def graded(run_grader, vectors, tmp_path_factory):
             f"2026-02-0{1 + (student == 'right')} 14:58:23.948203 America/Los_Angeles"
         )
         if student != "one-notebook":
-            write(work / ("words (1).ipynb" if student == "moved" else "words.ipynb"), words)
+            drawn = [code("plot(word)")] * (student == "writer")
+            write(work / ("words (1).ipynb" if student == "moved" else "words.ipynb"), [*words, *drawn])
     write(folder / "submitted" / "absent" / "ps2" / "other.ipynb", words)
     return results(run_grader("grade", "ps1", "submitted", "--course", root, "--json", cwd=folder)), folder
 
@@ -74,6 +76,13 @@ def test_an_error_ends_its_cell(graded):
 def test_a_missing_notebook_costs_only_its_own_questions(graded):
     assert scores(graded[0]["one-notebook"]) == FULL | {"words_ones": 0}
     assert graded[0]["one-notebook"]["marks"]["words_ones"]["feedback"] == "words.ipynb was not handed in."
+
+
+@pytest.mark.parametrize("name", ["explain", "t"])
+def test_a_manual_answer_and_a_task_wait_for_a_person(graded, name):
+    written, blank = (graded[0][student]["marks"][name] for student in ("writer", "right"))
+    assert written["status"] == "unmarked" and written["feedback"].startswith("Your answer was found")
+    assert blank["feedback"].startswith("No answer was found")
 
 
 def test_submitted_gives_students_and_their_times(run_grader, graded, vectors):

@@ -103,6 +103,13 @@ def test_an_endless_loop_costs_only_its_question(graded):
     assert graded[0]["endless"]["marks"]["q2_a"]["status"] == "timeout"
 
 
+def test_a_manual_question_waits_for_a_person(graded):
+    written, blank = (graded[0][student]["marks"]["why"] for student in ("writer", "right"))
+    assert (written["status"], written["score"], written["max_score"]) == ("unmarked", None, 2)
+    assert written["feedback"].startswith("Your answer was found")
+    assert blank["feedback"].startswith("No answer was found")
+
+
 def test_saving_over_the_data_leaves_the_courses_alone(graded, tides):
     assert (tides[0].parent / "data" / "heights.txt").read_text() == "1\n2\n3\n4.5\n"
 

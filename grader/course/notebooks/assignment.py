@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from grader.course.declarations import LIBRARIES, Answer, Assignment, CellTest, Exercise
+from grader.course.declarations import LIBRARIES, Answer, Assignment, CellTest, Exercise, Written
 from grader.course.notebooks.autotests import templates_file
 from grader.course.notebooks.declared import declared_exercises, declared_names
 from grader.course.notebooks.files import data_files
@@ -24,6 +24,7 @@ from grader.sandbox.libraries import imported_names
 from grader.suite.comparators import Expectations
 from grader.suite.workspace import Landmark, NotebookPlan
 from grader.values import Probe
+from grader.written import Slot
 
 
 def read_master(path: Path) -> Master | None:
@@ -66,7 +67,14 @@ class NotebookAssignment:
 
     @property
     def questions(self) -> list[Question]:
-        return [question for master in self.masters for question in master.questions if question.tests]
+        """Those with tests, and those with points for a person to give."""
+        return [one for master in self.masters for one in master.questions if one.tests or one.points]
+
+    @cached_property
+    def slots(self) -> dict[str, Slot]:
+        """Where a hand-in has each written answer."""
+        written = ((master, one) for master in self.masters for one in master.questions if not one.tests)
+        return {question.name: _slot(master, question) for master, question in written if question.points}
 
     @property
     def secrets(self) -> list[Path]:
@@ -97,7 +105,10 @@ class NotebookAssignment:
 
     def declaration(self, trial: Trial | None) -> Assignment:
         """With no `trial` it has its files and its plans, but its tests do nothing yet."""
-        exercises: list[Answer | Exercise] = [_answer(question, trial) for question in self.questions]
+        exercises: list[Answer | Exercise | Written] = [
+            _answer(one, trial) if one.tests else _written(one, self.slots[one.name])
+            for one in self.questions
+        ]
         exercises += [one for master in self.masters for one in declared_exercises(master)]
         texts = (cell.handed_out or "" for cell in self.masters[0].cells if cell.kind == "markdown")
         headings = (found[1] for text in texts if (found := re.search(r"(?m)^# +([^<\n]*\w[^<\n]*)$", text)))
@@ -132,6 +143,25 @@ def _plan(master: Master) -> NotebookPlan:
         cells=tuple(cells),
         before_each_cell=master.before_each_cell,
         tests_share_names=master.tests_share_names,
+    )
+
+
+def _slot(master: Master, question: Question) -> Slot:
+    cells = [cell for cell in master.cells if cell.handed_out is not None]
+    texts = [str(cell.handed_out) for cell in cells]
+    answer = [index for index, cell in enumerate(cells) if cell in question.answer]
+    if not answer:
+        above = (index for index, cell in enumerate(cells) if cell is question.prompt)
+        answer = [max(above, default=-1) + 1]
+        texts.insert(answer[0], "")
+    label = question.answer[0].label if question.answer else ""
+    return Slot.in_notebook(question.name, master.path.name, texts, answer, label)
+
+
+def _written(question: Question, slot: Slot) -> Written:
+    is_code = bool(question.answer) and all(cell.kind == "code" for cell in question.answer)
+    return Written(
+        question.name, question.points, question.task, kind="code" if is_code else "text", slot=slot
     )
 
 

@@ -69,9 +69,8 @@ class NotebookCourse(SourceCourse):
         return Outline(
             version=digest(sources),
             exercises={name: one.exercise_names for name, one in read.items()},
-            answers={
-                name: {question.name: False for question in one.questions} for name, one in read.items()
-            },
+            answers={name: {q.name: False for q in one.questions if q.tests} for name, one in read.items()},
+            written={name: list(one.slots.values()) for name, one in read.items()},
             files={name: one.files for name, one in read.items()},
             notebooks={name: {plan.name: plan.labels for plan in one.plans} for name, one in read.items()},
             sources=sources,

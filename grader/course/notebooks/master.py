@@ -20,7 +20,7 @@ class Unreadable(Exception):
     """The text completes a sentence that names the notebook and the cell."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Cell:
     number: int
     """In the instructor's notebook, counted from 1."""
@@ -65,6 +65,10 @@ class Question:
     task: str = ""
     tests: list[SourceTest] = field(default_factory=list)
     """With none, a person marks it."""
+    prompt: Cell | None = None
+    """The last cell that asks it."""
+    answer: list[Cell] = field(default_factory=list)
+    """The cells to write in, where a person marks it. After a task's cell, students add their own."""
     all_or_nothing: bool = False
     name: str = ""
 

@@ -46,6 +46,10 @@ def read_nbgrader(path: Path, document: Any) -> Master:
                 master.questions.append(question := Question(cell.label, number, _points(marks), own))
                 if cell.kind == "code" and not (marks.get("solution") or marks.get("task")):
                     _make_test(cell, question)
+                elif marks.get("task"):
+                    question.prompt = cell
+                else:
+                    question.answer.append(cell)
             elif cell.kind == "markdown" and not marks.get("solution"):
                 task = str(cell.handed_out)
             master.add(cell)

@@ -130,7 +130,7 @@ class _Reader:
             self.master.cells.append(cell)
         else:
             question.points = _number(total or 0) if self._settings.get("manual") else 0
-        if question.tests or question.points:
+        if question.tests or self._settings.get("manual"):
             self.master.questions.append(question)
 
     def _add(self, number: int, kind: str, text: str, source: Any) -> None:
@@ -146,9 +146,12 @@ class _Reader:
         elif self.blocks == ["question"]:
             self.question.task = f"{self.question.task}\n\n{solved}".strip()
         attachments = source.get("attachments", {})
-        self.master.add(
-            Cell(number, kind, solved, shown, metadata=kept_metadata(source), attachments=attachments)
-        )
+        cell = Cell(number, kind, solved, shown, metadata=kept_metadata(source), attachments=attachments)
+        self.master.add(cell)
+        if shown is not None and self.blocks[-1:] in (["prompt"], ["solution"]):
+            self.question.answer.append(cell)
+        elif self.blocks == ["question"]:
+            self.question.prompt = cell
 
     def _add_test(self, number: int, text: str, source: Any) -> None:
         first, _, rest = text.lstrip("\n").partition("\n")
