@@ -82,6 +82,17 @@ def is_let_down_by_helper(one):
     return last.status != "passed" or bool(last.feedback)
 
 
+def is_told_the_line(one):
+    return any(mark.place for mark in one.result.marks)
+
+
+def is_told_more(one):
+    """The line to look at, a named mistake, the loop that does not end, or that earlier calls matter."""
+    said = [line.id for mark in one.result.marks for line in mark.feedback]
+    has_cause = any(text.startswith(("It was still going round", "The result depends on")) for text in said)
+    return is_told_the_line(one) or has_cause or any(mark.mistake for mark in one.result.marks)
+
+
 class Row(NamedTuple):
     title: str
     among: Callable[[Graded], bool]
@@ -94,6 +105,12 @@ ROWS = [
         lambda one: not one.program.is_labelled_right,
         lambda one: one.has_full_marks,
     ),
+    Row(
+        "labelled wrong, and told more than an example or an exception",
+        lambda one: not one.program.is_labelled_right,
+        is_told_more,
+    ),
+    Row("labelled wrong, and told the line", lambda one: not one.program.is_labelled_right, is_told_the_line),
     Row(
         "let down by a wrong helper, and pay only there",
         is_let_down_by_helper,

@@ -45,6 +45,15 @@ def changes(block: list[ast.stmt], index: int, parent: ast.AST, scope: Scope) ->
                 yield Change("loop", POSSIBLE, altered(node, body=[*body, ast.Break()]))
     if not only_speaks(node) and not isinstance(node, (ast.Pass, ast.FunctionDef, *LOOPS)):
         yield Change("extra-statement", POSSIBLE, [])
+    if (
+        isinstance(node, ast.For)
+        and not node.orelse
+        and any(type(one) is ast.Break for one in ast.walk(node))
+    ):
+        # A search that finds nothing.
+        yield from (
+            Change("loop", POSSIBLE, altered(node, orelse=[ast.Return(one)])) for one in _defaults(scope)
+        )
     if isinstance(node, (ast.If, *LOOPS)):
         yield from _indentation(node, following)
     if following and not only_speaks(node) and not only_speaks(following[0]) and not _leaves(following[0]):

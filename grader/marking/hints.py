@@ -5,7 +5,9 @@ used, and all that the hidden cases then do is to confirm one, by the ordinary g
 """
 
 import difflib
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +19,28 @@ from grader.marking.evidence import Answers, Evidence, is_right
 from grader.marking.result import Mark
 from grader.marking.wording import Places
 from grader.messages import Message, message
+from grader.sandbox import limits
 from grader.sandbox.judge.replies import Findings, Repair, Stopped
 from grader.sandbox.judge.session import Inquiry, Request, Session
 from grader.suite import StoredExercise, Suite
 from grader.values import Labelled, Plain, Sparse, Tensor, encode_shared
 
-Grading = Callable[[StoredExercise], Answers]
-"""Runs all of an exercise's cases, in the session as it stands."""
+_DEFINED = re.compile(rb"^(?:def|class) +(\w+)", re.MULTILINE)
+FEW_CASES = 8
+"""With fewer open cases than this, several edits could fit them by chance, so only one is tried."""
+
+
+class Mended(NamedTuple):
+    """A hand-in with a repair in it."""
+
+    files: dict[str, bytes]
+    """Those that have changed."""
+    moved: Callable[[str, int], int]
+    """From a file and a line to that line's new number."""
+
+
+Grading = Callable[[StoredExercise, Mended], Answers]
+"""Runs all of an exercise's cases."""
 
 
 class Hints:
@@ -33,28 +50,21 @@ class Hints:
         self._suite, self._seconds = suite, seconds
         self._open: dict[str, tuple[bytes, list[int], bool]] = {}
 
-    def added_to(
-        self, marks: Mapping[str, Mark], answers: Mapping[str, Answers], session: Session, grade: Grading
-    ) -> dict[str, Mark]:
-        """The marks, with what a closer look has found out about the wrong ones."""
-        source, marks = session.source, dict(marks)
-        wrong = [
+    def wanted(self, marks: Mapping[str, Mark], answered: Collection[str]) -> list[StoredExercise]:
+        """Those of the `answered` exercises that are worth a closer look."""
+        return [
             one
             for one in self._suite.exercises
-            if one.name in answers and _is_worth_a_look(one, marks[one.name])
+            if one.name in answered and _is_worth_a_look(one, marks[one.name])
         ]
-        if not wrong or not session.begin_afterwork():
-            return marks
-        found = [(one, self._examine(one, answers[one.name], session)) for one in wrong]
-        for exercise, findings in found:
-            if findings:
-                proved = (
-                    one for one in findings.repairs if _is_proved(one, exercise, source, session, grade)
-                )
-                marks[exercise.name] = _with_findings(
-                    marks[exercise.name], findings, next(proved, None), source
-                )
-        return marks
+
+    def examine(
+        self, wanted: Sequence[StoredExercise], answers: Mapping[str, Answers], session: Session
+    ) -> list[tuple[StoredExercise, Findings]]:
+        """What a child that gets no hidden case says of them. Nothing that is run after this may set a score."""
+        if not wanted or not session.begin_afterwork():
+            return []
+        return [(one, found) for one in wanted if (found := self._examine(one, answers[one.name], session))]
 
     def _examine(self, exercise: StoredExercise, answers: Answers, session: Session) -> Findings | None:
         seen = {i: got for i, got in answers.items() if exercise.cases[i].origin != "hidden"}
@@ -64,7 +74,17 @@ class Hints:
         if not failed or stops - {"timeout", "memory"}:
             return None
         payload, by_size, has_arrays = self._open_cases(exercise)
-        request = [exercise.name, payload, by_size, failed, bool(stops), has_arrays, self._suite.line_hints]
+        most_edits = (limits.EDITS if len(by_size) >= FEW_CASES else 1) if self._suite.line_hints else 0
+        request = [
+            exercise.name,
+            payload,
+            by_size,
+            failed,
+            bool(stops),
+            has_arrays,
+            exercise.is_placed,
+            most_edits,
+        ]
         rooms = [exercise.cases[i].room for i in range(len(by_size))]
 
         def judge(index: int, got: Plain) -> bool:
@@ -93,9 +113,38 @@ class Hints:
         return self._open[exercise.name]
 
 
+def told(
+    marks: Mapping[str, Mark],
+    found: Iterable[tuple[StoredExercise, Findings]],
+    source: Source,
+    grade: Grading,
+) -> Iterator[tuple[str, Mark]]:
+    """The marks that have findings, each with the first of its repairs that `grade` proves."""
+    for exercise, findings in found:
+        proved = (one for one in findings.repairs if _is_proved(one, exercise, source, grade))
+        mark, repair = marks[exercise.name], next(proved, None)
+        hinted = _with_findings(mark, findings, repair, source)
+        if repair and exercise.is_withheld:
+            # Its hidden tests ask what the open ones do not, so even their confirmation is held back with them.
+            practice = _with_findings(mark.before_hidden or mark, findings, None, source)
+            hinted = hinted.model_copy(
+                update={"before_hidden": practice.model_copy(update={"behaviors": ()})}
+            )
+        yield exercise.name, hinted
+
+
+def tests_own_code(exercise: StoredExercise, source: Source) -> bool:
+    """Whether a notebook's open test names a function or a class of the hand-in. Most only read variables."""
+    defined = {name for code in source.code.values() for name in _DEFINED.findall(code)}
+    tests = (exercise.probe_for(case).statements or "" for case in exercise.cases if case.origin != "hidden")
+    return any(word.encode() in defined for test in tests for word in re.findall(r"\w+", test))
+
+
 def _is_worth_a_look(exercise: StoredExercise, mark: Mark) -> bool:
     """Never where the answer is secret: the child is told which of its guesses are right."""
-    is_secret = exercise.is_withheld or any(case.is_secret for case in exercise.cases)
+    is_secret = (exercise.is_withheld and not exercise.is_placed) or any(
+        case.is_secret for case in exercise.cases
+    )
     return mark.status not in ("passed", "missing") and mark.mistake != "hard-coded" and not is_secret
 
 
@@ -105,9 +154,7 @@ def _mended_files(repair: Repair, source: Source) -> Iterator[tuple[str, list[st
         yield file, Places(source).lines(file), own
 
 
-def _is_proved(
-    repair: Repair, exercise: StoredExercise, source: Source, session: Session, grade: Grading
-) -> bool:
+def _is_proved(repair: Repair, exercise: StoredExercise, source: Source, grade: Grading) -> bool:
     places = Places(source)
     if not {one.file for one in repair.slips} | {one.file for one in repair.changes} <= source.files.keys():
         return False
@@ -120,8 +167,7 @@ def _is_proved(
         above = (hunk for name, _, own in changes if name == file for hunk in own if hunk.end < line)
         return line + sum(len(hunk.new) - (hunk.end - hunk.start) for hunk in above)
 
-    session.restart(files, moved)
-    answers = grade(exercise)
+    answers = grade(exercise, Mended(files, moved))
     try:
         with np.errstate(all="ignore"):
             return len(answers) == len(exercise.cases) and not Evidence.of(exercise, answers).failed
@@ -169,11 +215,11 @@ def _with_findings(mark: Mark, findings: Findings, repair: Repair | None, source
         after += slips.advice(repair.slips, places)
         update["place"] = places.place(*repair.slips[0][:2])
 
-    def told(one: Mark) -> Mark:
+    def extended(one: Mark) -> Mark:
         return one.model_copy(update={**update, "feedback": (*before, *one.feedback, *after)})
 
-    practice = mark.before_hidden and told(mark.before_hidden)
+    practice = mark.before_hidden and extended(mark.before_hidden)
     diff = _diff(repair, source) if repair else None
     shared = [of_repair(diff)] if diff and mark.behaviors and not mark.mistake else []
     kept = {"before_hidden": practice, "repair": diff, "behaviors": (*mark.behaviors, *shared)}
-    return told(mark).model_copy(update=kept)
+    return extended(mark).model_copy(update=kept)

@@ -14,7 +14,7 @@ from grader.marking.by_hand import with_written
 from grader.marking.conditions import present_conditions
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
-from grader.marking.hints import Hints
+from grader.marking.hints import Hints, Mended, tests_own_code, told
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.placed import Run
@@ -157,7 +157,9 @@ class Judge:
             marks |= {
                 name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()
             }
-            marks = self._hints.added_to(marks, answers, session, partial(self._answers, session))
+            is_quick = session.seconds <= limits.QUICK_NOTEBOOK_SECONDS and not session.skipped
+            findings = self._hints.examine(self._hints.wanted(marks, answers), answers, session)
+            marks |= dict(told(marks, findings, source, partial(self._mended_answers, session)))
 
         if placed and self._runs[1].exercises:
             hidden = self._run_hidden_tests(source, session, oversight)
@@ -167,6 +169,8 @@ class Judge:
             for one in suite.exercises
             if one.name in placed
         }
+        if placed and is_quick:
+            marks |= self._notebook_hints(marks, placed, session, oversight)
         lines = session.printed.decode(errors="replace").splitlines()
         printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(
@@ -181,7 +185,40 @@ class Judge:
             missing_imports=_missing_imports(seen),
         )
 
-    def _answers(self, session: Session, exercise: StoredExercise) -> Answers:
+    def _notebook_hints(
+        self, marks: dict[str, Mark], placed: dict[str, Answers], graded: Session, oversight: Oversight
+    ) -> dict[str, Mark]:
+        """Edits are tried on the names that the notebook ends with, and a repair is proved by running it anew."""
+        suite, source, unhurried = self.suite, graded.source, Oversight(oversight.on_charge)
+        wanted = [one for one in self._hints.wanted(marks, placed) if tests_own_code(one, source)]
+        if not wanted or (
+            oversight.budget and oversight.budget.seconds_left() < 5 * limits.AFTERWORK_SECONDS
+        ):
+            return {}
+        known = (suite.assignment, list(suite.points), suite.libraries)
+        with self.sandbox.session(
+            source, *known, suite.workspace, unhurried, self._runs[0].tests, graded
+        ) as session:
+            findings = self._hints.examine(wanted, placed, session)
+        seconds_left = limits.AFTERWORK_SECONDS
+
+        def grade(exercise: StoredExercise, mended: Mended) -> Answers:
+            nonlocal seconds_left
+            edited = Source(entry=source.entry, files=source.files | mended.files)
+            answers: Answers = {}
+            for run, workspace in zip(
+                self._runs, (suite.workspace, suite.workspace.with_hidden_data()), strict=True
+            ):
+                if seconds_left > 0 and len(answers) < len(exercise.cases):
+                    with self.sandbox.session(edited, *known, workspace, unhurried, run.tests) as again:
+                        answers |= run.answers(again).get(exercise.name, {})
+                    seconds_left -= again.seconds
+            return answers
+
+        return dict(told(marks, findings, source, grade))
+
+    def _mended_answers(self, session: Session, exercise: StoredExercise, mended: Mended) -> Answers:
+        session.restart(*mended)
         answers: dict[str, Answers] = {exercise.name: {}}
         for phase in (self._open, self._hidden):
             self._run(session, phase, answers)

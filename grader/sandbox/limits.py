@@ -21,6 +21,10 @@ NOTES = 10
 
 AFTERWORK_SECONDS = 20.0
 """For all that is done with a hand-in after it is scored. The search's own counts usually end it long before."""
+QUICK_NOTEBOOK_SECONDS = 3.0
+"""A notebook whose tests stand between its cells is run again for each repair, so a slower one gets no search."""
+EDITS = 3
+"""In one repair."""
 REPAIRS = 2
 """How many repairs of one function are tried on the hidden cases."""
 ASKED_BYTES, ASKED_OUTCOMES = 60_000, 25_000

@@ -193,3 +193,41 @@ def test_feedback_files_hold_the_line_and_not_the_fix(marks, folder, run_grader)
     texts = [file.read_text() for file in (folder / "out").rglob("*") if file.is_file()]
     assert any("the axis of this" in text for text in texts)
     assert not any("axis=0" in text for text in texts)
+
+
+def test_a_notebook_course_names_the_cell_once_the_hidden_tests_agree(run_grader, tmp_path):
+    def cells(body, tests):
+        def cell(source, label, **flags):
+            grading = {
+                "grade": False,
+                "solution": False,
+                "locked": False,
+                "schema_version": 3,
+                "grade_id": label,
+            }
+            fields = {"cell_type": "code", "execution_count": None, "outputs": [], "source": source}
+            return fields | {"metadata": {"nbgrader": grading | flags}}
+
+        own = [
+            cell(f"def below(n):\n{body}\n", "below", solution=True),
+            cell(
+                f"assert below(3) == 3\nassert below(1) == 0\n{tests}",
+                "sums",
+                grade=True,
+                locked=True,
+                points=2,
+            ),
+        ]
+        return json.dumps({"cells": own, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+    solution = "    ### BEGIN SOLUTION\n    return sum(range(n))\n    ### END SOLUTION"
+    files = {
+        "hw.ipynb": cells(solution, "### BEGIN HIDDEN TESTS\nassert below(10) == 45\n### END HIDDEN TESTS"),
+        "class/slip/hw.ipynb": cells("    numbers = range(n + 1)\n    return sum(numbers)", ""),
+        "class/fitted/hw.ipynb": cells("    return 4 if n > 1 else 0", ""),
+    }
+    graded = records(
+        run_grader("grade", "hw", "class", "--json", "--course", "hw.ipynb", cwd=write(tmp_path, files))
+    )
+    places = {student: record["exercises"][0]["place"] for student, record in graded.items()}
+    assert places == {"slip": {"file": "hw.ipynb", "cell": 1, "line": 2}, "fitted": None}

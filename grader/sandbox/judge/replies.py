@@ -128,7 +128,7 @@ class Change(NamedTuple):
 class Repair(NamedTuple):
     """It is only a claim until the changed source has been graded."""
 
-    slips: Annotated[list[Slipped], Field(min_length=1, max_length=3, fail_fast=True)]
+    slips: Annotated[list[Slipped], Field(min_length=1, max_length=limits.EDITS, fail_fast=True)]
     changes: Annotated[list[Change], Field(min_length=1, max_length=30, fail_fast=True)]
 
 

@@ -249,9 +249,10 @@ class Session(contextlib.ExitStack):
         return outcomes
 
     def begin_afterwork(self) -> bool:
-        """Once the scores are settled: goes on in a new child, with a time of its own. False if none is left."""
+        """Once the scores are settled: goes on with a time of its own. False if none is left."""
+        if self._sealed:  # It may have seen a hidden case.
+            self.end_child()
         self.seal()
-        self.end_child()
         self._afterwork = min(limits.AFTERWORK_SECONDS, (self._seconds_left() - SPARED_SECONDS) / 2)
         self._budget, self._skipped_at_first = None, dict(self._skipped)
         return self._afterwork > 0

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from types import CodeType, ModuleType
 
 from grader.edits import hunks
+from grader.sandbox import limits
 from grader.sandbox.child.search.counting import Counter, Line
 from grader.sandbox.child.search.functions import Function, Functions
 from grader.sandbox.child.search.mending import SECONDS, Search
 from grader.sandbox.child.search.trials import Ask, Bench, Call, Version
 from grader.values import Plain
 
-OWN_STEPS, OWN_SECONDS = 400_000, 1.5
+OWN_STEPS, OWN_SECONDS = 150_000, 1.0
 """For one run of the code as it was handed in."""
 PANEL = 6
 """How many failing cases, and how many passing ones, every promising edit is tried on."""
@@ -27,6 +28,7 @@ class Examiner:
         self._ask, self._reset = ask, reset
         self._counter, self._functions = Counter(folder), Functions()
         self._mended = Version()
+        self._unmended: set[str] = set()
 
     def examine(
         self,
@@ -36,11 +38,14 @@ class Examiner:
         failed: Collection[int],
         was_stopped: bool,
         has_arrays: bool,
-        may_mend: bool,
+        is_placed: bool,
+        most_edits: int,
     ) -> list[Plain]:
         """The fields of the judge's `Findings`. If it `was_stopped`, some of `failed` may be right."""
         self._reset()
-        bench = Bench(self._module, [Call(*call) for call in calls], self._counter, self._ask)
+        bench = Bench(
+            self._module, [Call._make([*call, is_placed]) for call in calls], self._counter, self._ask
+        )
         try:
             with self._counter.timing(), warnings.catch_warnings(action="ignore"):
                 suspects = [case for case in by_size if case in failed]
@@ -48,7 +53,7 @@ class Examiner:
                 loop = self._first_failure(bench, own, suspects if was_stopped else suspects[:1], seen)
                 if all(trial.is_right for trial in own.trials.values()):
                     return [None, not was_stopped and self._depends_on_earlier(bench, suspects[0]), []]
-                if not may_mend:
+                if not most_edits:
                     return [loop, False, []]
                 first = [case for case, trial in own.trials.items() if not trial.is_right]
                 passed = [case for case in by_size if case not in failed] + [
@@ -57,7 +62,7 @@ class Examiner:
                 untried = [case for case in suspects if case not in own.trials]
                 failing = first + _spread(untried) if was_stopped else _spread(suspects)
                 panel = [*failing, *_spread(passed)]
-                repairs = self._repairs(bench, name, own, panel, by_size, seen, has_arrays)
+                repairs = self._repairs(bench, name, own, panel, by_size, seen, has_arrays, most_edits)
                 return [loop, False, [self._described(version) for version in repairs]]
         finally:
             bench.install(Version())
@@ -103,17 +108,22 @@ class Examiner:
         by_size: Sequence[int],
         seen: dict[Line, int],
         has_arrays: bool,
+        most_edits: int,
     ) -> list[Version]:
         ran = {self._functions.of(code) for code, _ in seen}
+        self._unmended.add(name)
+        if any(function and function.name != name and function.name in self._unmended for function in ran):
+            return []  # It calls a function that stays wrong, whatever is edited here.
         start = own
         if not ran.isdisjoint(self._mended.changed):
             start = Version(self._mended.changed)
-        most = max(OWN_STEPS // 10, *(2 * t.steps for t in own.trials.values() if not t.has_run_out), 0)
+        most = max(OWN_STEPS // 5, *(2 * t.steps for t in own.trials.values() if not t.has_run_out), 0)
         end = bench.spent + OWN_STEPS
         untried = ((start, case) for case in panel if case not in start.trials and bench.spent < end)
         bench.attempt(untried, lambda _: most, SECONDS)
         panel = [case for case in panel if case in start.trials]
         if all(start.trials[case].is_right for case in panel):
+            self._unmended.remove(name)
             return [Version(start.changed, tuple(pair for pair in self._mended.edits if pair[0] in ran))]
 
         is_own_function = any(function and function.name == name for function in ran)
@@ -124,8 +134,9 @@ class Examiner:
             is_other = function and function.name != name and function.name in self._exercises
             return None if is_other and is_own_function else function
 
-        repairs = Search(bench, start, panel, by_size, editable, has_arrays).repairs()
+        repairs = Search(bench, start, panel, by_size, editable, has_arrays).repairs(most_edits)
         if repairs:
+            self._unmended.remove(name)
             self._mended = Version(
                 self._mended.changed | repairs[0].changed, self._mended.edits + repairs[0].edits
             )
@@ -134,7 +145,7 @@ class Examiner:
     def _described(self, version: Version) -> Plain:
         slips = [
             [self._relative(function.code), edit.line, edit.slip, edit.subject]
-            for function, edit in version.edits[:3]
+            for function, edit in version.edits[: limits.EDITS]
         ]
         changes = [
             [self._relative(function.code), *hunk]

@@ -13,13 +13,13 @@ from grader.sandbox.child.search.functions import Function
 from grader.sandbox.child.search.trials import Bench, Version
 
 TRIES = 1500
-STEPS = 800_000
+STEPS, STEPS_WITH_ARRAYS = 800_000, 400_000
+"""For the whole search. A line that works on arrays takes longer."""
 BEAMS = (5, 3)
 """How many of the best versions get a second edit, and a third."""
 FIRST_BATCH, LARGEST_BATCH = 12, 96
-LEAST_STEPS = 1000
-"""For one run. Code with arrays often iterates until it converges, and gets `LEAST_STEPS_WITH_ARRAYS`."""
-LEAST_STEPS_WITH_ARRAYS = 20_000
+LEAST_STEPS, LEAST_STEPS_WITH_ARRAYS = 1000, 5000
+"""For one run. Code with arrays often iterates until it converges."""
 GROWTH = 5
 """An edit may make a run this many times as long."""
 SECONDS = 0.5
@@ -44,13 +44,13 @@ class Search:
         self._bench, self._start, self._cases, self._editable = bench, start, cases, editable
         self._panel, self._has_arrays = list(panel), has_arrays
         self._least = LEAST_STEPS_WITH_ARRAYS if has_arrays else LEAST_STEPS
-        self._tries, self._last_step = 0, bench.spent + STEPS
+        self._tries, self._last_step = 0, bench.spent + (STEPS_WITH_ARRAYS if has_arrays else STEPS)
         self._tried: set[tuple[CodeType, ...]] = set()
 
-    def repairs(self) -> list[Version]:
+    def repairs(self, most_edits: int) -> list[Version]:
         """The first few versions that are right on the open cases, from those with the fewest edits."""
         parents = [self._start]
-        for width in (*BEAMS, 0):
+        for width in (*BEAMS[: most_edits - 1], 0):
             children: dict[Version, list[Version]] = {}
             for parent, batch in self._batches(parents):
                 if found := self._right_ones(parent, batch):
@@ -67,7 +67,10 @@ class Search:
 
     def _steps_for(self, case: int) -> int:
         own = self._start.trials.get(case)
-        return max(self._least, GROWTH * own.steps if own and not own.has_run_out else 0)
+        if own and own.has_result:
+            return max(self._least, GROWTH * own.steps)
+        # After an exception, nobody knows how long the rest takes.
+        return self._least if own and own.has_run_out else GROWTH * max(self._least, own.steps if own else 0)
 
     def _attempt(self, versions: Sequence[Version], cases: Sequence[int]) -> None:
         pairs = (

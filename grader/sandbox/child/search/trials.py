@@ -4,13 +4,14 @@ import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.edits import Edit, applied
 from grader.sandbox import limits
 from grader.sandbox.child.search.counting import Counter, Line, RanOut, Stalled
 from grader.sandbox.child.search.functions import Function
 from grader.values import Plain, Probe, encode, to_plain
+from grader.values.cell_tests import run_test
 
 STEPS_OF_A_CALL = 30
 """What it costs to start a run and to send its result, in steps."""
@@ -25,6 +26,13 @@ class Call(NamedTuple):
     keywords: dict[str, Plain]
     room: int
     probe: Probe
+    is_placed: bool = False
+    """Whether the probe is a notebook's test."""
+
+    def run(self, module: ModuleType) -> Any:
+        if self.is_placed:
+            return run_test(str(self.probe.statements), vars(module), shares_names=False)
+        return self.probe.run(module, self.arguments, self.keywords)
 
 
 class Trial(NamedTuple):
@@ -114,9 +122,7 @@ class Bench:
         outcome: Plain = None
         error: BaseException | None = None
         try:
-            result = counter.run(
-                lambda: probe.run(self._module, call.arguments, call.keywords), most, seconds, seen
-            )
+            result = counter.run(lambda: call.run(self._module), most, seconds, seen)
             outcome = [to_plain(result, call.room)]
         except BaseException as raised:
             error = raised.with_traceback(None)
