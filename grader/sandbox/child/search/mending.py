@@ -121,7 +121,7 @@ class Search:
             edits += [
                 (function, edit)
                 for edit in function.edits(tree, self._has_arrays, crash if function is crashed else None)
-                if edit.line not in idle or edit.slip in _MAY_REACH_A_LINE
+                if edit.line not in idle or edit.slip in _MAY_REACH_A_LINE or edit.rank <= SURE
             ]
         return sorted(edits, key=lambda pair: pair[1].rank)
 
