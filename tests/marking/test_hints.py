@@ -96,6 +96,14 @@ MODULES = {
             below += [item for item in seq if item < x]
             return len(below)
         """,
+    # It does depend on earlier calls, but with an unseeded generator, chance would look the same.
+    "draws": """\
+        import numpy as np
+
+        def place(x, seq, below=[]):
+            below += [item for item in np.random.default_rng().permutation(seq) if item < x]
+            return len(below)
+        """,
     "hopeless": "def center(x):\n    return x.tolist()[0]\n",
     # The child's claim is not believed: this "repair" changes nothing that matters.
     "liar": f"""\

@@ -1,6 +1,7 @@
 """Runs a student's code for a counted number of steps, so that a loop is stopped alike on every machine."""
 
 import contextlib
+import random
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -10,6 +11,8 @@ from typing import Any
 BYTES_PER_STEP = 100
 """A run that may take n steps may hold a list, text or whole number of this many bytes times n."""
 STEPS_BETWEEN_WEIGHINGS = 16
+_FRESH_SEED = random.SystemRandom.getrandbits.__code__
+"""What `np.random.default_rng()` calls when it is given no seed."""
 _GROWING = (list, tuple, str, int)
 
 LIBRARY_COSTS = {"sklearn": 3000, "pandas": 100, "scipy": 50, "torch": 10, "numpy": 3}
@@ -37,6 +40,8 @@ class Counter:
         """Its steps, and its calls of libraries."""
         self.stack: list[CodeType] = []
         """What was running when the latest run ran out, the innermost first."""
+        self.has_drawn_a_seed = False
+        """Whether any run has, so that its results may differ by chance."""
         self._is_running = False
 
     def run(self, work: Callable[[], Any], most: int, seconds: float, seen: dict[Line, int] | None) -> Any:
@@ -56,6 +61,8 @@ class Counter:
             nonlocal extra
             if frame.f_code.co_filename.startswith(folder):
                 return on_step
+            if frame.f_code is _FRESH_SEED:
+                self.has_drawn_a_seed = True
             if (caller := frame.f_back) and caller.f_trace is on_step:
                 extra += LIBRARY_COSTS.get(str(frame.f_globals.get("__name__")).partition(".")[0], 0)
             return None

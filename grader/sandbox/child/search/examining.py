@@ -43,6 +43,7 @@ class Examiner:
     ) -> list[Plain]:
         """The fields of the judge's `Findings`. If it `was_stopped`, some of `failed` may be right."""
         self._reset()
+        self._counter.has_drawn_a_seed = False
         bench = Bench(
             self._module, [Call._make([*call, is_placed]) for call in calls], self._counter, self._ask
         )
@@ -97,7 +98,7 @@ class Examiner:
         bench.attempt(earlier, lambda _: OWN_STEPS, OWN_SECONDS)
         self._reset()
         bench.attempt([(again, case)], lambda _: OWN_STEPS, OWN_SECONDS)
-        return not again.trials[case].is_right
+        return not again.trials[case].is_right and not self._counter.has_drawn_a_seed
 
     def _repairs(
         self,
