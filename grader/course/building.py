@@ -21,6 +21,7 @@ from grader.course.declarations import Answer, Assignment, Edge, Exercise
 from grader.course.drawing import fair_cases, own_objection, require_repeatable
 from grader.course.fixed import build_fixed
 from grader.course.needs import modules_needed
+from grader.course.recording import recorded_calls
 from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
 from grader.course.upstream import Upstream
@@ -209,9 +210,14 @@ def _with_draws(
         known.model_copy(update={"results": known.results + new.results})
         for known, new in zip(stored.mistakes, added, strict=True)
     ]
+    calls = None
+    if assignment.called_by(exercise):
+        cases = choice.cases if origin == "hidden" else stored.cases + choice.cases
+        calls = recorded_calls(assignment, choice.trials, cases)
     return stored.model_copy(
         update={
             "cases": stored.cases + choice.cases,
+            "hidden_calls" if origin == "hidden" else "open_calls": calls,
             "mistakes": mistakes,
             "survey": survey,
             "lap": None if exercise.draws else CASES_PER_LAP,

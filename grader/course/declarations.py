@@ -6,11 +6,13 @@ import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
+from grader.course.reach import names_in, used_by
 from grader.errors import CourseError
 from grader.suite import Plot
 from grader.suite.comparators import Close, Comparator, SameDistribution
@@ -99,7 +101,7 @@ class Exercise:
     lesson: Callable[[], Sequence[LessonCase]] | None = None
     mistakes: Sequence[Mistake] = ()
     builds_on: Sequence[str] = ()
-    """Earlier exercises whose functions the reference calls, by their names in its module."""
+    """Earlier exercises that the reference calls without naming them in its code. The others are found."""
     draws: int | None = None
     """Ordinary cases drawn for practice, and again for hidden. By default as many as are cheap, from 6 to 200."""
     time_limit: float = 10.0
@@ -421,15 +423,39 @@ class Assignment:
     def error(self, exercise: Exercise | Answer | Written, problem: str) -> CourseError:
         return CourseError(f"{self.file}: exercise {exercise.name}: {problem}.")
 
+    def called_by(self, exercise: Exercise) -> list[Exercise]:
+        """The other exercises that its reference or its probe uses, directly or not, in order."""
+        names = [exercise.name]
+        for name in names:
+            names += [other for other in self._uses[name] if other not in names]
+        return [one for one in self.exercises if one.name in names[1:] and isinstance(one, Exercise)]
+
     def upstream(self, exercise: Exercise) -> list[Exercise]:
-        """All that `exercise` builds on, directly or not, in order."""
-        names = set(exercise.builds_on)
-        for earlier in reversed(self.exercises):
-            if earlier.name in names:
-                names.update(earlier.builds_on)
-        return [
-            earlier for earlier in self.exercises if earlier.name in names and isinstance(earlier, Exercise)
-        ]
+        """Those of `called_by` that come before it."""
+        names = [one.name for one in self.exercises]
+        return [one for one in self.called_by(exercise) if names.index(one.name) < names.index(exercise.name)]
+
+    def called_directly_by(self, exercise: Exercise) -> list[Exercise]:
+        """Those of `called_by` with no other exercise in between."""
+        return [one for one in self.called_by(exercise) if one.name in self._uses[exercise.name]]
+
+    @cached_property
+    def _uses(self) -> dict[str, list[str]]:
+        solutions = {one.name: one.reference for one in self.exercises if isinstance(one, Exercise)}
+        uses = {one.name: list(one.builds_on) for one in self.exercises}
+        for exercise in self.exercises:
+            if isinstance(exercise, Exercise):
+                used, seen = used_by(exercise.reference, solutions.values()), _names_in_probe(exercise.probe)
+                uses[exercise.name] += [
+                    name for name, one in solutions.items() if name in seen or any(one is u for u in used)
+                ]
+        return uses
+
+
+def _names_in_probe(probe: Function | Probe | None) -> set[str]:
+    if isinstance(probe, Probe):
+        return set(probe.attributes)
+    return set(names_in(probe.__code__)) if probe else set()
 
 
 @dataclass(frozen=True)

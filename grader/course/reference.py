@@ -83,8 +83,8 @@ def _require_known(name: str) -> None:
 
 class Reference:
     def __init__(self, assignment: Assignment, exercise: Exercise, libraries: Collection[str]) -> None:
-        self.exercise, self._capturer = exercise, capturer_for(assignment, libraries)
-        probe = stored_probe(exercise.probe, self._capturer) if exercise.probe else Probe(call=exercise.name)
+        self.exercise, self.capturer = exercise, capturer_for(assignment, libraries)
+        probe = stored_probe(exercise.probe, self.capturer) if exercise.probe else Probe(call=exercise.name)
         raises = tuple(kind.__name__ for kind in exercise.exceptions)
         runs = exercise.compare.runs()
         self.stored = StoredExercise(
@@ -92,8 +92,8 @@ class Reference:
             points=exercise.points,
             time_limit=exercise.time_limit * max(runs / RUNS_PER_TIME_LIMIT, 1),
             probe=replace(probe, raises=raises or probe.raises, repeats=runs),
-            compare=stored_comparator(exercise.compare, exercise.check, self._capturer),
-            builds_on=[earlier.name for earlier in assignment.upstream(exercise)],
+            compare=stored_comparator(exercise.compare, exercise.check, self.capturer),
+            builds_on=[other.name for other in assignment.called_by(exercise)],
             cases=[],
             rules=list(exercise.rules),
         )
@@ -162,7 +162,7 @@ class Reference:
         if not isinstance(given, (tuple, Call)):
             raise Ungradable(f"a case must be a tuple of arguments or a Call, not {type(given).__name__}")
         call = given if isinstance(given, Call) else Call(*given)
-        return self._capturer.value(list(call.arguments)), self._capturer.value(call.keywords)
+        return self.capturer.value(list(call.arguments)), self.capturer.value(call.keywords)
 
     def _expected(self, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
         try:

@@ -13,13 +13,12 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from types import CodeType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from grader.course.counting import Counted, Tally
-from grader.course.declarations import namespace_of
 from grader.course.reach import closure_of, functions_of, is_the_courses, package_of
 
 Tree = ast.FunctionDef | ast.ClassDef
@@ -50,10 +49,15 @@ def _compiled(tree: Tree, file: str) -> CodeType:
     return code
 
 
+def _written_function(solution: Any) -> FunctionType | None:
+    """The function itself, or a method of the class that no decorator has generated."""
+    own = (one for one in functions_of(solution) if one.__module__ == solution.__module__)
+    return next((one for one in own if one.__code__.co_filename != "<string>"), None)
+
+
 def definition_of(solution: Any) -> Definition | None:
     """None for a lambda, and for whatever has no source or cannot stand outside the function around it."""
-    functions = [one for one in functions_of(solution) if not one.__code__.co_filename.endswith("<string>")]
-    own = next((one for one in functions if one.__module__ == solution.__module__), None)
+    own = _written_function(solution)
     if own is None:
         return None
     code = own.__code__
@@ -136,9 +140,10 @@ class Replica:
                 home[known_as] = made
 
     def _defined(self, original: Any) -> Any:
-        if (definition := definition_of(original)) is None:
+        definition, written = definition_of(original), _written_function(original)
+        if definition is None or written is None:
             return original
-        module, closure = namespace_of(inspect.unwrap(original)), closure_of(original)
+        module, closure = written.__globals__, closure_of(original)
         fresh = {"__name__": module["__name__"], **self._tally.hooks}
         names = fresh if closure else self._modules.setdefault(id(module), fresh)
         self.packages |= definition.imports

@@ -22,7 +22,7 @@ class Upstream:
         self._steps = [
             (step, _remembering(step.reference), assignment.upstream(step))
             for step in assignment.upstream(exercise)
-            if step.name in exercise.builds_on and not step.probe
+            if any(step is one for one in assignment.called_directly_by(exercise)) and not step.probe
         ]
         self._namespaces = {
             earlier.name: [

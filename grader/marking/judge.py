@@ -18,6 +18,7 @@ from grader.marking.hints import Hints, Mended, tests_own_code, told
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.placed import Run
+from grader.marking.replaying import Replays
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.marking.rules import Rules, under_rules
 from grader.messages import Message, message
@@ -103,6 +104,7 @@ class Judge:
         self._rules = Rules(suite)
         self._conditions = present_conditions(suite.libraries, time_limit)
         self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
+        self._replays = Replays(suite, self._seconds, self._run_one)
         self._hints = Hints(suite, self._seconds)
         self._runs = [
             Run(suite, hidden, self._seconds) for hidden in (False, True) if suite.workspace.notebooks
@@ -153,6 +155,7 @@ class Judge:
                     marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
                 else:
                     marks[exercise.name] = self._unanswered(exercise, session)
+            marks = self._replays.revised(marks, session, setting)
             # Only now, since an exercise that builds on another is not harmed by a rule that is broken there.
             marks |= {
                 name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()
@@ -219,10 +222,13 @@ class Judge:
 
     def _mended_answers(self, session: Session, exercise: StoredExercise, mended: Mended) -> Answers:
         session.restart(*mended)
-        answers: dict[str, Answers] = {exercise.name: {}}
-        for phase in (self._open, self._hidden):
-            self._run(session, phase, answers)
-        return answers[exercise.name]
+        answers: Answers = {}
+        for hidden in (False, True):
+            self._run_one(session, exercise.name, answers, hidden)
+        return answers
+
+    def _run_one(self, session: Session, name: str, answers: Answers, hidden: bool) -> None:
+        self._run(session, self._hidden if hidden else self._open, {name: answers})
 
     def _run_hidden_tests(self, source: Source, first: Session, oversight: Oversight) -> dict[str, Answers]:
         suite, run = self.suite, self._runs[1]

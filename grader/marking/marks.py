@@ -62,10 +62,6 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
     if credit == "full":
         return make_mark(exercise, "passed", "full", 1)  # What fails is worth nothing.
     status, feedback = explain(seen, diagnosis.advice if diagnosis else None, setting)
-    if unfixed and not (diagnosis and diagnosis.name):
-        feedback.append(
-            message("This builds on `{upstream}`, so fix that function first.", upstream=unfixed[0])
-        )
     return make_mark(exercise, status, credit, share, *feedback).model_copy(
         update={
             "mistake": diagnosis and diagnosis.name,

@@ -108,6 +108,9 @@ class StoredExercise(Model):
     cases: list[Case]
     """The open cases come first."""
     mistakes: list[StoredMistake] = []  # noqa: RUF012
+    open_calls: bytes | None = None
+    """The `StoredCalls` of the open cases. They are read only for work that needs them."""
+    hidden_calls: bytes | None = None
     survey: Survey | None = None
     plot: Plot | None = None
     rules: list[AnyRule] = []  # noqa: RUF012

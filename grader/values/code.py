@@ -16,6 +16,8 @@ from grader.values import libraries
 from grader.values.kinds import Column, Labelled, Plain, Sparse, Tensor, Time
 
 COURSE_CODE = "<course>"
+SOURCE_NAME = "__course_source__"
+"""The global by which a function that was made from a `Code` is known again."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Code:
 
     def load(self, file: str = COURSE_CODE) -> Any:
         """Runs the text. `file` is what tracebacks call it."""
-        names = {"__name__": "course_code", **fresh(self.uses)}
+        names = {"__name__": "course_code", SOURCE_NAME: self.source, **fresh(self.uses)}
         value = eval(_compiled(self.source, file, "exec" if self.name else "eval"), names)
         return names[self.name] if self.name else value
 

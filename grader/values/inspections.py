@@ -1,4 +1,4 @@
-"""The probes of an exercise's rules. Each returns None, or a tuple that says how the rule is broken.
+"""Probes that look at the code itself. That of a rule returns None, or a tuple that says how the rule is broken.
 
 They read the compiled code, since a file may have syntax errors elsewhere. They run in the child, so they teach a
 student who means well, and do not stop one who does not.
@@ -68,6 +68,26 @@ def find_change(
     with suppress(Exception):  # The exercise's own cases report that.
         getattr(work, exercise)(*arguments, **keywords)
     return next(((name,) for name, value in given.items() if encode(to_plain(value)) != before[name]), None)
+
+
+def find_named(work: Any, entries: list[str], names: list[str]) -> list[str]:
+    """Those of `names` that are among `entries` or that their code uses, even if the work lacks them."""
+    found, values = set(entries), {name: getattr(work, name, None) for name in names}
+    for entry in entries:
+        for step in _Reach("").steps(values[entry]):
+            is_read = step.operation in (
+                "LOAD_GLOBAL",
+                "LOAD_NAME",
+                "LOAD_ATTR",
+                "LOAD_METHOD",
+                "IMPORT_FROM",
+            )
+            found.update(
+                name
+                for name, value in values.items()
+                if (step.value is value if callable(value) else is_read and step.name == name)
+            )
+    return sorted(found)
 
 
 def _loaded(name: str) -> Any:

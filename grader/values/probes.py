@@ -5,6 +5,7 @@ It holds no answer, so it runs in the child. The same probe, run on the referenc
 
 import ast
 import inspect
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,6 +61,11 @@ class Probe:
     @property
     def source(self) -> str | None:
         return self.function.source if self.function else self.statements
+
+    @property
+    def attributes(self) -> list[str]:
+        """What its source writes after a dot, which includes all that it takes from the work."""
+        return re.findall(r"\.(\w+)", self.source or "")
 
     def run(self, work: Any, arguments: list[Plain], keywords: dict[str, Plain]) -> Any:
         """`work` is the student's module, or what stands for it."""

@@ -153,7 +153,13 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
         for c in stored.scaled(1 / MARGIN).cases
         if c.origin == "hidden" or not hidden_only
     ]
-    changes = {"cases": cases, "mistakes": [], "plot": None, "time_limit": stored.time_limit / TIME_MARGIN}
+    changes = {
+        "cases": cases,
+        "mistakes": [],
+        "open_calls": None,
+        "plot": None,
+        "time_limit": stored.time_limit / TIME_MARGIN,
+    }
     return stored.scaled(1 / MARGIN).model_copy(update=changes)
 
 

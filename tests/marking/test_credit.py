@@ -53,9 +53,7 @@ ASSIGNMENT = Assignment(
                 Mistake("range", lambda x: np.ptp(x, axis=0), "That is the range.", credit=0.25),
             ],
         ),
-        Exercise(
-            scaled, 8, "", [table, Edge("a constant column", with_constant_column)], builds_on=["spread"]
-        ),
+        Exercise(scaled, 8, "", [table, Edge("a constant column", with_constant_column)]),
         Exercise(summary, 8, "", table, compare=parts(mean=Close(), place=exact())),
     ],
 )

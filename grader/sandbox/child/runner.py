@@ -18,6 +18,7 @@ import numpy.random
 
 from grader.sandbox import limits, scratch
 from grader.sandbox.child.console import Console
+from grader.sandbox.child.replaying import stand_in_for
 from grader.sandbox.child.run_all import RunAll
 from grader.sandbox.child.script import Script
 from grader.sandbox.child.search.examining import Examiner
@@ -80,6 +81,9 @@ class _Child:
                     name, calls, *rest = payload
                     self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
                     continue
+                if wanted == "stand in":
+                    stand_in_for(module, self.script.folder, payload, self.call_judge)
+                    continue
                 batches = decode_shared(payload)
                 for index in wanted:
                     self.answer(module, *batches[index])
@@ -91,6 +95,10 @@ class _Child:
 
     def ask(self, cases: list[int], outcomes: list[Plain]) -> list[bool]:
         self.send("asked", cases, outcomes)
+        return list(receive(self.channel))
+
+    def call_judge(self, name: str, form: bytes, numbers: list[float]) -> list[Plain]:
+        self.send("called", name, form, numbers)
         return list(receive(self.channel))
 
     def announce(self, file: str, line: int, column: int, is_import: bool) -> None:

@@ -143,11 +143,19 @@ class Lap(NamedTuple):
     """So many more calls have finished that the time limit starts anew."""
 
 
+class Called(NamedTuple):
+    """A stand-in was called, with arguments of this fingerprint."""
+
+    name: Text
+    form: Annotated[bytes, Field(strict=True, max_length=64)]
+    numbers: Annotated[list[Annotated[float, Field(strict=True)]], Field(fail_fast=True)]
+
+
 class _GaveUp(NamedTuple):
     reason: Literal["memory", "disk"]
 
 
-Reply = Ready | At | Testing | Loaded | Flooded | Lap | Answered | Asked | Findings | Stopped
+Reply = Ready | At | Testing | Loaded | Flooded | Lap | Called | Answered | Asked | Findings | Stopped
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
@@ -156,6 +164,7 @@ _KINDS: dict[str, Any] = {
     "loaded": Loaded,
     "flooded": Flooded,
     "lap": Lap,
+    "called": Called,
     "answered": Answered,
     "asked": Asked,
     "findings": Findings,

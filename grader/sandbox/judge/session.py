@@ -20,6 +20,7 @@ from grader.sandbox.judge.replies import (
     Answered,
     Asked,
     At,
+    Called,
     Findings,
     Flooded,
     Lap,
@@ -81,6 +82,14 @@ class Inquiry(NamedTuple):
     """For a case's index and an outcome. Its answer is all that the child learns of what is expected."""
 
 
+class StandIns(NamedTuple):
+    """Exercises whose calls the judge answers, in place of the student's own."""
+
+    parameters: Mapping[str, Plain] = {}
+    answer: Callable[[Called], Plain] = lambda _: None
+    """None ends the child."""
+
+
 class Session(contextlib.ExitStack):
     """What a hand-in says of itself (`loaded`, `skipped`, `printed`) stops changing at `seal`."""
 
@@ -111,6 +120,7 @@ class Session(contextlib.ExitStack):
         self.source, self._files = source, files
         self._request = [name, list(functions), list(needs.variables), source.entry]
         self._mended: Mapping[str, bytes] = {}
+        self._stand_ins = StandIns()
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
@@ -144,6 +154,8 @@ class Session(contextlib.ExitStack):
                 self.close()
             elif isinstance(outcome, Loaded):
                 self._channel = channel
+                if self._stand_ins.parameters:
+                    channel.send(["stand in", dict(self._stand_ins.parameters)])
                 self._keep(outcome.printed if self.loaded is None else b"")
                 self.loaded = self.loaded or outcome
             else:
@@ -191,7 +203,7 @@ class Session(contextlib.ExitStack):
         """Keeps the results of an exercise's placed tests. Returns why they were stopped, if they were."""
         assert self._placed
         seconds = min(self._placed.seconds[exercise], self._seconds_left())
-        reply, _ = _await_answers(channel, seconds, iter(()), self._placed.rooms[exercise])
+        reply, _ = _await_answers(channel, seconds, self._placed.rooms[exercise], iter(()), StandIns())
         stop = reply if isinstance(reply, Stopped) else CRASH
         if not self._sealed:
             self.tested[exercise] = reply.outcomes if isinstance(reply, Answered) else stop
@@ -228,7 +240,7 @@ class Session(contextlib.ExitStack):
                 granted = self._grant(function, left[function], waiting)
                 turns = [(function, seconds[function], waiting)] * calls.batches[index].laps
                 renewals = itertools.starmap(self._grant, turns)
-                reply, rest = _await_answers(channel, granted, renewals, calls.rooms[index])
+                reply, rest = _await_answers(channel, granted, calls.rooms[index], renewals, self._stand_ins)
                 if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
                     # The cause may be what another function left behind. A new child will tell.
                     pending.insert(0, index)
@@ -247,6 +259,17 @@ class Session(contextlib.ExitStack):
                 if not isinstance(reply, Answered) or reply.is_spent:
                     self.end_child()
         return outcomes
+
+    @contextlib.contextmanager
+    def apart(self, stand_ins: StandIns) -> Iterator[None]:
+        """Inside, there is a new child. It has seen no hidden case, and remembers no wrong result."""
+        self._end_child()
+        self._stand_ins = stand_ins
+        try:
+            yield
+        finally:
+            self._stand_ins = StandIns()
+            self._end_child()
 
     def begin_afterwork(self) -> bool:
         """Once the scores are settled: goes on with a time of its own. False if none is left."""
@@ -311,7 +334,7 @@ class Session(contextlib.ExitStack):
 
 
 def _await_answers(
-    channel: Channel, seconds: float, renewals: Iterator[float], rooms: Sequence[int]
+    channel: Channel, seconds: float, rooms: Sequence[int], renewals: Iterator[float], stand_ins: StandIns
 ) -> tuple[Reply, float]:
     """Also the seconds that are left. A forgotten `print` is repeated in every call, so it is refunded."""
     deadline, refunds = channel.meter.charged + seconds, len(rooms)
@@ -322,5 +345,13 @@ def _await_answers(
             deadline += limits.REFUND_SECONDS * min(reply.lines / limits.REFUNDED_LINES, 1)
         elif isinstance(reply, Lap) and (renewed := next(renewals, None)) is not None:
             deadline = channel.meter.charged + renewed
+        elif (
+            isinstance(reply, Called)
+            and reply.name in stand_ins.parameters
+            and channel.meter.charged < deadline
+        ):
+            if (effect := stand_ins.answer(reply)) is None:
+                return CRASH, deadline - channel.meter.charged
+            channel.send(effect)
         else:
             return reply, deadline - channel.meter.charged
