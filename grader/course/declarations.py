@@ -427,7 +427,7 @@ class Assignment:
         """The other exercises that its reference or its probe uses, directly or not, in order."""
         names = [exercise.name]
         for name in names:
-            names += [other for other in self._uses[name] if other not in names]
+            names += [other for other in self._uses.get(name, ()) if other not in names]
         return [one for one in self.exercises if one.name in names[1:] and isinstance(one, Exercise)]
 
     def upstream(self, exercise: Exercise) -> list[Exercise]:
@@ -442,7 +442,7 @@ class Assignment:
     @cached_property
     def _uses(self) -> dict[str, list[str]]:
         solutions = {one.name: one.reference for one in self.exercises if isinstance(one, Exercise)}
-        uses = {one.name: list(one.builds_on) for one in self.exercises}
+        uses = {one.name: list(one.builds_on) for one in self.automatic}
         for exercise in self.exercises:
             if isinstance(exercise, Exercise):
                 used, seen = used_by(exercise.reference, solutions.values()), _names_in_probe(exercise.probe)

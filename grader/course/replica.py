@@ -112,6 +112,8 @@ class Replica:
         self._awaited: dict[int, list[tuple[Names, str]]] = {}
         self.packages: set[str] = set()
         """Those outside the course that the copied code uses."""
+        self.names: set[str] = set()
+        """All that the copied code reads, attributes too."""
 
     def copy_of(self, solution: Any) -> Any:
         """A function or a class. One with no `Definition` stays as it is."""
@@ -147,6 +149,7 @@ class Replica:
         fresh = {"__name__": module["__name__"], **self._tally.hooks}
         names = fresh if closure else self._modules.setdefault(id(module), fresh)
         self.packages |= definition.imports
+        self.names.update(definition.names)
         for name in definition.names:
             if name in closure or name in module:
                 value = closure[name] if name in closure else module[name]

@@ -38,8 +38,11 @@ class Trials:
         self._least = max(
             (STEPS_OF_LIBRARY.get(name, STEPS_OF_OTHER_LIBRARY) for name in libraries), default=0
         )
-        # A repeated probe is thousands of calls, and chance would decide on its mutants.
-        is_copied &= reference.stored.probe.repeats == 1
+        # Where a check judges a random result, a right answer fails some share of the cases: more are not fairer.
+        # Chance would also decide on the mutants. And a repeated probe is thousands of calls.
+        is_random = "random" in replica.packages or not replica.names.isdisjoint({"random", "default_rng"})
+        is_by_chance = is_random and not reference.stored.compare.quotes_expected()
+        is_copied &= reference.stored.probe.repeats == 1 and not is_by_chance
         self.is_faithful = is_copied
         """Whether the reference has a copy, and that does what the reference does."""
         if is_copied and self.steps(sample) <= MOST_STEPS:

@@ -47,6 +47,10 @@ def simulated(n):
     return np.arange(n + 100_000).std()
 
 
+def noisy(x):
+    return x + np.random.default_rng(x).normal()
+
+
 def is_adult(age):
     return age >= 18
 
@@ -67,10 +71,11 @@ def test_cheap_cases_are_many_and_the_open_ones_more():
         Exercise(counted_up, 1, "", number),
         Exercise(simulated, 1, "", number),
         Exercise(doubled, 1, "", lambda rng: (rng.normal(size=5000),)),
+        Exercise(noisy, 1, "", number, check=lambda got, x: 0 < abs(got - x) < 4),
     ],
-    ids=["a long loop", "a large array inside", "a large input"],
+    ids=["a long loop", "a large array inside", "a large input", "right only most of the time"],
 )
-def test_costly_cases_are_few(exercise):
+def test_costly_or_chancy_cases_are_few(exercise):
     assert len(inputs(built(exercise), "practice")) == 6
 
 

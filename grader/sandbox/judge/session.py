@@ -263,13 +263,13 @@ class Session(contextlib.ExitStack):
     @contextlib.contextmanager
     def apart(self, stand_ins: StandIns) -> Iterator[None]:
         """Inside, there is a new child. It has seen no hidden case, and remembers no wrong result."""
-        self._end_child()
+        self.end_child()
         self._stand_ins = stand_ins
         try:
             yield
         finally:
             self._stand_ins = StandIns()
-            self._end_child()
+            self.end_child()
 
     def begin_afterwork(self) -> bool:
         """Once the scores are settled: goes on with a time of its own. False if none is left."""
