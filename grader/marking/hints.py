@@ -145,7 +145,7 @@ def _is_worth_a_look(exercise: StoredExercise, mark: Mark) -> bool:
     is_secret = (exercise.is_withheld and not exercise.is_placed) or any(
         case.is_secret for case in exercise.cases
     )
-    return mark.status not in ("passed", "missing") and mark.mistake != "hard-coded" and not is_secret
+    return mark.status not in ("passed", "missing") and not is_secret
 
 
 def _mended_files(repair: Repair, source: Source) -> Iterator[tuple[str, list[str], list[Hunk]]]:

@@ -20,6 +20,8 @@ BEAMS = (5, 3)
 FIRST_BATCH, LARGEST_BATCH = 12, 96
 LEAST_STEPS, LEAST_STEPS_WITH_ARRAYS = 1000, 5000
 """For one run. Code with arrays often iterates until it converges."""
+CHEAP_STEPS = 200
+"""Cases whose runs differ by less are equally cheap. The cheapest are tried first."""
 GROWTH = 5
 """An edit may make a run this many times as long."""
 SECONDS = 0.5
@@ -42,7 +44,8 @@ class Search:
         has_arrays: bool,
     ) -> None:
         self._bench, self._start, self._cases, self._editable = bench, start, cases, editable
-        self._panel, self._has_arrays = list(panel), has_arrays
+        self._panel = sorted(panel, key=lambda case: start.trials[case].steps // CHEAP_STEPS)
+        self._has_arrays = has_arrays
         self._least = LEAST_STEPS_WITH_ARRAYS if has_arrays else LEAST_STEPS
         self._tries, self._last_step = 0, bench.spent + (STEPS_WITH_ARRAYS if has_arrays else STEPS)
         self._tried: set[tuple[CodeType, ...]] = set()
