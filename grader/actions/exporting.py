@@ -31,6 +31,11 @@ def unfinished(book: Gradebook, table: Standings) -> str | None:
             "If that grading was stopped, start it again with the same download."
         )
     if waiting := sum("unmarked" in row.flags for row in table.rows):
+        if table.hides_hand_marks:
+            return (
+                f"The marks by hand are not released, so {waiting} of these would have no score. "
+                f"Release them on the Marking tab, or with: grader marking {table.assignment} --release."
+            )
         return f"Students who have no score until a written answer is marked: {waiting}."
     return None
 

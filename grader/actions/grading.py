@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from grader.actions.written_questions import outline, with_all_answers
 from grader.course.loader import CourseHandle
 from grader.gradebook.book import Gradebook
 from grader.gradebook.storage import suites
@@ -30,8 +31,9 @@ class Grader:
     def grade(self, book: Gradebook, cases: Cases, ids: Sequence[int]) -> Iterator[tuple[int, Result]]:
         """In the order in which they finish. Nothing is stored."""
         if ids:
-            work = zip(ids, book.hand_ins(ids), strict=True)
-            finished = as_finished(self.workers, Suite.from_bytes(cases.blob), work, self.ahead)
+            suite, stored = Suite.from_bytes(cases.blob), zip(ids, book.hand_ins(ids), strict=True)
+            work = ((number, with_all_answers(book, suite, number, one)) for number, one in stored)
+            finished = as_finished(self.workers, suite, work, self.ahead)
             yield from self.watch(finished, len(ids))
 
 
@@ -54,9 +56,10 @@ def offer(book: Gradebook, course: CourseHandle, assignment: str) -> Cases:
     return pinned
 
 
-def draw_cases(course: CourseHandle, assignment: str, seed: str) -> Cases:
+def draw_cases(course: CourseHandle, assignment: str, seed: str, replacing: Cases | None = None) -> Cases:
     suite = course.draw(assignment, int(seed, 16))
-    return Cases(suite.version, seed, suite.points, suite.to_bytes())
+    written = outline(suite, replacing.written if replacing else {})
+    return Cases(suite.version, seed, suite.points, suite.to_bytes(), written=written)
 
 
 def outdated_note(course: CourseHandle, assignment: str, pinned: Cases) -> list[str]:

@@ -27,20 +27,20 @@ def todays_cases(book: Gradebook, course: CourseHandle, assignment: str) -> Case
     with book.reading() as connection:
         pinned = suites.load(connection, pinned_id(connection, assignment))
     is_current = pinned.version == course.outline.version and decode_shared(pinned.blob)[0] == FORMAT
-    return pinned if is_current else draw_cases(course, assignment, pinned.seed)
+    return pinned if is_current else draw_cases(course, assignment, pinned.seed, pinned)
 
 
 def preview(book: Gradebook, assignment: str, cases: Cases, grader: Grader) -> Outcome:
     """Whose score a regrade would move. Nothing is stored, so the regrade itself grades afresh."""
     with book.reading() as connection:
         before = records.load(connection, assignment, pinned_id(connection, assignment))
-        directory = people.directory(connection)
+        directory, marking = people.directory(connection), records.marking(connection, assignment, cases)
     reader, graded, faults = grades.GradeReader(), {}, []
     for number, result in grader.grade(book, cases, sorted({one.hand_in_id for one in before.arrivals})):
         graded[number] = reader.of_result(result)
         faults += [result.fault] if result.fault else []
     _require_none(faults)
-    after = replace(before, grades=graded, points=dict(cases.points), by_other_cases=set())
+    after = replace(before, grades=graded, points=dict(cases.points), by_other_cases=set(), marking=marking)
     return Outcome(moves=moves(standings(before, directory), standings(after, directory), directory))
 
 

@@ -1,23 +1,25 @@
 """Reading a gradebook. Nothing here writes: what changes it is in `grader.actions`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from grader.errors import GraderError
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring import scores
+from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, Settings
 from grader.gradebook.scoring.standing import Attempt, Standings
-from grader.gradebook.storage import grades, hand_ins, people, records, steps, suites
+from grader.gradebook.storage import grades, hand_ins, hand_marks, people, records, steps, suites, tables
 from grader.gradebook.storage.database import Database
 from grader.gradebook.storage.history import HistoryLine, history
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import chunks
 from grader.intake.handin import HandIn
 from grader.marking.result import Result
+from grader.written import Part
 
 
 class Gradebook(Database):
@@ -83,6 +85,34 @@ class Gradebook(Database):
         with self.reading() as connection:
             return standings(connection, assignment, student, as_student_at)
 
+    def has_written(self, assignment: str) -> bool:
+        """Whether any of its questions is marked by hand."""
+        with self.reading() as connection:
+            return bool(suites.written(connection, pinned_id(connection, assignment)))
+
+    def marking(self, assignment: str) -> Marking:
+        with self.reading() as connection:
+            return marking(connection, assignment)
+
+    def answers(self, digests: Collection[str]) -> dict[str, list[Part]]:
+        """Written answers, by `Mark.written`."""
+        if not digests:
+            return {}
+        with self.reading() as connection:
+            return hand_marks.parts_of(connection, digests)
+
+    def answers_version(self, assignment: str) -> tuple[object, ...]:
+        """Changes whenever the written answers that count may have. Marks move only a best attempt."""
+        with self.reading() as connection:
+            is_by_score = Policy.of(records.settings(connection), assignment).attempt == "best"
+            growing = [tables.arrivals, tables.grades, *([tables.hand_marks] if is_by_score else [])]
+            kinds = ["access"] if is_by_score else ["access", "marking", "rubric"]
+            latest = (connection.scalar(select(func.max(table.c.id))) for table in growing)
+            graded_at = connection.scalar(
+                select(tables.grades.c.graded_at).order_by(tables.grades.c.id.desc()).limit(1)
+            )
+            return *latest, graded_at, steps.last_number(connection, tables.steps.c.kind.not_in(kinds))
+
     def settings(self) -> Settings:
         with self.reading() as connection:
             return records.settings(connection)
@@ -131,6 +161,11 @@ def standings(
     student = student and (directory.first_owner(student.all_references) or student)
     found = records.load(connection, assignment, pinned_id(connection, assignment), student)
     return scores.standings(found, directory, student, as_student_at)
+
+
+def marking(connection: Connection, assignment: str, answers: Collection[str] | None = None) -> Marking:
+    """Its written questions, with the marks of all answers or of these."""
+    return records.marking(connection, assignment, pinned_id(connection, assignment), answers)
 
 
 def pinned_id(connection: Connection, assignment: str) -> int:

@@ -13,6 +13,7 @@ from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage.tokens import Holder
 from grader.messages import Message, Translator, message
+from grader.reports.marking import Pile
 from grader.service.background import Background
 from grader.service.deadlines import with_weekday
 from grader.service.dispatcher import Dispatcher
@@ -43,6 +44,8 @@ class Service:
     background: Background
     kits: dict[tuple[str, str], tuple[dict[str, float], bytes]] = field(default_factory=dict)
     """By assignment and language, each with the points that it shows."""
+    piles: dict[str, tuple[object, dict[str, Pile]]] = field(default_factory=dict)
+    """By assignment: its written answers, with the `answers_version` that they are of."""
 
 
 @dataclass

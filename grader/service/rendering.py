@@ -1,6 +1,7 @@
 """What the pages share: templates, and static files."""
 
 import hashlib
+import inspect
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from markupsafe import Markup
 
 from grader.messages import Translator
 from grader.reports.pages import Pages, stylesheet
-from grader.service import deadlines, roles
+from grader.service import answers, deadlines, roles
 from grader.service.forms import form_token
 from grader.service.notices import Notice, in_page_words, notice_for
 
@@ -47,6 +48,10 @@ def _pages(translate: Translator) -> Pages:
         late_rule=deadlines.late_rule,
     )
     pages.environment.filters.update(
+        answer_code=answers.code,
+        answer_html=answers.clean,
+        answer_markdown=answers.markdown,
+        translated=lambda text: inspect.cleandoc(translate.gettext(text)),
         in_page_words=in_page_words,
         time_left=partial(deadlines.time_left, language=translate.language),
         markdown=lambda text: Markup(_MARKDOWN.render(translate.gettext(text))),

@@ -9,7 +9,17 @@ FOR_STAFF = re.compile(r"(/api)?/class\b")
 _ASSISTANTS_CHANGE = re.compile(
     r"(/api)?/class/(steps/\d+/undo|assignments/[^/]+/(similar|students/\d+/override|marking(/.*)?))"
 )
-_NOT_AN_ASSISTANTS = ("download", "regrade", "sheet", "roster", "policy", "link", "student", "undo")
+_NOT_AN_ASSISTANTS = (
+    "download",
+    "regrade",
+    "sheet",
+    "roster",
+    "policy",
+    "link",
+    "student",
+    "release",
+    "undo",
+)
 
 
 def permits(holder: Holder, method: str, path: str) -> bool:

@@ -37,7 +37,7 @@ class Sources:
             plain = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff").rstrip())
             self.is_cut |= len(plain) > lines
             plain, characters = plain[:lines], characters - len(text)
-            self.files[name] = list(_numbered(position, plain, _as_html(plain, characters >= 0)))
+            self.files[name] = list(_numbered(position, plain, as_html(plain, characters >= 0)))
             lines -= len(plain)
 
     def place_of(self, mark: Mark) -> Line | None:
@@ -51,7 +51,8 @@ class Sources:
         return next((line for line in every if definition.match(line.text)), None)
 
 
-def _as_html(lines: list[str], may_highlight: bool) -> list[Markup]:
+def as_html(lines: list[str], may_highlight: bool) -> list[Markup]:
+    """Lines of Python."""
     if may_highlight and lines and max(map(len, lines)) <= LONGEST_HIGHLIGHTED_LINE:
         colored = highlight("\n".join(lines), PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
         return list(map(Markup, colored.split("\n")))

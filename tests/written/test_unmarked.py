@@ -10,7 +10,7 @@ import pytest
 from grader.kit.autograder import Settings, results_json
 from grader.marking.result import Mark, Result
 from grader.messages import Translator
-from tests.written.essays import DOUBLE, answered, code, notebook, write_class
+from tests.written.essays import COURSE, DOUBLE, answered, code, notebook, write_class, write_course
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +77,18 @@ def test_gradescope_is_told_to_mark_it_by_hand(graded):
     result = Result(assignment="essay", status="graded", max_score=16, marks=(mark,))
     (test,) = results_json(result, settings, Translator())["tests"]
     assert not {"score", "max_score", "status"} & test.keys()
+
+
+def test_a_regrade_finds_the_answer_to_a_question_that_was_declared_later(run_grader, tmp_path):
+    def run(*arguments):
+        return run_grader("--course", tmp_path / "course", *arguments, cwd=tmp_path).stdout
+
+    (tmp_path / "course").mkdir()
+    write_course(tmp_path / "course", COURSE.replace('Written("scree"', '# Written("scree"'))
+    run("grade", "essay", write_class(tmp_path / "class", {"ada": answered("Units."), "ben": answered("")}))
+    write_course(tmp_path / "course")
+    run("regrade", "essay")
+    assert (
+        "Your answer was found"
+        in json.loads(run("show", "ada", "essay", "--json"))["exercises"][2]["feedback"]
+    )

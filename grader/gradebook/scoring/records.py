@@ -1,16 +1,19 @@
 """All that stands about one assignment, as plain data. Students are named by references."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy
 from grader.marking.conditions import Conditions
 from grader.marking.result import Credit, ResultStatus, Status
 
-DecisionKind = Literal["extension", "extra_time", "override", "attempt", "group", "ruling"]
+DecisionKind = Literal[
+    "extension", "extra_time", "override", "attempt", "group", "rubric", "release", "ruling"
+]
 
 
 class RawMark(NamedTuple):
@@ -93,7 +96,10 @@ class Decision(NamedTuple):
     step: int | None
     kind: DecisionKind
     references: Sequence[str]
-    """All of the student's, so that it stays theirs if the step that gave one of them is undone. A ruling has none."""
+    """All of the student's, so that it stays theirs if the step that gave one of them is undone.
+
+    A decision for the whole class has none.
+    """
     subject: str
     value: Any
     """None takes the earlier one back."""
@@ -112,3 +118,4 @@ class Records:
     """By hand-in."""
     by_other_cases: set[int]
     """The hand-ins whose grade is by another suite, because they came or went with a step that was undone."""
+    marking: Marking = field(default_factory=Marking)

@@ -6,12 +6,14 @@ from datetime import datetime
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
+from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, lateness
-from grader.gradebook.scoring.records import Grade, Records
+from grader.gradebook.scoring.records import Grade, RawMark, Records
 from grader.gradebook.scoring.rulings import by_behavior, ruled, standing_rulings
 from grader.gradebook.scoring.standing import FLAG_TEXT, WHOLE, Attempt, Flag, Override, Standing, Standings
 from grader.gradebook.scoring.timeline import timeline
 from grader.identity import folded
+from grader.marking.by_hand import verdict
 from grader.marking.result import total
 
 
@@ -27,6 +29,10 @@ def standings(
     """
     table = Standings(records.assignment, records.policy, records.policy.points_for(records.points), [])
     table.rulings = by_behavior(standing_rulings(records.decisions), records.grades)
+    table.marking = records.marking
+    table.hides_hand_marks = bool(
+        as_student_at and records.marking.questions and not records.marking.is_released
+    )
     found = dossiers(records, directory)
     has_roster = not student and any(person.enrolled for person in directory.present)
     for person in [student] if student else sorted(directory.present, key=lambda s: (folded(s.name), s.id)):
@@ -73,6 +79,9 @@ def _standing(
     elif table.rulings:  # Who shares a behavior depends on the hidden cases too.
         for attempt in standing.attempts:
             attempt.grade = attempt.grade and ruled(attempt.grade, table.rulings)
+    if table.marking.questions and not table.hides_hand_marks:
+        for attempt in standing.attempts:
+            attempt.grade = attempt.grade and _with_hand_marks(attempt.grade, table.marking)
 
     chosen = [one for one in order.attempts if one.hand_in_id == dossier.decisions.get(("attempt", ""))]
     options = (_scored(table, standing, one) for one in reversed(chosen or _candidates(standing, policy)))
@@ -120,6 +129,19 @@ def _open_cases_only(grade: Grade) -> Grade:
         return grade
     marks = {**grade.marks, **grade.before_hidden}
     return grade._replace(marks=marks, score=total(mark.score for mark in marks.values()))
+
+
+def _with_hand_marks(grade: Grade, marking: Marking) -> Grade:
+    given = {}
+    for name, question in marking.questions.items():
+        mark = grade.marks.get(name)
+        if mark and mark.written and (score := question.score(mark.written)) is not None:
+            status, credit = verdict(score, question.points, mark.written)
+            given[name] = RawMark(status, score, question.points, credit, None, written=mark.written)
+    if not given:
+        return grade
+    raw = total([grade.score or 0, *(mark.score for mark in given.values())])
+    return grade._replace(marks={**grade.marks, **given}, score=raw)
 
 
 def _scored(table: Standings, unscored: Standing, attempt: Attempt) -> Standing:

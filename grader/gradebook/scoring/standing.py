@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.records import Grade, RawMark, Ruling
 from grader.marking.by_hand import verdict
@@ -134,7 +135,9 @@ class Standing:
 
     @property
     def raw_score(self) -> float | None:
-        return self.attempt.raw_score if self.attempt else None
+        """Before the policy. Like the score, it is unknown while a written answer is unmarked."""
+        is_whole = all(mark.status != "unmarked" for mark in self.marks.values())
+        return self.attempt.raw_score if self.attempt and is_whole else None
 
     @property
     def marks(self) -> Mapping[str, RawMark]:
@@ -168,7 +171,8 @@ class Standing:
         """The raw mark that an override of `exercise` stands in for."""
         if exercise == WHOLE:
             return self.raw_score
-        return self.marks[exercise].score if exercise in self.marks else None
+        mark = self.marks.get(exercise)
+        return mark.score if mark and mark.status != "unmarked" else None
 
 
 @dataclass(slots=True)
@@ -181,6 +185,10 @@ class Standings:
     """By name: everyone who is on the roster or has handed in."""
     rulings: Mapping[tuple[str, str], Ruling] = field(default_factory=dict)
     """By exercise and behavior."""
+
+    marking: Marking = field(default_factory=Marking)
+    hides_hand_marks: bool = False
+    """Whether this is for students, who see every written answer as unmarked until the release."""
 
     @property
     def max_score(self) -> float:
@@ -205,7 +213,11 @@ class Standings:
         changes: dict[str, object] = {"score": score, "max_score": most}
         if mark.written and mark.name in standing.scores:
             status, credit = verdict(score, most, mark.written)
-            changes |= {"status": status, "credit": credit, "feedback": ()}
+            is_by_rubric = (
+                standing.marks[mark.name].status != "unmarked" and mark.name not in standing.overrides
+            )
+            said = self.marking.questions[mark.name].feedback(mark.written, most) if is_by_rubric else ()
+            changes |= {"status": status, "credit": credit, "feedback": tuple(said)}
         return _told(mark, standing).model_copy(update=changes)
 
 

@@ -127,6 +127,13 @@ def load(connection: Connection, ids: Sequence[int]) -> list[HandIn]:
     ]
 
 
+def first_originals(connection: Connection, hand_in_id: int) -> dict[str, bytes]:
+    """Its files as they first came. An upgraded gradebook has none."""
+    query = select(arrivals.c.originals).filter_by(hand_in_id=hand_in_id).order_by(arrivals.c.id)
+    digest = next(filter(None, connection.scalars(query).all()), None)
+    return originals(connection, digest) if digest else {}
+
+
 def originals(connection: Connection, digest: str) -> dict[str, bytes]:
     """The files of an attempt as they came, by `Attempt.originals`."""
     listed: dict[str, str] = json.loads(contents.load_one(connection, digest))

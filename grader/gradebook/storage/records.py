@@ -1,17 +1,19 @@
 """Stores settings, decisions and what sheets list, and reads all that stands about an assignment."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, insert, select
 
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import SHARED, Policy, Settings
 from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records, Ruling
 from grader.gradebook.scoring.rulings import standing_rulings
-from grader.gradebook.storage import grades, suites, tables
+from grader.gradebook.storage import grades, hand_marks, suites, tables
 from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import arrivals, decisions, hand_ins, listings
 
 # Built once: making a statement takes longer than running it.
@@ -79,13 +81,13 @@ def decide(
     connection: Connection,
     step: int,
     assignment: str,
-    student: Student,
+    student: Student | None,
     kind: DecisionKind,
     value: Any,
     subject: str = "",
 ) -> None:
     row = {"step_id": step, "assignment": assignment, "kind": kind, "subject": subject, "value": value}
-    connection.execute(insert(decisions), row | {"student": student.all_references})
+    connection.execute(insert(decisions), row | {"student": student.all_references if student else []})
 
 
 def extra_times(connection: Connection, directory: Directory) -> dict[int, dict[str, int]]:
@@ -156,4 +158,22 @@ def load(
         Policy.of(settings(connection), assignment),
         suites.points(connection, suite_id) if suite_id else {},
     )
-    return Records(assignment, policy, points, came, listed, decided, graded | others, set(others))
+    found = Records(assignment, policy, points, came, listed, decided, graded | others, set(others))
+    if suite_id and (written := suites.written(connection, suite_id)):
+        marks = (mark for grade in found.grades.values() for mark in grade.marks.values())
+        own = {mark.written for mark in marks if mark.written} if is_narrow else None
+        found.marking = hand_marks.load(connection, assignment, written, points, decided, own)
+    return found
+
+
+def marking(
+    connection: Connection, assignment: str, cases: Cases | int, answers: Collection[str] | None = None
+) -> Marking:
+    """By these cases, or by the suite with this id. With `answers`, only their marks are read."""
+    if isinstance(cases, int):
+        written, points = suites.written(connection, cases), suites.points(connection, cases)
+    else:
+        written, points = dict(cases.written), dict(cases.points)
+    query = _DECISIONS.where(decisions.c.kind.in_(["rubric", "release"]))
+    decided = map(Decision._make, connection.execute(query, {"assignment": assignment}).all())
+    return hand_marks.load(connection, assignment, written, points, decided, answers)

@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, u
 from grader.gradebook.storage.tables import now, steps
 
 Kind = Literal[
-    "download", "regrade", "sheet", "roster", "policy", "link", "student", "decision", "undo", "access", "earlier"
+    "download", "regrade", "sheet", "roster", "policy", "link", "student", "decision", "marking", "rubric",
+    "release", "undo", "access", "earlier"
 ]  # fmt: skip
 
 
@@ -41,8 +42,8 @@ def local_user() -> str:
         return "unknown"
 
 
-def last_number(connection: Connection) -> int:
-    return connection.scalar(select(func.max(steps.c.id))) or 0
+def last_number(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+    return connection.scalar(select(func.max(steps.c.id)).where(*conditions)) or 0
 
 
 def add(
@@ -61,7 +62,7 @@ def add(
 
 
 def amend(connection: Connection, number: int, **fields: object) -> None:
-    """Only in the transaction that added it."""
+    """Only in the transaction that added it, or for a marker's sitting, which grows with each mark."""
     connection.execute(update(steps).filter_by(id=number).values(**fields))
 
 

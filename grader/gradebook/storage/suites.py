@@ -1,7 +1,7 @@
 """The cases that a gradebook marks an assignment by, and the change from one suite to the next."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, exists, insert, select, update
@@ -29,6 +29,8 @@ class Cases:
     blob: bytes = field(repr=False)
     id: int = 0
     """Set once it is stored."""
+    written: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The `task` and `rubric` of each question that a person marks, so that marks are read without the cases."""
 
 
 _OWN = suites.c.assignment == bindparam("assignment")
@@ -64,9 +66,14 @@ def version(connection: Connection, suite_id: int) -> str:
     return str(connection.execute(select(suites.c.version).where(suites.c.id == suite_id)).scalar_one())
 
 
+def written(connection: Connection, suite_id: int) -> dict[str, Any]:
+    return connection.scalar(select(suites.c.written).where(suites.c.id == suite_id)) or {}
+
+
 def load(connection: Connection, suite_id: int) -> Cases:
     row = connection.execute(select(suites).where(suites.c.id == suite_id)).one()
-    return Cases(row.version, row.seed, row.points, contents.load_one(connection, row.digest), row.id)
+    blob = contents.load_one(connection, row.digest)
+    return Cases(row.version, row.seed, row.points, blob, row.id, row.written or {})
 
 
 def pin(connection: Connection, assignment: str, cases: Cases, replacing: int | None = None) -> Cases:
@@ -113,5 +120,6 @@ def _add(connection: Connection, assignment: str, cases: Cases, **more: Any) -> 
     (digest,) = contents.keep(connection, [cases.blob])
     row: dict[str, Any] = {"version": cases.version, "seed": cases.seed, "points": dict(cases.points)}
     row |= {"digest": digest, "assignment": assignment, "created_at": now(), "offered": False, **more}
+    row["written"] = dict(cases.written)
     suite_id = connection.execute(insert(suites).returning(suites.c.id), row).scalar_one()
-    return Cases(cases.version, cases.seed, cases.points, cases.blob, suite_id)
+    return replace(cases, id=suite_id)

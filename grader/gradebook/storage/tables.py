@@ -138,6 +138,7 @@ suites = Table(
     Column("seed", AnyText, nullable=False),
     Column("settings", AnyText, nullable=False),
     Column("points", JsonText, nullable=False),
+    Column("written", JsonText),
     Column("created_at", Moment, nullable=False),
     Column("digest", ForeignKey("contents.digest"), nullable=False),
 )
@@ -217,6 +218,19 @@ decisions = Table(
     Column("value", JsonText),
 )
 
+hand_marks = Table(
+    "hand_marks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _made_by_step(),
+    Column("assignment", AnyText, nullable=False, index=True),
+    Column("question", AnyText, nullable=False),
+    Column("answer", AnyText, nullable=False, index=True),  # Its digest.
+    Column("items", AnyText),  # The rubric's ids, with spaces between. Null takes the answer's mark away.
+    Column("adjustment", Double, nullable=False),
+    Column("comment", AnyText, nullable=False),
+)
+
 settings = Table(
     "settings",
     metadata,
@@ -247,6 +261,18 @@ notices = Table(
     Column("reader", AnyText, nullable=False, index=True),
     Column("made", Double, nullable=False),
     Column("content", JsonText, nullable=False),
+)
+
+# The written answer that each marker has open.
+claims = Table(
+    "claims",
+    metadata,
+    Column("marker", AnyText, primary_key=True),
+    Column("who", AnyText, nullable=False),
+    Column("assignment", AnyText, nullable=False),
+    Column("question", AnyText, nullable=False),
+    Column("answer", AnyText, nullable=False),
+    Column("until", Double, nullable=False),
 )
 
 uploads = Table(

@@ -4,6 +4,7 @@ from grader.service.pages import (
     exports,
     grading,
     history,
+    marking,
     mistakes,
     own_work,
     people,
@@ -15,4 +16,6 @@ from grader.service.pages import (
 
 PUBLIC = [signing_in.public]
 FOR_ALL = [signing_in.router, own_work.router]
-FOR_STAFF = [module.router for module in (scores, work, mistakes, policy, grading, exports, people, history)]
+FOR_STAFF = [
+    module.router for module in (scores, work, marking, mistakes, policy, grading, exports, people, history)
+]

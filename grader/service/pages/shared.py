@@ -21,6 +21,7 @@ def tab(request: Request, visit: Visit, assignment: str, template: str, /, **mor
         "here": f"/class/assignments/{assignment}",
         "title": visit.title(assignment),
         "policy": visit.book.policy(assignment),
+        "is_marked_by_hand": visit.book.has_written(assignment),
         "outdated": visit.book.pinned_outline(assignment)[0] != visit.service.course.outline.version,
     }
     return page(request, template, **shown | more)
@@ -33,6 +34,7 @@ def work_of(visit: Visit, assignment: str, student: Student, attempt: int | None
     first = own.attempts[-1] if own.attempts and visit.holder.student else own.attempt
     attempt = attempt or (first.hand_in_id if first else None)
     shown = coursework.attempt(visit, table, attempt) if attempt else None
+    written = [mark.written for mark in shown.standing.marks.values() if mark.written] if shown else []
     return {
         "assignment": assignment,
         "title": visit.title(assignment),
@@ -42,5 +44,6 @@ def work_of(visit: Visit, assignment: str, student: Student, attempt: int | None
         "detail": shown and shown.detail,
         "feedback": shown and next(all_feedback(visit.book, table, [shown.standing])),
         "sources": Sources(shown.detail.files if shown else {}),
+        "answers": visit.book.answers(written),
         "upload": uploads.behind(visit.book, attempt) if attempt else None,
     }

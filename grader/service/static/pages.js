@@ -58,10 +58,11 @@ addEventListener("click", (event) => {
 
 // A key does what the element with that aria-keyshortcuts does.
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, textarea")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input:not([type=checkbox]), select, textarea")) return;
   const target = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!target) return;
   event.preventDefault();
+  if (event.repeat && target.form) return; // A key that is held down must not send form after form.
   if (target.matches("input[type=search], input:not([type]), textarea")) target.focus();
   else target.click();
 });

@@ -94,7 +94,7 @@ def _create_tables() -> dict[str, sa.Table]:
     table(
         "suites", key(), step(), needs("assignment"), needs("state"), needs("offered", sa.Boolean),
         needs("version"), needs("seed"), needs("settings"), needs("points"), needs("created_at"),
-        needs("digest", points_at="contents.digest"),
+        needs("digest", points_at="contents.digest"), may_have("written"),
     )
     table(
         "hand_ins", key(), needs("assignment"), needs("fingerprint"), may_have("submitted_at"),
@@ -127,6 +127,14 @@ def _create_tables() -> dict[str, sa.Table]:
     table(
         "tokens", key("digest", sa.Text), may_have("reference"), may_have("instructor"),
         may_have("expires", sa.Double), needs("is_assistant", sa.Boolean), indexed="reference",
+    )
+    table(
+        "hand_marks", key(), step(), needs("assignment"), needs("question"), needs("answer"), may_have("items"),
+        needs("adjustment", sa.Double), needs("comment"), indexed="assignment answer",
+    )
+    table(
+        "claims", key("marker", sa.Text), needs("who"), needs("assignment"), needs("question"), needs("answer"),
+        needs("until", sa.Double),
     )
     table("notices", key("key", sa.Text), needs("reader"), needs("made", sa.Double), needs("content"), indexed="reader")
     table(
