@@ -31,6 +31,7 @@ def edits_of(
     found = [_edit(change, function, ()) for change in expressions.misspellings(scope)]
     found += _within(function, (), scope)
     if crash:
+        found.sort(key=lambda edit: edit.line != crash.line)
         found = [edit._replace(rank=edit.rank - (edit.line == crash.line)) for edit in found]
     return sorted(found, key=lambda edit: edit.rank)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Crash(NamedTuple):
-    """Where an exception was raised."""
+    """Where an exception was raised, or a function ended with no result."""
 
     line: int
     missing: str = ""

@@ -10,7 +10,7 @@ from grader.edits.edit import SURE
 from grader.sandbox import limits
 from grader.sandbox.child.search.counting import Line
 from grader.sandbox.child.search.functions import Function
-from grader.sandbox.child.search.trials import Bench, Version
+from grader.sandbox.child.search.trials import NO_RESULT, Bench, Version
 
 TRIES = 1500
 STEPS, STEPS_WITH_ARRAYS = 800_000, 400_000
@@ -114,7 +114,7 @@ class Search:
         seen: dict[Line, int] = {}
         first, *others = self._failing(version)[:3]
         self._bench.attempt([(version, first)], self._steps_for, SECONDS, seen)
-        crashed, crash = self._crash(seen)
+        crashed, crash = self._crash(seen, version.trials[first].mark == NO_RESULT)
         self._bench.attempt([(version, case) for case in others], self._steps_for, SECONDS, seen)
         edits = []
         for function in dict.fromkeys(filter(None, (self._editable(code) for code, _ in seen))):
@@ -128,10 +128,10 @@ class Search:
             ]
         return sorted(edits, key=lambda pair: pair[1].rank)
 
-    def _crash(self, seen: dict[Line, int]) -> tuple[Function | None, Crash | None]:
+    def _crash(self, seen: dict[Line, int], gave_none: bool) -> tuple[Function | None, Crash | None]:
         """Of the latest run, which ran these lines."""
         error = self._bench.error
-        if not isinstance(error, Exception):
+        if not isinstance(error, Exception) and not gave_none:
             return None, None
         for code, line in sorted(seen, key=seen.__getitem__, reverse=True):
             if function := self._editable(code):

@@ -16,6 +16,8 @@ from grader.values.cell_tests import run_test
 STEPS_OF_A_CALL = 30
 """What it costs to start a run and to send its result, in steps."""
 STEPS_OF_A_STALL = 100_000
+NO_RESULT = encode([None])
+"""The `mark` of a run that returned None."""
 
 Ask = Callable[[list[int], list[Plain]], list[bool]]
 """From cases and an outcome for each, to which of those are right."""
