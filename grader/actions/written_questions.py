@@ -55,6 +55,7 @@ def with_all_answers(book: Gradebook, suite: Suite, number: int, hand_in: HandIn
     wanted = names.Wanted(
         suite.assignment,
         frozenset(one.name for one in suite.exercises),
+        notebooks=tuple((plan.name, tuple(plan.labels)) for plan in suite.workspace.notebooks),
         written=tuple(one.slot for one in suite.written),
     )
     found: dict[str, bytes] = {}

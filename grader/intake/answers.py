@@ -17,11 +17,12 @@ _PLACEHOLDER = re.compile(
     re.MULTILINE,
 )
 _UNWRITTEN_CODE = re.compile(r"\s|\.\.\.|pass\b|raise NotImplementedError\b.*+|# YOUR CODE HERE")
-_STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^\n]*)"|'([^\n]*)')'''
+_STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^"\n]*+)"|'([^'\n]*+)')'''
 
 
 def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> dict[str, list[Part]]:
     """An answer starts at its marker, its label or its prompt, wherever that is, and takes the cells added below."""
+    cells = [piece for cell in cells for piece in _unmerged(cell)]
     keys = [cell_key(cell.source) for cell in cells]
     starts = _starts(cells, keys, slots)
     found: dict[str, list[Part]] = {}
@@ -41,6 +42,15 @@ def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> di
         elif slot:
             found[slot.name] += _parts(cell, slot)
     return {name: parts for name, parts in found.items() if parts}
+
+
+def _unmerged(cell: Cell) -> Iterator[Cell]:
+    """Cells that were merged have several markers."""
+    start = 0
+    for marker in list(_MARKER.finditer(cell.source))[1:]:
+        yield cell._replace(source=cell.source[start : marker.start()], shown=())
+        start = marker.start()
+    yield cell._replace(source=cell.source[start:])
 
 
 def _starts(cells: Sequence[Cell], keys: list[str], slots: Sequence[Slot]) -> dict[int, tuple[Slot, int]]:
@@ -107,10 +117,14 @@ def _tidy(text: str) -> str:
 
 
 def in_code(code: str, name: str) -> list[Part]:
-    """The last text that is assigned to `name`, as it was typed, or else the function of that name."""
-    for found in reversed(list(re.finditer(rf"(?ms)^{name}[ \t]*+=[ \t]*+{_STRING}", code))):
-        text = _PLACEHOLDER.sub("", next(filter(None, found.groups()), ""))
-        if text.strip():
-            return [Part("markdown", _tidy(textwrap.dedent(text)).lstrip())]
-    written = [source for source in scan.sources_of(code, name) if not scan.is_stub(source)]
-    return [Part("code", _tidy(source)) for source in written[-1:]]
+    """The last text that is assigned to `name`, as it was typed. Any other definition is shown as code."""
+    for statement in reversed(scan.sources_of(code, name)):
+        if found := re.fullmatch(rf"(?s)[^=\n]*+=[ \t]*+(?>{_STRING})\s*+(?:#[^\n]*+\s*+)*+", statement):
+            text = _PLACEHOLDER.sub("", next(filter(None, found.groups()), ""))
+            if text.strip():
+                return [Part("markdown", _tidy(textwrap.dedent(text)).lstrip())]
+        elif not (
+            scan.is_stub(statement) or re.fullmatch(r"\w++\s*+=\s*+(?:\.\.\.|None)\s*+", scan.bare(statement))
+        ):
+            return [Part("code", _tidy(statement))]
+    return []

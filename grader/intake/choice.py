@@ -45,6 +45,7 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     for rival in rivals:
         is_export = rival.is_notebook != best.is_notebook and work[rival] == work[best]
         is_copy = rival.content == best.content and names.original(rival.name) == names.original(best.name)
+        is_copy &= all(best.answers.get(name, parts) == parts for name, parts in rival.answers.items())
         if not (is_export or is_copy or (_outranks(best, rival) and len(work[best]) >= len(work[rival]))):
             raise Refused(
                 message(

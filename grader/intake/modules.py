@@ -56,17 +56,17 @@ class Module:
             return cls(path, wanted, problem=refusal.cause)
 
     def _with_answers(self, cells_of: Callable[[str], list[cells.Cell]], text: str) -> "Module":
-        if slots := self.wanted.written:
-            own = [slot for slot in slots if slot.notebook.casefold() == names.original(self.name).casefold()]
+        slots = self.wanted.written
+        if any(names.is_copy_of(self.name, other) for other, _ in self.wanted.notebooks):
+            slots = tuple(slot for slot in slots if names.is_copy_of(self.name, slot.notebook))
+        if slots:
             read = cells_of(text)
             code = (
                 "\n".join(cell.source for cell in read if cell.is_code) if scan.is_cells(self.text) else text
             )
-            self.answers = {
-                slot.name: parts
-                for slot in slots
-                if not slot.notebook and (parts := answers.in_code(code, slot.name))
-            } | answers.in_cells(read, own or slots, self.wanted)
+            named = {slot.name: answers.in_code(code, slot.name) for slot in slots if not slot.notebook}
+            found = named | answers.in_cells(read, slots, self.wanted)
+            self.answers = {name: parts for name, parts in found.items() if parts}
         return self
 
     @property

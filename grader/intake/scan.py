@@ -113,13 +113,23 @@ def definitions(text: str, names: Collection[str], variables: Collection[str] = 
 
 
 def sources_of(text: str, name: str) -> list[str]:
-    """Each top-level function or class of this name, as it was written."""
-    masked = _STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), text)
+    """Each top-level statement that defines or assigns this name, as it was written."""
+
+    def blanked(match: re.Match[str]) -> str:
+        return " " * len(match[0]) if match[0][0] == "#" else '"'.ljust(len(match[0]))
+
+    masked = _STRING_OR_COMMENT.sub(blanked, text)
     ends = [match.end() for match in _STATEMENT.finditer(masked)]
-    statements = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    found = (one for one in statements if (match := _DEFINITION.match(one)) and match[1] == name)
-    # A comment in the margin below it is about what comes next.
-    return [re.split(r"\n\n++#", one)[0] for one in found]
+    binds = re.compile(rf"(?:def|class)[ \t]++{name}\b|{name}[ \t]*+(?::[^=\n]*+)?=(?!=)")
+    found = []
+    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+        if binds.match(masked, start):
+            # Comments below its last line are about what comes next.
+            tokens = _STRING_OR_COMMENT.finditer(text, start, end)
+            strings = (match.end() for match in tokens if match[0][0] != "#")
+            last = max([start + len(masked[start:end].rstrip()), *strings])
+            found.append(text[start:last] + text[last:end].partition("\n")[0])
+    return found
 
 
 def bound_names(text: str) -> set[str]:

@@ -11,7 +11,7 @@ from grader.kit.build import kit_files
 from grader.marking.judge import wanted_for
 from grader.messages import Translator
 from grader.written import Slot, unpacked
-from tests.written.essays import DOUBLE, FIGURE, PNG, code, markdown, notebook
+from tests.written.essays import DOUBLE, FIGURE, PNG, answered, code, markdown, notebook
 
 TEXT = "Units differ: $\\frac{a}{b}$."
 
@@ -71,12 +71,19 @@ def moved(cells):
     cells.append(cells.pop(3))
 
 
+def merged(cells):
+    in_place(cells)
+    cells[2:4] = [markdown("".join(cells[2]["source"]) + "\n\n" + cells[3]["source"])]
+
+
 def next_heading_deleted(cells):
     in_place(cells)
     del cells[4]
 
 
-@pytest.mark.parametrize("edit", [in_place, overwritten, added, in_the_question, moved, next_heading_deleted])
+@pytest.mark.parametrize(
+    "edit", [in_place, overwritten, added, in_the_question, moved, merged, next_heading_deleted]
+)
 def test_a_notebook_with_only_a_text_is_work(edit, kit, course, tmp_path):
     cells = json.loads(kit["essay.ipynb"])["cells"]
     edit(cells)
@@ -104,6 +111,25 @@ def test_a_function_is_an_answer_and_a_notebook_may_hold_the_rest(course, tmp_pa
     }
     found = answers(read(tmp_path, wanted_for(course, "essay"), files))
     assert found == {"why_scale": ["![it](my%20plot.png)", "image"], "scree": [function]}
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("why_scale: str = 'Units.'  # done", "Units."),
+        ('why_scale = """\n    Units.\n\n# Heading\n"""\n\n# Next', "Units.\n\n# Heading"),
+        ('why_scale = (\n    "Units "\n    "differ."\n)', 'why_scale = (\n    "Units "\n    "differ."\n)'),
+        ('why_scale = "Units."\nwhy_scale = ...', "Units."),
+    ],
+)
+def test_a_text_however_it_is_assigned(typed, found, course, tmp_path):
+    hand_in = read(tmp_path, wanted_for(course, "essay"), {"essay.py": f"{typed}\n{DOUBLE}"})
+    assert answers(hand_in)["why_scale"] == [found]
+
+
+def test_two_copies_that_differ_only_in_an_answer_are_not_guessed_between(course, tmp_path):
+    files = {"essay.ipynb": answered("One."), "essay (1).ipynb": answered("Two.")}
+    assert "Hand in only one" in str(read(tmp_path, wanted_for(course, "essay"), files).problem)
 
 
 def test_a_notebook_saved_as_a_module(course, tmp_path):
