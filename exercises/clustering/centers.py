@@ -148,6 +148,16 @@ def _to_centers(x: Floats, labels: Integers, metric: str) -> Floats:
     return np.array([distances_to(x, center, metric) for center in centers])
 
 
+def to_nearest_center(x: Floats, labels: Integers, metric: str) -> float:
+    """The mean distance as scikit-learn's inertia has it, whichever cluster a row is in."""
+    return float(_to_centers(x, labels, metric).min(axis=0).mean())
+
+
+NEAREST_CENTER = _(
+    "Each row is measured from the nearest center. It must be measured from the center of its own cluster."
+)
+
+
 def _over_n(totals: Floats, sizes: Integers, x: Floats) -> Any:
     return totals.sum() / len(x)
 
@@ -160,7 +170,6 @@ within_cluster_distance = Exercise(
         "the row to the center of its own cluster (see `cluster_center`), divided by n. `labels` gives each "
         "row's cluster. Labels are any integers: they may be negative, and have gaps."
     ),
-    builds_on=["cluster_center"],
     lesson=lambda: [
         LessonCase(
             (x, cases.lesson_partition(name), metric),
@@ -248,12 +257,11 @@ within_cluster_distance = Exercise(
             _combining(lambda totals, sizes, x: totals @ sizes / len(x)),
             _("Each cluster is counted once for each of its rows. Loop over the distinct labels."),
         ),
-        Mistake(
+        *spellings(
             "nearest-center",
-            lambda x, labels, metric: _to_centers(x, labels, metric).min(axis=0).mean(),
-            _(
-                "Each row is measured from the nearest center. It must be measured from the center of its own cluster."
-            ),
+            NEAREST_CENTER,
+            to_nearest_center,
+            lambda x, labels, metric: len(x) * to_nearest_center(x, labels, metric),
         ),
         Mistake(
             "assumes-four-clusters",

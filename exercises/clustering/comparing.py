@@ -7,6 +7,7 @@ import numpy as np
 
 from exercises.clustering import cases, slips
 from exercises.clustering.cases import any_metric, any_table, for_each_metric
+from exercises.clustering.centers import NEAREST_CENTER, to_nearest_center
 from exercises.clustering.fairness import require_fair_rounds, require_fair_slices
 from exercises.clustering.partitioning import unsettled
 from exercises.clustering.slips import altered
@@ -72,6 +73,12 @@ def _with_single(single: Function) -> Function:
     return lambda x, *options: (single(x), *_right(x, *options)[1:])
 
 
+def _method_by_nearest_center(x: Floats, k: int, metric: str, seeds: list[int]) -> Arguments:
+    single, random, sliced, _method, _gain = _right(x, k, metric, seeds)
+    method = to_nearest_center(x, clustering.partition(x, k, metric, LESSON_ROUNDS), metric)
+    return single, random, sliced, method, (random - method) / random
+
+
 def _with_random(combine: Function) -> Function:
     """`combine` makes one number of the random assignments' distances."""
 
@@ -96,7 +103,6 @@ compare_with_baselines = Exercise(
         "and with `partition` into `k` clusters after 2 rounds. `gain` is (random − method) / random."
     ),
     compare=parts(single=Close(), random=Close(), sliced=Close(), method=Close(), gain=Close()),
-    builds_on=["within_cluster_distance", "random_assignment", "slice_assignment", "partition"],
     lesson=lambda: [
         LessonCase(
             (x, datasets.CLUSTER_COUNT, metric, list(datasets.ASSIGNMENT_SEEDS)),
@@ -137,6 +143,12 @@ compare_with_baselines = Exercise(
                 _right, within_cluster_distance=slips.always("squared", clustering.within_cluster_distance)
             ),
             slips.IGNORES_METRIC,
+        ),
+        *spellings(
+            "nearest-center",
+            NEAREST_CENTER,
+            _method_by_nearest_center,
+            altered(_right, within_cluster_distance=to_nearest_center),
         ),
         *spellings(
             "single-not-measured",

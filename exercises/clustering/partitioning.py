@@ -115,7 +115,6 @@ partition = Exercise(
         "becomes empty. You may name the clusters with any integers."
     ),
     compare=SamePartition(),
-    builds_on=["cluster_center", "farthest_point_seeds"],
     lesson=lambda: [
         LessonCase((x, datasets.CLUSTER_COUNT, metric, clustering.LESSON_ROUNDS))
         for x, metric in datasets.similarities().values()

@@ -101,7 +101,6 @@ farthest_point_seeds = Exercise(
         "index. There are at least `k` distinct rows."
     ),
     compare=exact(),
-    builds_on=["cluster_center"],
     lesson=lambda: [
         LessonCase(
             (x, datasets.CLUSTER_COUNT, metric), golden.value(f"clustering.farthest_point_seeds.{name}")

@@ -202,7 +202,6 @@ random_baseline = Exercise(
         "directions that `random_directions` gives for that seed. Return the mean of these errors."
     ),
     compare=ERROR,
-    builds_on=["reconstruction_error", "random_directions"],
     examples=[
         (floats([[3, 4], [0, -1], [2, 0]]), 1, [5, 2]),
         (floats([[1, 2, 2], [4, 0, -3]]), 2, [7, 1, 4, 9]),

@@ -10,7 +10,6 @@ from reference import datasets, golden, pca
 from reference.arrays import Floats
 
 ALL_DIRECTIONS = _("directions that leave nothing of the rows unexplained")
-ROUNDED = _("The result is rounded. Return it unrounded, and round only when you print.")
 SQUARED_DISTANCE = _(
     "The differences are squared, but no root is taken. The error is a mean of plain distances."
 )

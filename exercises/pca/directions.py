@@ -4,7 +4,7 @@ import numpy as np
 
 from exercises.mistakes import spellings
 from exercises.pca import power_mistakes
-from exercises.pca.common import ROUNDED, lesson_train, with_variances
+from exercises.pca.common import lesson_train, with_variances
 from exercises.tables import Arguments, Rng, between, floats, well_apart
 from grader.course import Close, Edge, Exercise, LessonCase, Mistake, Plot, UpToSign, parts, require
 from grader.course import translatable as _
@@ -76,7 +76,6 @@ power_directions = Exercise(
         "iterations do not reach the eigenvectors."
     ),
     compare=parts(directions=UpToSign(), variances=Close()),
-    builds_on=["covariance"],
     examples=[
         (floats([[2, 1], [2, -1], [-2, 1], [-2, -1]]), 2),
         (floats([[3, 1, 0], [-2, 1, 1], [0, -2, 1], [-1, 0, -2]]), 3),
@@ -184,12 +183,6 @@ variance_share = Exercise(
             "means-for-sums",
             lambda variances, k: variances[:k].mean() / variances.mean(),
             _("This is a ratio of two means. The share is a ratio of two sums."),
-        ),
-        *spellings(
-            "rounded",
-            ROUNDED,
-            lambda variances, k: round(pca.variance_share(variances, k), 3),
-            lambda variances, k: round(pca.variance_share(variances, k), 4),
         ),
         Mistake(
             "percent",

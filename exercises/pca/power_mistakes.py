@@ -64,6 +64,26 @@ def search(
     return directions, variances
 
 
+def _deflated(
+    z: Floats, iterations: int, *, part: Callable[[Floats], Floats | float], reports_quotient: bool = True
+) -> Found:
+    """After each direction, its Rayleigh quotient times `part` of it is taken from what is left of the matrix."""
+    matrix, directions, variances = pca.covariance(z), [], []
+    for _direction in range(z.shape[1]):
+        vector = 1 / np.arange(1.0, z.shape[1] + 1)
+        for _step in range(iterations):
+            product = matrix.dot(vector)
+            length = math.sqrt(product.dot(product))
+            if length < pca.NEGLIGIBLE:
+                return np.array(directions), np.array(variances)
+            vector = product / length
+        quotient = vector @ matrix @ vector
+        matrix = matrix - quotient * part(vector)
+        directions.append(vector)
+        variances.append(quotient if reports_quotient else length)
+    return np.array(directions), np.array(variances)
+
+
 def _solved(z: Floats, iterations: int, ddof: int = 0, order: int = -1, as_columns: bool = False) -> Found:
     values, vectors = np.linalg.eigh(z.T @ z / (len(z) - ddof))
     kept = np.flatnonzero(values >= pca.NEGLIGIBLE)[::order]
@@ -171,6 +191,17 @@ MISTAKES = [
         ),
         partial(search, removal="deflation"),
         partial(search, removal="deflation", variance="rayleigh"),
+        partial(_deflated, part=lambda v: np.outer(v, v)),
+        partial(_deflated, part=lambda v: np.outer(v, v), reports_quotient=False),
+    ),
+    *spellings(
+        "subtracts-the-variance",
+        _(
+            "A direction's variance is subtracted from the covariance matrix, which does not remove that "
+            "direction. The lesson keeps the matrix, and makes each product orthogonal."
+        ),
+        partial(_deflated, part=lambda v: np.eye(len(v))),
+        partial(_deflated, part=lambda v: 1.0),
     ),
     *spellings(
         "variance-not-last-length",

@@ -8,7 +8,6 @@ from exercises.mistakes import spellings
 from exercises.pca.common import (
     ALL_DIRECTIONS,
     NO_DIRECTIONS,
-    ROUNDED,
     SQUARED_DISTANCE,
     lengths,
     lesson_directions,
@@ -151,7 +150,6 @@ reconstruction_error = Exercise(
         "where the training means lie: this is the lesson's column-mean baseline."
     ),
     compare=ERROR,
-    builds_on=["reconstruct"],
     examples=EXAMPLES,
     lesson=lambda: [
         LessonCase(
@@ -202,7 +200,6 @@ reconstruction_error = Exercise(
             _of_residuals(lambda left: lengths(left)[-1] / len(left)),
             _("Only the last row counts: the total is overwritten where it should be added to."),
         ),
-        Mistake("rounded", _of_residuals(lambda left: lengths(left).mean().round(4)), ROUNDED),
         Mistake(
             "wrong-axis",
             _of_residuals(lambda left: lengths(left.T).mean()),

@@ -41,7 +41,6 @@ scaling_study = Exercise(
     compare=parts(
         share=Close(rtol=RTOL), error=Close(rtol=RTOL, atol=1e-6), column_residuals=Close(rtol=RTOL)
     ),
-    builds_on=["standardize", "power_directions", "variance_share", "reconstruct"],
     examples=[
         (floats([[4, 3], [4, -1], [-2, 3], [-2, -1]]), floats([[1, 5], [7, -1], [0, 2]]), False, 1),
         (floats([[8, 3], [2, 15], [0, -13], [-6, -1]]), floats([[6, 1], [1, 21], [-4, 11]]), True, 1),

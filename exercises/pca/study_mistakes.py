@@ -181,6 +181,11 @@ MISTAKES = [
         partial(_study, share=lambda variances, k: variances[:k].sum()),
         partial(_study, share=lambda variances, k: variances[k - 1] / variances.sum()),
     ),
+    Mistake(
+        "singular-values",
+        partial(_study, share=lambda variances, k: pca.variance_share(np.sqrt(variances), k)),
+        _("`share` is taken of singular values or standard deviations. The variances are their squares."),
+    ),
     *spellings(
         "error-not-mean-length",
         _("`error` must be the mean of the rows' Euclidean lengths: a root for each row, then the mean."),

@@ -168,7 +168,6 @@ anomaly_scores = Exercise(
         "Fit a PCA with `k` components on the n×d `train` alone (centered, not scaled). Return one number for "
         "each row of the m×d `x`: the squared Euclidean distance between the row and its reconstruction."
     ),
-    builds_on=["center", "principal_axes", "project", "reconstruct"],
     compare=Close(rtol=1e-6, atol=1e-8),
     # With uncorrelated columns, a PCA that wrongly standardizes has arbitrary axes and cannot be recognized.
     examples=[

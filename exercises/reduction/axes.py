@@ -71,7 +71,6 @@ principal_axes = Exercise(
         "axis is right, and so is any orthonormal basis where eigenvalues are equal. `x` is not centered, "
         "and has more rows than columns."
     ),
-    builds_on=["sample_covariance"],
     compare=eigenpairs("eigenvalues", "axes", rtol=1e-6),
     examples=[
         (floats([[1, 2, 1], [1, 0, 1], [1, 1, 4], [1, 1, -2], [3, 1, 1], [-1, 1, 1]]),),
@@ -147,6 +146,11 @@ principal_axes = Exercise(
             "singular-values",
             lambda x: (_singular_values(x) / (len(x) - 1), reduction.principal_axes(x)[1]),
             _("The singular values are divided by n−1 without being squared first."),
+        ),
+        Mistake(
+            "singular-values",
+            lambda x: (_singular_values(x) / _singular_values(x).sum(), reduction.principal_axes(x)[1]),
+            _("These are the singular values' shares of their sum, not the eigenvalues of the covariance."),
         ),
         Mistake(
             "drops-zero-eigenvalues",

@@ -171,7 +171,6 @@ sample_covariance = Exercise(
         "Return the d×d sample covariance of the columns of the n×d `x`, with n−1 as the divisor. "
         "`x` is not centered, and has at least two rows."
     ),
-    builds_on=["center"],
     examples=[(_SMALL,), (floats([[0, -3, 10], [2, 1, 20]]),), (floats([[1, 0], [3, -4], [3, 1], [5, -1]]),)],
     lesson=lambda: [LessonCase((datasets.correlated_data(),), golden.value("reduction.sample_covariance"))],
     # np.cov gives a bare number for one column, so a single column would fail the usual right answer.

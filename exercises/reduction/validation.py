@@ -81,7 +81,6 @@ cross_validated_error = Exercise(
         "Give each row its squared reconstruction error under a PCA with `k` components (centered, not scaled) "
         "that is fitted on the rows of the other folds alone. Return the mean over all n rows."
     ),
-    builds_on=["anomaly_scores"],
     compare=Close(rtol=1e-6),
     examples=[
         (_TWO_LINES, np.array([0, 1, 0, 1, 0]), 1),

@@ -71,14 +71,6 @@ explained_variance_ratio = Exercise(
                 (len, _("The eigenvalues are divided by their number, not by their sum.")),
             )
         ),
-        *(
-            Mistake(
-                "rounded",
-                lambda values, decimals=decimals: np.round(values / values.sum(), decimals),
-                _("The shares are rounded. Round only what you print."),
-            )
-            for decimals in (2, 3, 4)
-        ),
         Mistake(
             "first-share-only",
             lambda values: values[0] / values.sum(),
@@ -131,7 +123,6 @@ components_for = Exercise(
         "Return the smallest number of components k whose cumulative share of the variance is at least "
         "`threshold`. The `eigenvalues` come largest first, and `threshold` is between 0 and 1."
     ),
-    builds_on=["explained_variance_ratio"],
     compare=exact(),
     examples=[
         (floats([0.8, 0.6, 0.4, 0.2]), 0.85),
