@@ -89,7 +89,6 @@ random_assignment = Exercise(
             "truncates-first",
             _labelling(lambda r, k: r.astype(int) * k),
             _("Every label is 0. Multiply by k before you drop the fraction."),
-            credit=0.25,
         ),
         Mistake(
             "takes-remainder",

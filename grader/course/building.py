@@ -27,7 +27,7 @@ from grader.course.sources import place_of
 from grader.course.upstream import Upstream
 from grader.suite import Case, StoredExercise, StoredMistake, Suite
 from grader.suite.stored import StoredWritten
-from grader.values import Plain
+from grader.values import Plain, is_empty
 
 PRACTICE_SEED = 1
 CASES_PER_LAP = 10
@@ -153,7 +153,15 @@ def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
     }
     stored = reference.stored.model_copy(update=declared)
     stored = _with_draws(assignment, reference, stored, "practice", PRACTICE_SEED)
-    return reference.with_rules_measured(stored)
+    mistakes = [_unless_empty(mistake, stored.cases) for mistake in stored.mistakes]
+    return reference.with_rules_measured(stored.model_copy(update={"mistakes": mistakes}))
+
+
+def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:
+    """A mistake that gives only zeros is named, but earns nothing unless the author has said what."""
+    results = (result for result, case in zip(mistake.results, cases, strict=True) if case.edge is None)
+    is_unearned = not mistake.holds_on_edges and all(map(is_empty, results))
+    return mistake.model_copy(update={"credit": 0}) if is_unearned else mistake
 
 
 def _examples(reference: Reference) -> list[Case]:

@@ -22,7 +22,12 @@ class Tally:
         self.steps, self.limit = 0, math.inf
         self.reached: set[tuple[str, int]] = set()
         """The statements that have run, by file and line."""
-        self.hooks = {"_step_": self._step, "_weigh_": self._weigh, "_power_": self._power}
+        self.hooks = {
+            "_step_": self._step,
+            "_weigh_": self._weigh,
+            "_power_": self._power,
+            "_clear_": self._clear,
+        }
         """The names that counted code needs."""
 
     def _step(self, place: tuple[str, int]) -> bool:
@@ -47,6 +52,12 @@ class Tally:
         if type(base) is int and type(exponent) is int and abs(base) > 1:
             self._spend(base.bit_length() * max(exponent, 0) // 64)
         return self._weigh(base**exponent)
+
+    def _clear(self, value: Any) -> Any:
+        """What `np.empty` happens to hold must not decide whether a mutant is caught."""
+        if type(self._weigh(value)) is np.ndarray:
+            value.fill(0)
+        return value
 
     def _spend(self, numbers: int) -> None:
         self.steps += 1 + numbers // NUMBERS_PER_STEP
@@ -77,6 +88,8 @@ class Counted:
         match new:
             case ast.BinOp(left, ast.Pow(), right):
                 return _hook("_power_", new, left, right)
+            case ast.Call(ast.Attribute(_, "empty" | "empty_like") | ast.Name("empty" | "empty_like")):
+                return _hook("_clear_", new, new)
             case ast.Call() | ast.BinOp():
                 return _hook("_weigh_", new, new)
             case ast.Lambda(_, body):

@@ -38,6 +38,7 @@ SUBTLE_SLIPS = {
     "term",
 }
 """The other kinds either change nothing, or fail on any case. And a wrong variable may be a huge size."""
+CONVERSIONS = {"int", "float", "list", "tuple", "array", "asarray"}
 
 
 class Mutant:
@@ -87,9 +88,30 @@ def mutants_of(assignment: Assignment, exercise: Exercise) -> list[Mutant]:
         for edit in edits_of(
             function, arrays=not {"np", "numpy", "axis", "shape"}.isdisjoint(definition.names)
         )
-        if edit.slip in SUBTLE_SLIPS
+        if edit.slip in SUBTLE_SLIPS and not _is_rewording(function, edit) and not _makes_set(edit)
     ]
     return sorted(mutants, key=lambda mutant: mutant.edit.rank)[:MOST_MUTANTS]
+
+
+def _is_rewording(function: ast.FunctionDef, edit: Edit) -> bool:
+    """Whether it says the same in other words wherever it does not fail at once, as `axis=0` does for a vector."""
+    old: Any = function
+    for field, index in edit.path:
+        old = getattr(old, field) if index is None else getattr(old, field)[index]
+    if (
+        isinstance(old, ast.Call)
+        and isinstance(edit.new, ast.Call)
+        and len(edit.new.keywords) > len(old.keywords)
+    ):
+        return edit.slip == "axis" or ast.unparse(edit.new.keywords[-1]) == "ddof=0"
+    if edit.slip in ("index", "axis") and isinstance(edit.new, ast.AST):
+        return ast.unparse(edit.new).endswith(("-1", "-1)"))
+    return edit.slip == "function" and edit.subject in CONVERSIONS
+
+
+def _makes_set(edit: Edit) -> bool:
+    """The order of a set of strings differs from run to run, and so might the suite."""
+    return isinstance(edit.new, ast.Call) and getattr(edit.new.func, "id", "") == "set"
 
 
 def _functions(definition: Definition) -> Iterator[tuple[int | None, ast.FunctionDef]]:

@@ -55,10 +55,10 @@ def diagnose(evidence: Evidence, upstream_is_right: bool) -> Diagnosis | None:
         )
         return Diagnosis(None, advice, 0) if is_tied_to_open_cases(evidence) else None
     constant = is_constant(seen)
-    if not constant and not seen.is_empty():
+    if not constant:
         if declared := _declared(evidence):
             return declared
-        if finding := general_mistake(evidence):
+        if not seen.is_empty() and (finding := general_mistake(evidence)):
             return Diagnosis(finding.name, finding.advice, GENERAL_CREDIT)
         if remark := remark_on(seen):
             return Diagnosis(None, remark, 0)

@@ -1,12 +1,11 @@
 """A student's results on an exercise's cases, sorted into right and wrong. All three steps start from this."""
 
 from collections.abc import Iterable
-from types import NoneType
 from typing import NamedTuple, Self
 
 from grader.sandbox.judge.replies import Raised, Stopped
 from grader.suite import RAISED, Case, StoredExercise, StoredMistake
-from grader.values import Labelled, Opaque, Plain, Thrown, as_numbers, is_definite
+from grader.values import Opaque, Plain, Thrown, is_definite, is_empty
 
 Answers = dict[int, Plain]
 """By the case's index: a plain value, a `Raised` or a `Stopped`. Cases that never ran are absent."""
@@ -20,17 +19,6 @@ def is_right(exercise: StoredExercise, case: Case, got: Plain) -> bool:
     if type(case.expected) is Thrown:
         return type(got) is Raised and got.counts_as == case.expected.kind
     return is_value(got) and exercise.comparator_for(case).matches(got, case.expected)
-
-
-def _is_empty(answer: Plain) -> bool:
-    if isinstance(answer, Labelled):
-        return _is_empty([column.entries for column in answer.columns])
-    if isinstance(answer, dict):
-        return _is_empty(list(answer.values()))
-    if type(answer) in (list, tuple, set, frozenset):
-        return all(map(_is_empty, answer))
-    numbers = as_numbers(answer)
-    return not numbers.any() if numbers is not None else isinstance(answer, (NoneType, str)) and not answer
 
 
 class Evidence(NamedTuple):
@@ -56,7 +44,7 @@ class Evidence(NamedTuple):
     def is_empty(self) -> bool:
         """Whether the ordinary cases got nothing but zeros, None and empty collections, and that was wrong."""
         answers = [self.answers[i] for i in self.ordinary(self.answers)]
-        return bool(self.ordinary(self.failed)) and all(map(_is_empty, answers))
+        return bool(self.ordinary(self.failed)) and all(map(is_empty, answers))
 
     def is_telling(self, index: int) -> bool:
         """Whether the answer says something of the code. An exception or a stray NaN has too many causes."""

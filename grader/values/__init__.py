@@ -15,7 +15,7 @@ from grader.values.kinds import (
     Time,
     printable,
 )
-from grader.values.numbers import as_array, as_complex, as_numbers, is_definite
+from grader.values.numbers import as_array, as_complex, as_numbers, is_definite, is_empty
 from grader.values.plain import MAX_DEPTH, contents, count, first_opaque, to_plain
 from grader.values.probes import Probe, step_of
 from grader.values.showing import show, show_arguments
@@ -50,6 +50,7 @@ __all__ = [
     "fresh",
     "inspections",
     "is_definite",
+    "is_empty",
     "printable",
     "show",
     "show_arguments",

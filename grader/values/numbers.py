@@ -1,5 +1,7 @@
 """A plain value as an array of numbers, whatever its container."""
 
+from types import NoneType
+
 import numpy as np
 
 from grader.values.kinds import Array, Labelled, Opaque, Plain, Sparse, Tensor
@@ -73,3 +75,15 @@ def is_definite(value: Plain) -> bool:
     if value is None or isinstance(value, Opaque):
         return False
     return all(is_definite(item) for item in contents(value) or () if item is not None)
+
+
+def is_empty(value: Plain) -> bool:
+    """Whether it holds nothing but zeros, None and empty collections."""
+    if isinstance(value, Labelled):
+        return is_empty([column.entries for column in value.columns])
+    if isinstance(value, dict):
+        return is_empty(list(value.values()))
+    if type(value) in (list, tuple, set, frozenset):
+        return all(map(is_empty, value))
+    numbers = as_numbers(value)
+    return not numbers.any() if numbers is not None else isinstance(value, (NoneType, str)) and not value

@@ -249,6 +249,17 @@ def test_zeros_are_not_taken_for_small_numbers_that_were_rounded():
     assert (mark.mistake, mark.score) == (None, 0)
 
 
+def test_zeros_earn_nothing_as_a_declared_mistake_or_as_a_part():
+    truncates = Mistake("truncates", lambda x: slight(x).astype(int), "")
+    mark = graded(
+        Exercise(slight, 8, "", table, draws=6, mistakes=[truncates]), "def slight(x): return 0 * x"
+    )
+    assert (mark.mistake, mark.score) == ("truncates", 0)
+    compare = parts(mean=Close(), place=exact()).worth(mean=1, place=1)
+    exercise = Exercise(summary, 8, "", lambda rng: (np.sort(rng.normal(size=3))[::-1],), compare, draws=6)
+    assert graded(exercise, "def summary(x): return 0, 0").score == 0
+
+
 def test_many_cases_leave_a_slow_right_answer_its_time():
     slow = """
 from time import process_time
