@@ -19,6 +19,7 @@ from grader.service.context import NOT_FOUND, Refusal, Service
 from grader.service.dispatcher import Dispatcher
 from grader.service.forms import CHECKED
 from grader.service.gate import Gate
+from grader.service.kept import KeptStandings
 from grader.service.refusals import refuse
 from grader.service.rendering import static_files
 from grader.service.settings import Settings
@@ -38,7 +39,7 @@ def running(
         stack.callback(background.close)
         dispatcher = stack.enter_context(Dispatcher(book, course, workers)) if workers else None
         stack.callback(background.stop)
-        yield _application(Service(book, course, settings, dispatcher, background))
+        yield _application(Service(book, course, settings, dispatcher, background, KeptStandings(book)))
 
 
 def _application(service: Service) -> FastAPI:

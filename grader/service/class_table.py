@@ -12,7 +12,8 @@ STATES: dict[str, Callable[[Standing], object]] = {
     "late": lambda one: "late" in one.flags,
     "extended": lambda one: "extension" in one.flags,
     "overridden": lambda one: one.overrides,
-    "unmarked": lambda one: one.attempt and one.score is None,
+    "unusable": lambda one: one.status == "unreadable",
+    "unmarked": lambda one: one.attempt and one.score is None and one.status != "unreadable",
     "check": lambda one: not ROUTINE_FLAGS.issuperset(one.flags),
 }
 """`unmarked` has handed in and has no score yet. `check` has a remark that calls for a look."""

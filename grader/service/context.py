@@ -17,6 +17,7 @@ from grader.reports.marking import Pile
 from grader.service.background import Background
 from grader.service.deadlines import with_weekday
 from grader.service.dispatcher import Dispatcher
+from grader.service.kept import KeptStandings
 from grader.service.settings import Settings
 
 NOT_FOUND = message("There is nothing here.")
@@ -42,6 +43,7 @@ class Service:
     dispatcher: Dispatcher | None
     """None where nothing can be confined."""
     background: Background
+    standings: KeptStandings
     kits: dict[tuple[str, str], tuple[dict[str, float], bytes]] = field(default_factory=dict)
     """By assignment and language, each with the points that it shows."""
     piles: dict[str, tuple[object, dict[str, Pile]]] = field(default_factory=dict)
@@ -82,7 +84,7 @@ class Visit:
 
     def standings(self, assignment: str) -> Standings:
         """The whole class's, for staff to read and not to change."""
-        return self.book.standings(assignment)
+        return self.service.standings.of(assignment)
 
     def title(self, assignment: str) -> str:
         return self.translate.gettext(self.service.course.assignment(assignment).title)

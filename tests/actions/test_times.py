@@ -1,11 +1,12 @@
-"""When an assignment opens, extra time, and trying a policy out."""
+"""When an assignment opens, extra time, and the scores that a change moves."""
 
 import pytest
 
 from grader.actions import decisions
 from grader.actions.undoing import undo
+from grader.actions.wording import move_lines
 from grader.errors import GraderError, Slip
-from tests.books import grade, hand_in, only, scores, set_policy
+from tests.books import Given, grade, hand_in, only, regrade, result, scores, set_policy
 
 LATE = 'timezone = "Europe/Oslo"\nlate.percent = 10\n[pca]\ndeadline = "2027-03-27 23:59"\n'
 
@@ -48,3 +49,10 @@ def test_an_assignment_opens_before_its_deadline(book):
     assert book.policy("pca").opens.isoformat() == "2027-03-01T08:00:00+01:00"
     with pytest.raises(GraderError, match="must open before its deadline"):
         set_policy(book, LATE + 'opens = "2027-04-01"')
+
+
+def test_a_mark_that_changes_under_an_override_is_no_moved_score(book):
+    grade(book, hand_in(), result(0))
+    decisions.override(book, "pca", book.student("ada"), 95, "oral exam")
+    first, second = move_lines(regrade(book, Given(lambda _: result())).moves, "moved")
+    assert first == "Scores that moved: 0." and "→" not in second

@@ -50,3 +50,16 @@ def test_groups_are_compared_whatever_their_names():
 def test_full_marks_have_a_bar_of_their_own():
     label = ElementTree.fromstring(plots.histogram([0, 0.21, 0.69, 0.7, 0.7], 0.7)).get("aria-label")
     assert label.endswith(": 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 2")
+
+
+def test_results_that_would_look_alike_are_drawn_as_their_difference():
+    figure = drawn(kind="bars", theirs=(100.1, 50.1), expected=(100, 50))
+    widths = {
+        kind: [float(r.get("width")) for r in figure.iter("rect") if r.get("class") == kind]
+        for kind in ("theirs", "expected")
+    }
+    assert min(widths["theirs"]) > 100 * max(widths["expected"]) and "Yours − Expected" in "".join(
+        figure.itertext()
+    )
+    for kind, theirs in (("bars", (1, 2)), ("curve", (1, 2)), ("points", (1, 2.001)), ("groups", (7, 3))):
+        assert not list(drawn(kind=kind, theirs=theirs, expected=(1, 2), x=(0, 1), y=(0, 1)))

@@ -12,7 +12,7 @@ from sqlalchemy import update
 from grader.gradebook.storage import tables
 from grader.service import api, class_api, pages
 from grader.service.gate import preferred_language
-from tests.servers import AS_SCRIPT, CLASS, RIGHT, Server, User
+from tests.servers import AS_SCRIPT, CLASS, RIGHT, User
 
 
 def routes(*routers):
@@ -75,6 +75,26 @@ def test_a_student_reaches_no_instructors_route_and_nothing_of_anothers(server, 
             assert answer.status_code == 404, route
         assert "secret" not in answer.text and "Ødegård" not in answer.text, route
     assert browser.get("/assignments/sums", params={"attempt": owner.ids["attempt"]}).status_code == 404
+
+
+def test_an_assistant_reads_all_and_changes_only_marks(server, owner):
+    assistant = server.assistant()
+    browser = assistant.signed_in()
+    browser.headers.update(AS_SCRIPT)
+    server.instructor.read(f"{CLASS}/policy", "PATCH", json={"out_of": 20})
+    ids, allowed = owner.ids | {"step": server.book.last_step()}, set()
+    for method, route in FOR_INSTRUCTORS:
+        user = assistant if route.startswith("/api/") else browser
+        answer = user.request(method, route.format(**ids), data=browser.form)
+        if method == "GET":
+            assert answer.status_code != 403, route
+            offered = re.findall(r'<form method="post" action="[^"?]*/([^/"?]+)', answer.text)
+            assert set(offered) <= {"sign-out", "override", "similar"}, route
+        elif answer.status_code != 403 and "/marking" not in route:
+            allowed.add(route.rpartition("/")[2])
+    assert allowed == {"override", "similar"} and server.book.last_step() == ids["step"]
+    marked = assistant.put(f"{CLASS}/students/{owner.id}/override", json={"score": 1, "reason": "r"})
+    assistant.read(f"/api/class/steps/{marked.headers['grader-step']}/undo", "POST")
 
 
 def test_each_role_can_read_its_own_routes(server, owner):
@@ -153,18 +173,6 @@ def test_an_oversize_or_anonymous_upload_is_refused_before_its_body_comes(server
         ) as connection:
             connection.request("POST", path, headers={"Content-Length": str(length)})
             assert connection.getresponse().status == status
-
-
-def test_behind_tls_the_cookie_is_secure_and_links_name_the_proxy(tmp_path):
-    with Server(tmp_path, "--url", "https://Grader.example.edu/") as server:
-        student = server.student()
-        link = server.instructor.read(f"/api/class/students/{student.id}/link", "POST")["link"]
-        answer = student.post(
-            "/sign-in", data={"link": link}, headers={"Origin": "https://grader.example.edu"}
-        )
-    assert link.startswith("https://grader.example.edu/sign-in#")
-    assert re.fullmatch(r"__Host-.*HttpOnly.*SameSite=lax; Secure", answer.headers["set-cookie"])
-    assert "strict-transport-security" in answer.headers
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,12 @@ def test_token_lets_a_locked_out_instructor_in_and_ends_the_lost_link(server, ru
     assert new.get("/api/me").status_code == 401
 
 
+def test_a_new_link_makes_no_assistant_an_instructor(server, run_grader):
+    link = run_grader("token", "Tor", "--assistant", *server.places).stdout.strip()
+    assert "is an assistant" in run_grader("token", "Tor", *server.places, expect=1).stderr
+    assert User(server, link.partition("#")[2]).read("/api/me")["role"] == "assistant"
+
+
 def test_the_first_start_on_a_terminal_shows_the_instructors_link(server, tmp_path):
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "grader", "serve", "--port", "0", *server.places[:2]]

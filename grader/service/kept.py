@@ -1,0 +1,23 @@
+"""Each assignment's standings, kept until they change, since a page may need those of a whole course."""
+
+import threading
+from collections.abc import Hashable
+
+from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.scoring.standing import Standings
+from grader.gradebook.storage import versions
+
+
+class KeptStandings:
+    def __init__(self, book: Gradebook) -> None:
+        self._book = book
+        self._kept: dict[str, tuple[Hashable, Standings]] = {}
+        self._lock = threading.Lock()
+
+    def of(self, assignment: str) -> Standings:
+        """As staff see them. Requests share them, so none may change them."""
+        with self._lock, self._book.reading() as connection:
+            version = versions.of_standings(connection, assignment)
+            if assignment not in self._kept or self._kept[assignment][0] != version:
+                self._kept[assignment] = version, standings(connection, assignment)
+            return self._kept[assignment][1]
