@@ -12,24 +12,10 @@ from grader.actions.steps import Outcome
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.storage import notices
 from grader.model import Model
+from grader.service.page_words import in_page_words
 from grader.service.views import MovedScore, moved_scores
 
 MOVES_KEPT = 300
-_PAGE_WORDS = {
-    "--out-of": "“Out of”",
-    "--column": "“Column”",
-    "Add --assignment to use them.": "Read it on that assignment's Grading tab to use them.",
-    "Name it to use them.": "Read it on that assignment's Grading tab to use them.",
-    "`grader history`": "the History page",
-    'Set timezone = "Europe/Oslo" or the like in the policy': "Choose a time zone on the Policy tab",
-}
-
-
-def in_page_words(text: str) -> str:
-    """Advice that names a command's option names the page's field instead."""
-    for option, field in _PAGE_WORDS.items():
-        text = text.replace(option, field)
-    return text
 
 
 class Notice(Model):

@@ -21,7 +21,8 @@ from grader.messages import message
 from grader.service.context import NOT_FOUND, Refusal
 from grader.service.forms import BadField
 from grader.service.gate import SIGN_IN_AGAIN, is_api
-from grader.service.notices import Notice, in_page_words, tell, wants_json
+from grader.service.notices import Notice, tell, wants_json
+from grader.service.page_words import in_page_words
 from grader.service.rendering import page
 
 UNAVAILABLE = message("The server cannot reach its gradebook, so nothing was stored. Try again shortly.")

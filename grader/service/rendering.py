@@ -15,7 +15,8 @@ from grader.messages import Translator
 from grader.reports.pages import Pages, stylesheet
 from grader.service import answers, deadlines, roles
 from grader.service.forms import form_token
-from grader.service.notices import Notice, in_page_words, notice_for
+from grader.service.notices import Notice, notice_for
+from grader.service.page_words import in_page_words
 
 HERE = Path(__file__).parent
 _KINDS = {".css": "text/css", ".js": "text/javascript"}

@@ -89,7 +89,7 @@ def test_an_instructor_runs_the_week_on_a_phone_and_on_postgresql(on_postgres, o
     page.fill("[name=deadline]", "03/04/2001"), page.fill('[name="late.percent"]', "10 %")
     assert "which number is the month" in refused(page, "Save", "deadline")
     page.get_by_label("Calendar: Deadline").fill("2001-04-03")
-    press(page, "Preview the scores that would move")
+    press(page, "Preview the scores")
     expect(page.get_by_role("status")).to_contain_text("1 score would move")
     assert kari.read("/api/assignments/sums")["score"] == 5
     press(page, "Save")

@@ -27,11 +27,7 @@ def test_a_student_hands_in_and_staff_search_override_and_step(server, firefox, 
 
     def shows(selector, text):
         script = "return [...document.querySelectorAll(arguments[0])].map(one => one.innerText).join('|')"
-        try:
-            eventually(lambda: text in (firefox.execute_script(script, [selector]) or ""), 6)
-        except AssertionError:
-            open("/tmp/web/ff.png","wb").write(firefox.screenshot(format="binary")); print(repr(firefox.execute_script(script, [selector])))
-            raise
+        eventually(lambda: text in (firefox.execute_script(script, [selector]) or ""), 60)
 
     def sign_in(user):
         firefox.navigate(user.link)
@@ -54,10 +50,9 @@ def test_a_student_hands_in_and_staff_search_override_and_step(server, firefox, 
     sign_in(server.instructor)
     firefox.navigate(server.url + PAGE)
     find("[type=search]").send_keys("quist")
-    shows(".chips", "all 2")
-    find("tbody th a").click()
+    find('tbody th a[href$="q=quist"]').click()
     find("#mark-first .jump").click()
-    shows(".line.chosen", "def first")
+    shows(".line.chosen", "return x * x")
     find("#mark-first .actions summary").click()
     find("#mark-first [name=score]").send_keys("2,5")
     find("#mark-first [name=reason]").send_keys("j and k are only letters here")

@@ -13,7 +13,9 @@ def test_standings_are_kept_until_something_moves_them(tmp_path):
 
         def retry():
             with book.writing() as connection:
-                grades.record(connection, "pca", book.pinned("pca").id, only(book).attempt.hand_in_id, result(0))
+                grades.record(
+                    connection, "pca", book.pinned("pca").id, only(book).attempt.hand_in_id, result(0)
+                )
 
         for change in (
             retry,

@@ -61,7 +61,7 @@ def test_a_form_that_was_left_open_undoes_nothing(own_server):
     for change in ({"late.percent": "11"}, {"late.max_percent": "50"}, {"late.percent": "12"}):
         answer = browser.submit(policy, policy, change, form=form)
     late = own_server.book.policy("sums").late
-    assert (late.percent, late.max_percent) == (11, 50) and "late.percent = 11" in answer.text
+    assert (late.percent, late.max_percent) == (11, 50) and "late penalty at once (%) = 11" in answer.text
     browser.submit(f"{policy}?{answer.url.query.decode()}", policy)
     late = own_server.book.policy("sums").late
     assert (late.percent, late.max_percent) == (12, 50)

@@ -32,14 +32,14 @@ def grading(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 @router.post("/downloads")
 def grade_download(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
     with about("file"):
-        teaching.grade_download(visit, assignment, form.file.filename or "", form.file.file, "force" in form)
-    return go_to(request, f"/class/assignments/{assignment}/grading")
+        job = teaching.grade_download(visit, assignment, form.file.filename or "", form.file.file, "force" in form)
+    return go_to(request, f"/class/assignments/{assignment}/grading?job={job.id}#jobs")
 
 
 @router.post("/regrades")
 def regrade(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
-    teaching.regrade(visit, assignment, "preview" in form)
-    return go_to(request, f"/class/assignments/{assignment}/grading")
+    job = teaching.regrade(visit, assignment, "preview" in form)
+    return go_to(request, f"/class/assignments/{assignment}/grading?job={job.id}#jobs")
 
 
 @router.get("/similar")
