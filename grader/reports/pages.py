@@ -16,7 +16,7 @@ from grader.reports.terminal import has_all_points
 TEMPLATES = Path(__file__).parent / "templates"
 CODE_VALUES = ("call", "got", "expected", "error")
 """Placeholders whose values are Python, and are set as code."""
-_MATRIX = re.compile(r"\[\[[^][]*\](?:, \[[^][]*\])+\]")
+_MATRIX = re.compile(r"(\[\[[^][]*\](?:, \[[^][]*\])+\])")
 
 
 @cache
@@ -73,14 +73,20 @@ class Pages:
 
 
 def _as_code(found: re.Match[str]) -> str:
-    return f"<code>{_MATRIX.sub(_in_rows, found[1])}</code>"
+    """With a matrix in it, it is laid out in lines, and is still Python that can be pasted."""
+    first, *rest = _MATRIX.split(found[1])
+    if not rest:
+        return f"<code>{first}</code>"
+    indent = "\n" + " " * (first.find("(") + 1)
+    text = re.sub(r", $", f",{indent}", first)
+    for matrix, after in zip(rest[::2], rest[1::2], strict=True):
+        text += "[" + f",{indent} ".join(_lined_up(matrix)) + "]" + re.sub(r"^, |, $", f",{indent}", after)
+    return f'<code class="matrix" tabindex="0">{text}</code>'
 
 
-def _in_rows(found: re.Match[str]) -> str:
-    """One row on each line, with the columns lined up. It is still Python that can be pasted."""
-    rows = [row.split(", ") for row in found[0][2:-2].split("], [")]
+def _lined_up(matrix: str) -> list[str]:
+    rows = [row.split(", ") for row in matrix[2:-2].split("], [")]
     if len({len(row) for row in rows}) == 1:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows = [[cell.rjust(width) for cell, width in zip(row, widths, strict=True)] for row in rows]
-    lines = ",\n ".join(f"[{', '.join(row)}]" for row in rows)
-    return f'<span class="matrix" tabindex="0">[{lines}]</span>'
+    return [f"[{', '.join(row)}]" for row in rows]

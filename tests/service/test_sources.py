@@ -51,4 +51,4 @@ def test_very_long_code_is_cut():
 def test_a_matrix_keeps_its_rows_and_stays_python():
     said = message("Smallest example: {call}", call="f([[1., -20.], [300., 4.]], [1, 2])")
     shown = text_of(Pages().environment.filters["prose"](said)).removeprefix("Smallest example: ")
-    assert shown == "f([[  1., -20.],\n [300.,   4.]], [1, 2])" and ast.parse(shown)
+    assert shown == "f([[  1., -20.],\n   [300.,   4.]],\n  [1, 2])" and ast.parse(shown)

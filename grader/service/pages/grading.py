@@ -32,7 +32,9 @@ def grading(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 @router.post("/downloads")
 def grade_download(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
     with about("file"):
-        job = teaching.grade_download(visit, assignment, form.file.filename or "", form.file.file, "force" in form)
+        job = teaching.grade_download(
+            visit, assignment, form.file.filename or "", form.file.file, "force" in form
+        )
     return go_to(request, f"/class/assignments/{assignment}/grading?job={job.id}#jobs")
 
 
