@@ -33,7 +33,7 @@ def owner(server):
         "upload": receipt["id"],
         "attempt": receipt["attempt"],
     }
-    student.ids |= {"assignment": "sums", "job": 1, "step": 1}
+    student.ids |= {"assignment": "sums", "job": 1, "step": 1, "question": "why", "answer": "0" * 64}
     return student
 
 
@@ -102,7 +102,8 @@ def test_each_role_can_read_its_own_routes(server, owner):
     job = teacher.finished(teacher.read(f"{CLASS}/regrades?preview=true", "POST"))
     for user, own in ((owner, FOR_ALL), (teacher, FOR_INSTRUCTORS)):
         browser = user.signed_in()
-        for route in (route for method, route in own if method == "GET"):
+        # This course has no written question. tests/written reads those pages.
+        for route in (route for method, route in own if method == "GET" and "{question}" not in route):
             path = route.format(**owner.ids | {"job": job["id"]})
             assert (user if route.startswith("/api/") else browser).get(path).status_code == 200, route
     assert teacher.send_in(RIGHT).status_code == 403

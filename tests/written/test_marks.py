@@ -17,6 +17,7 @@ from grader.gradebook.storage.suites import Cases
 from grader.marking.result import Mark, Result
 from grader.reports.feedback import all_feedback
 from grader.reports.marking import piles
+from grader.service.kept import KeptStandings
 from grader.written import EMPTY, Part, digest_of, packed
 from tests.books import Given, grade_all, hand_in, mark, scores
 from tests.gradebook.conftest import book, location, postgres  # noqa: F401
@@ -89,6 +90,13 @@ def test_equal_answers_are_marked_once_and_follow_the_rubric(desk):
     assert scores(desk.book)["ada"] == 62
     undoing.undo(desk.book)
     assert scores(desk.book)["ada"] == 63
+
+
+def test_a_server_sees_each_mark_of_a_sitting(desk):
+    kept = KeptStandings(desk.book)
+    for text in ("Units.", "Long."):
+        desk.mark(text, "units")
+        assert kept.of("pca") == desk.book.standings("pca")
 
 
 def test_a_mark_reopens_when_its_item_is_undone(desk):
