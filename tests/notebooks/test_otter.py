@@ -37,6 +37,7 @@ def graded(run_grader, tides, tmp_path_factory):
         "right": right,
         "from-otter": otters,
         "no-checks": [one for one in right if "grader.check" not in one["source"]],
+        "plotter": changed(level="import absent_plots as ap\nap.draw(heights)\nlevel = heights.mean()"),
         "untouched": given,
         "slip": changed(swing="\ndef swing(values):\n    return max(values)"),
         "error": changed(level="total = heights.summ()\nlevel = total / 4"),
@@ -56,7 +57,7 @@ def graded(run_grader, tides, tmp_path_factory):
     return results(done), folder
 
 
-@pytest.mark.parametrize("student", ["right", "from-otter", "no-checks", "saver"])
+@pytest.mark.parametrize("student", ["right", "from-otter", "no-checks", "saver", "plotter"])
 def test_right_work_gets_all_points(graded, student):
     assert scores(graded[0][student]) == FULL
     assert graded[0][student]["notes"] == []

@@ -134,6 +134,7 @@ def test_a_lone_notebook_gets_only_the_files_that_it_names(tmp_path):
         ("assert 0 < len(x) < 9", ["len(x)"]),
         ("np.testing.assert_allclose(x, [0.5], rtol=0.1)", ["x"]),
         ("assert_almost_equal(x[0], 0.25, places=2)", ["x[0]"]),
+        ("if x.shape != (4, 3): raise ValueError('Wrong shape.')", ["x.shape"]),
         ("assert x == f(x)", None),
         ("assert x == sum([1])", None),
         ("assert x == np.random.rand()", None),

@@ -35,9 +35,12 @@ class Split:
 
 
 def as_assertion(statement: ast.stmt, scope: Scope) -> ast.Assert | None:
-    """An `assert` that says the same as a call of nose's, unittest's, NumPy's or pandas' assertions."""
+    """An `assert` that says the same as `if …: raise`, or as one of nose's, unittest's, NumPy's or pandas'."""
     if isinstance(statement, ast.Assert):
         return statement
+    match statement:
+        case ast.If(condition, [ast.Raise(ast.Call(_, reasons))], []):
+            return ast.Assert(_negated(condition), next(iter(reasons), None))
     if not (isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call)):
         return None
     full = scope.full_name(call.func)
@@ -57,6 +60,15 @@ def as_assertion(statement: ast.stmt, scope: Scope) -> ast.Assert | None:
     if kind not in _UNITTEST or len(call.args) < (sides := _UNITTEST[kind].count("{}")):
         return None
     return ast.Assert(_filled(_UNITTEST[kind], call.args), next(iter(call.args[sides:]), options.get("msg")))
+
+
+def _negated(condition: ast.expr) -> ast.expr:
+    match condition:
+        case ast.UnaryOp(ast.Not(), inner):
+            return inner
+        case ast.Compare(left, [ast.NotEq()], rights):
+            return ast.Compare(left, [ast.Eq()], rights)
+    return ast.UnaryOp(ast.Not(), condition)
 
 
 def _filled(form: str, sides: list[ast.expr]) -> ast.expr:

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,7 @@ TRIAL_SECONDS, TRIAL_MIB, TRIAL_ROOM = 600, 4096, 1 << 23
 TIME_FACTOR, LEAST_SECONDS = 10, 10
 """A student's statement or test may take this many times as long as the whole solution."""
 MEMORY_FACTOR = 3
+_IS_CHECK = re.compile(r"raise\b|[\w.]*(?:assert|test|check)[\w.]*(?:\(| (?!=))", re.IGNORECASE)
 
 
 class SettledTest(Model):
@@ -140,7 +142,7 @@ class _Draft:
             hidden=self.test.hidden,
             repeats_open=self.test.repeats_open,
             size=ROOM_FOR_A_VALUE // 4 + (1 << size.bit_length()) if settled.checks else 0,
-            in_child=tuple(one for one in lines if "assert" in one.partition("(")[0].lower()),
+            in_child=tuple(filter(_IS_CHECK.match, lines)),
         )
 
 
@@ -228,7 +230,8 @@ def _settled(
     if not draft.test.hidden and any(test.repeats_open for test in question.tests):
         return draft.as_settled(Settled())  # The hidden test has its statements, and tells if they fail.
     setbacks = session.loaded.setbacks if session.loaded else []
-    causes = [one for one in setbacks if question.name in one.exercises] or setbacks
+    absent = [one for one in setbacks if one.fault.kind == "ModuleNotFoundError" or one.kind == "left_out"]
+    causes = [one for one in setbacks if question.name in one.exercises] or absent
     before = "".join(f" Before that: {_described(one.fault, source)}" for one in causes[:1])
     fault = Fault(
         place=f"{draft.master.path.name}, cell {draft.test.cell} ({question.label})",

@@ -67,6 +67,8 @@ class RunAll(Script):
         self._tests, self._send = tests, send
         self._reads = {name: _read_by_tests(own) for name, own in tests.items()}
         self._has_only_tests, self._tested = tests.keys() >= set(self.exercises), set[str]()
+        self._unavailable: set[str] = set()
+        """The names that only the sandbox has kept from being bound."""
         self._places: dict[str, list[Plain]] = {}
         """The file and the line that last gave each name its value."""
 
@@ -179,9 +181,17 @@ class RunAll(Script):
                 is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
                 place: list[Plain] = [self._relative(file), statement.lineno]
                 self._places |= dict.fromkeys(() if is_import else _bound(statement), place)
-            elif not issubclass(self.error, _OF_THE_SANDBOX):
+                self._unavailable.difference_update(_bound(statement) if self._unavailable else ())
+            elif issubclass(self.error, _OF_THE_SANDBOX) or self._lacks_a_name(statement):
+                self._unavailable |= _bound(statement)
+            else:
                 self.setbacks.lose_too(name for one in cell.statements[at + 1 :] for name in _bound(one))
                 return
+
+    def _lacks_a_name(self, statement: Statement) -> bool:
+        """As `sns.set()` does after `import seaborn as sns` has failed."""
+        reads = set() if isinstance(statement, Unparsed) else read_by(statement)
+        return self.error is NameError and not self._unavailable.isdisjoint(reads)
 
     def _test(self, exercise: str, plan: Plan, names: Names) -> None:
         self._send("testing", exercise)
