@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 verify: .venv/installed
 	$(BIN)/grader golden --check
 	$(BIN)/grader verify
+	$(BIN)/grader verify --course examples/methods
 
 catalogs: .venv/installed
 	$(BIN)/python -m tests.catalogs

@@ -12,7 +12,12 @@ ENGINE_CATALOGS = Path(__file__).parent / "locale"
 
 
 class Message(Model):
-    """`id` is the English text with `{placeholders}`, which is also its gettext id."""
+    """`id` is the English text with `{placeholders}`, which is also its gettext id.
+
+    For example:
+
+        Message(id="Entry {place} is too small.", values={"place": 3})
+    """
 
     id: str
     values: dict[str, "str | int | float | Message"] = {}  # noqa: RUF012
@@ -22,12 +27,22 @@ class Message(Model):
 
 
 def message(text: str, /, **values: str | int | float | Message) -> Message:
-    """Give `text` as a literal, so that Babel can extract it. Floats are shown in the reader's notation."""
+    """Give `text` as a literal, so that Babel can extract it. Floats are shown in the reader's notation.
+
+    For example:
+
+        message("The sum is {total}, but must be 1.", total=0.9)
+    """
     return Message(id=text, values=values)
 
 
 def translatable(text: str) -> str:
-    """Marks a literal for extraction where it is translated later."""
+    """Marks a literal for extraction where it is translated later.
+
+    For example:
+
+        task = translatable("Return the mean of `x`.")
+    """
     return text
 
 

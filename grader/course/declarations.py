@@ -35,7 +35,12 @@ NOT_GIVEN: Any = object()
 
 
 class Call:
-    """A case with keyword arguments, as in `Call(x, steps=10)`. Any other case is a plain tuple."""
+    """A case with keyword arguments, as in `Call(x, steps=10)`. Any other case is a plain tuple.
+
+    For example:
+
+        cases=lambda rng: Call(rng.normal(size=5), steps=10)
+    """
 
     def __init__(self, /, *arguments: Any, **keywords: Any) -> None:
         self.arguments, self.keywords = arguments, keywords
@@ -43,7 +48,12 @@ class Call:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong implementation that students really write, and what to tell them. Several may share a name."""
+    """A wrong implementation that students really write, and what to tell them. Several may share a name.
+
+    For example:
+
+        Mistake("n-minus-1", lambda x: x.var(ddof=1), "This course divides by n.")
+    """
 
     name: str
     function: Function
@@ -58,6 +68,10 @@ class Edge:
 
     `source` is a source of cases, or in `examples` the arguments themselves. Feedback says "It fails on:"
     and then `about`, so write `Edge("an empty list", ...)`.
+
+    For example:
+
+        cases=[vectors, Edge("an empty list", lambda rng: ([],))]
     """
 
     about: str
@@ -66,7 +80,12 @@ class Edge:
 
 @dataclass(frozen=True)
 class LessonCase:
-    """One of the lesson's own computations. `expected` defaults to what the reference gives."""
+    """One of the lesson's own computations. `expected` defaults to what the reference gives.
+
+    For example:
+
+        lesson=lambda: [LessonCase(([1.0, 2.0, 6.0],), expected=3.0)]
+    """
 
     arguments: Arguments
     expected: Any = None
@@ -86,7 +105,12 @@ def _declaring_file() -> str:
 
 @dataclass(frozen=True)
 class Exercise:
-    """A function or a class that students write. It is right if it does what `reference` does."""
+    """A function or a class that students write. It is right if it does what `reference` does.
+
+    For example:
+
+        Exercise(mean, points=2, task="Return the mean of `x`.", cases=lambda rng: (rng.normal(size=5),))
+    """
 
     reference: Function
     """Gives the exercise its name, its parameters and its right answers."""
@@ -183,7 +207,12 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Option:
-    """One option of a multiple choice. Students answer with its `value`, such as "b" or 2."""
+    """One option of a multiple choice. Students answer with its `value`, such as "b" or 2.
+
+    For example:
+
+        options=[Option("a", "It is faster.", advice="The speed is the same."), Option("b", "Units differ.")]
+    """
 
     value: str | int
     text: str
@@ -194,7 +223,12 @@ class Option:
 
 @dataclass(frozen=True)
 class Test:
-    """One of several tests of an `Answer`, which earns its share of the points on its own."""
+    """One of several tests of an `Answer`, which earns its share of the points on its own.
+
+    For example:
+
+        tests=[Test("len(rows)", 22), Test("rows[0]", 9.5, weight=3, hidden=True)]
+    """
 
     __test__ = False  # It is none of pytest's.
 
@@ -219,7 +253,12 @@ class CellTest(Test):
 
 @dataclass(frozen=True)
 class Answer:
-    """A question with no inputs. By default the student answers in the top-level variable `name`."""
+    """A question with no inputs. By default the student answers in the top-level variable `name`.
+
+    For example:
+
+        Answer("rows", 1, "How many rows has the table?", 756)
+    """
 
     name: str
     points: float
@@ -297,7 +336,12 @@ def _refuse(name: str, problems: Mapping[str, object]) -> None:
 
 @dataclass(frozen=True)
 class Written:
-    """A question that a person marks: a text with mathematics, some code, or a figure."""
+    """A question that a person marks: a text with mathematics, some code, or a figure.
+
+    For example:
+
+        Written("why_scale", 4, "Why scale first?", rubric={"names the units": 2, "gives an example": 2})
+    """
 
     name: str
     points: float
@@ -341,7 +385,12 @@ def namespace_of(solution: Function) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Table:
-    """Data that students get in their kit."""
+    """Data that students get in their kit.
+
+    For example:
+
+        data=lambda: {"points": Table(["x", "y"], [[0, 1], [2, 3]])}
+    """
 
     columns: Sequence[str]
     rows: Any
@@ -349,6 +398,13 @@ class Table:
 
 @dataclass(frozen=True)
 class Assignment:
+    """The questions that students hand in together.
+
+    For example:
+
+        Assignment("averages", "Averages", [mean, median], files=["data/heights.csv"])
+    """
+
     name: str
     """Also the name of the module that students hand in."""
     title: str
@@ -460,6 +516,13 @@ def _names_in_probe(probe: Function | Probe | None) -> set[str]:
 
 @dataclass(frozen=True)
 class Course:
+    """What `course.py` defines, under the name `course`.
+
+    For example:
+
+        course = Course([averages], libraries=["numpy", "pandas"])
+    """
+
     assignments: Sequence[Assignment]
     libraries: Sequence[str] = LIBRARIES
     """What students are promised. If one is missing, that is the grader's fault."""

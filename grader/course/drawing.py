@@ -20,7 +20,12 @@ class Unfair(Exception):
 
 
 def require(condition: Any) -> None:
-    """In a source of cases: rejects the inputs being drawn unless `condition` holds."""
+    """In a source of cases: rejects the inputs being drawn unless `condition` holds.
+
+    For example:
+
+        require(x.std() > 1)
+    """
     if not condition:
         raise Unfair
 

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import CodeType
@@ -21,6 +22,8 @@ STEPS_OF_ANY_RUN = 50
 """For copying the arguments and comparing the result."""
 PLAIN_CASES = 3
 """A mutant that passes this many drawn cases is elusive."""
+
+ENDLESS = {"r_", "c_", "s_", "index_exp", "mgrid", "ogrid"}
 
 SUBTLE_SLIPS = {
     "argument",
@@ -56,6 +59,12 @@ class Mutant:
         except (SyntaxError, ValueError):
             return None
 
+    def is_bounded(self) -> bool:
+        """Without its brackets `np.r_` is an endless sequence, which NumPy reads until the memory is full."""
+        if ENDLESS.isdisjoint(self.definition.names):
+            return True
+        return not re.search(rf"\b({'|'.join(ENDLESS)})\b(?!\[)", "\n".join(self.diff()))
+
     def diff(self) -> list[str]:
         """The lines that go, each after a minus, and those that come, after a plus."""
         tree, lines = self.definition.tree, self.definition.lines
@@ -90,7 +99,8 @@ def mutants_of(assignment: Assignment, exercise: Exercise) -> list[Mutant]:
         )
         if edit.slip in SUBTLE_SLIPS and not _is_rewording(function, edit) and not _makes_set(edit)
     ]
-    return sorted(mutants, key=lambda mutant: mutant.edit.rank)[:MOST_MUTANTS]
+    ranked = sorted(mutants, key=lambda mutant: mutant.edit.rank)
+    return list(itertools.islice(filter(Mutant.is_bounded, ranked), MOST_MUTANTS))
 
 
 def _is_rewording(function: ast.FunctionDef, edit: Edit) -> bool:

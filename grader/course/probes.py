@@ -5,7 +5,12 @@ from grader.values import Probe
 
 
 def changed_argument(function: Function, place: int = 0) -> Probe:
-    """Sees the argument at `place` after a call of `function`, which is to change it."""
+    """Sees the argument at `place` after a call of `function`, which is to change it.
+
+    For example:
+
+        Exercise(clip, 2, task, cases=vectors, probe=changed_argument(clip))
+    """
     return Probe.from_source(f"""
         def after_{function.__name__}(work, *arguments, **keywords):
             work.{function.__name__}(*arguments, **keywords)
@@ -14,7 +19,12 @@ def changed_argument(function: Function, place: int = 0) -> Probe:
 
 
 def printed_by(function: Function) -> Probe:
-    """Sees the text that a call of `function` prints."""
+    """Sees the text that a call of `function` prints.
+
+    For example:
+
+        Exercise(greet, 2, task, cases=names, probe=printed_by(greet), compare=SameText())
+    """
     return Probe.from_source(f"""
         def printed_by_{function.__name__}(work, *arguments, **keywords):
             import contextlib, io

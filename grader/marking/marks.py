@@ -49,6 +49,8 @@ def make_mark(
 def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> Mark:
     exercise, seen = evidence.exercise, evidence.open_part()
     if not evidence.failed:
+        if exercise.is_withheld and not exercise.is_placed and len(seen.answers) == len(evidence.answers):
+            return make_mark(exercise, "unmarked", "none", 0, *explain_pass(evidence))
         return make_mark(exercise, "passed", "full", 1, *explain_pass(evidence))
     if upstream := inherited_from(evidence, earlier):
         note = message(
@@ -56,7 +58,11 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
         )
         return make_mark(exercise, "passed", "full", 1, note)
 
-    unfixed = [name for name in exercise.builds_on if name in earlier and earlier[name].status != "passed"]
+    unfixed = [
+        name
+        for name in exercise.builds_on
+        if name in earlier and earlier[name].status not in ("passed", "unmarked")
+    ]
     diagnosis = diagnose(evidence, upstream_is_right=not unfixed)
     credit, share = score(evidence, Shares(diagnosis.credit, diagnosis.on_edges) if diagnosis else Shares())
     if credit == "full":

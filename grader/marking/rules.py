@@ -56,12 +56,13 @@ def under_rules(mark: Mark, seen: Seen, places: Places) -> Mark:
     if not broken:
         return mark
     most = round(mark.max_score * min(rule.credit for rule, _ in broken.values()), 9)
+    is_faultless = mark.status in ("passed", "unmarked")
     changes: dict[str, object] = {
-        "status": "wrong" if mark.status == "passed" else mark.status,
+        "status": "wrong" if is_faultless else mark.status,
         "feedback": (*(said for _, said in reversed(broken.values())), *mark.feedback),
         "behaviors": (),  # A ruling on its results must not lift the rule.
         "before_hidden": mark.before_hidden and under_rules(mark.before_hidden, seen, places),
     }
-    if most < mark.score or mark.status == "passed":
+    if most < mark.score or is_faultless:
         changes |= {"score": most, "credit": "mistake" if most else "none", "mistake": BROKEN_RULE}
     return mark.model_copy(update=changes)

@@ -40,7 +40,7 @@ def render_result(
 
 
 def still_to_mark(points: float) -> Message:
-    return message("Points that are still to be marked by hand: {points}.", points=round(float(points), 2))
+    return message("Points that are still to be marked: {points}.", points=round(float(points), 2))
 
 
 def total_line(label: Message, score: float, most: float, translate: Translator) -> str:

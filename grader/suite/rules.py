@@ -64,10 +64,25 @@ def _inspection(function: Callable[..., Any]) -> Probe:
     return Probe(function=Code("inspect", uses={"inspect": Imported(function.__module__, function.__name__)}))
 
 
-class Forbid(Rule):
+class SourceRule(Rule):
+    """A rule on what the code holds, and not on what it does."""
+
+    method: str = ""
+    """Where the exercise is a class: the one method that the rule is for."""
+
+    def _covered(self, subject: Subject) -> str:
+        return f"{subject.name}.{self.method}" if self.method else subject.name
+
+    def _stated(self, rule: Message) -> Message:
+        return message("In `{part}`: {problem}", part=self.method, problem=rule) if self.method else rule
+
+
+class Forbid(SourceRule):
     """Libraries ("sklearn"), functions ("numpy.linalg.norm", "sorted") or methods (".sort") that must not be used.
 
-    rules=[Forbid("scipy", "np.linalg.norm", credit=0.5)]
+    For example:
+
+        rules=[Forbid("scipy", "np.linalg.norm", credit=0.5)]
     """
 
     kind: Literal["forbid"] = "forbid"
@@ -80,7 +95,7 @@ class Forbid(Rule):
         return _inspection(inspections.find_forbidden)
 
     def arguments(self, subject: Subject) -> list[list[Plain]]:
-        return [[subject.name, self.names]]
+        return [[self._covered(subject), self.names]]
 
     def objection(self, seen: Plain, locate: Locate) -> Message | None:
         match seen:
@@ -96,13 +111,17 @@ class Forbid(Rule):
         return None
 
     def statement(self) -> Message:
-        return message("Do not use: {names}.", names=", ".join(f"`{name}`" for name in self.names))
+        return self._stated(
+            message("Do not use: {names}.", names=", ".join(f"`{name}`" for name in self.names))
+        )
 
 
-class NoLoops(Rule):
+class NoLoops(SourceRule):
     """No `for`, `while` or comprehension, in the exercise or in a helper that it uses.
 
-    rules=[NoLoops(credit=0.5)]
+    For example:
+
+        rules=[NoLoops(credit=0.5)]
     """
 
     kind: Literal["no-loops"] = "no-loops"
@@ -111,7 +130,7 @@ class NoLoops(Rule):
         return _inspection(inspections.find_loop)
 
     def arguments(self, subject: Subject) -> list[list[Plain]]:
-        return [[subject.name]]
+        return [[self._covered(subject)]]
 
     def objection(self, seen: Plain, locate: Locate) -> Message | None:
         match seen:
@@ -124,13 +143,15 @@ class NoLoops(Rule):
         return None
 
     def statement(self) -> Message:
-        return message("Use no loops or comprehensions.")
+        return self._stated(message("Use no loops or comprehensions."))
 
 
 class Unchanged(Rule):
     """A call must leave its arguments as they were.
 
-    rules=[Unchanged()]
+    For example:
+
+        rules=[Unchanged()]
     """
 
     kind: Literal["unchanged"] = "unchanged"
@@ -157,8 +178,10 @@ class Unchanged(Rule):
 class CallBudget(Rule):
     """How often one case may call the functions that it is given, or the function named `of`.
 
-    rules=[CallBudget(60)]
-    rules=[CallBudget(times=2, of="np.linalg.solve")]  # Twice as often as the reference does.
+    For example:
+
+        rules=[CallBudget(60)]
+        rules=[CallBudget(times=2, of="np.linalg.solve")]  # Twice as often as the reference does.
     """
 
     kind: Literal["calls"] = "calls"
@@ -228,7 +251,9 @@ class CallBudget(Rule):
 class TimeBudget(Rule):
     """On one large case, drawn from `on`, the work may take `times` the processor time of the reference.
 
-    rules=[TimeBudget(10, on=lambda rng: (rng.normal(size=200_000),), credit=0.5)]
+    For example:
+
+        rules=[TimeBudget(10, on=lambda rng: (rng.normal(size=200_000),), credit=0.5)]
     """
 
     kind: Literal["time"] = "time"

@@ -25,7 +25,12 @@ RAISED = Opaque("an exception")
 
 
 class Plot(Model):
-    """How to picture the results of an exercise's lesson cases. The kinds are those of `Figure`."""
+    """How to picture the results of an exercise's lesson cases. The kinds are those of `Figure`.
+
+    For example:
+
+        plot=lambda: Plot(kind="bars", title="Variance", names=("first", "second"))
+    """
 
     kind: Literal["curve", "bars", "groups", "points"]
     title: str

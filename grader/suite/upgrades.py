@@ -41,6 +41,10 @@ def Embedding(**settings: float) -> OwnComparator:
     """The built-in course's comparator for t-SNE, which format 1 names and other courses may borrow.
 
     It is read as text from that course's folder, which no hand-in can open.
+
+    For example:
+
+        compare=Embedding(bound=1.6)
     """
     file = built_in_root() / "exercises" / "reduction" / "embedding.py"
     return OwnComparator(code=Code(file.read_text(encoding="utf-8"), "Embedding"), settings=settings)

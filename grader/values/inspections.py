@@ -14,6 +14,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ class Step(NamedTuple):
 def find_loop(work: Any, exercise: str, folder: str = "") -> tuple[str, int] | None:
     """The file and line of a loop or a comprehension."""
     reach = _Reach(folder)
-    for step in reach.steps(getattr(work, exercise)):
+    for step in reach.steps(attrgetter(exercise)(work)):
         if step.operation == "FOR_ITER" or _WHILE.match(linecache.getline(step.file, step.line)):
             return reach.relative(step.file), step.line
     return None
@@ -48,7 +49,7 @@ def find_forbidden(
     work: Any, exercise: str, names: list[str], folder: str = ""
 ) -> tuple[str, int, str] | None:
     """The file and line at which one of `names` is used, under whatever alias, and which it is."""
-    solution = getattr(work, exercise)
+    solution = attrgetter(exercise)(work)
     targets = {name: _loaded(name) for name in names}
     itself = Step("", None, solution, "", 0)  # It may be a library's function under the exercise's name.
     reach = _Reach(folder)

@@ -160,7 +160,7 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
         "plot": None,
         "time_limit": stored.time_limit / TIME_MARGIN,
     }
-    return stored.scaled(1 / MARGIN).model_copy(update=changes)
+    return stored.scaled(1 / MARGIN).model_copy(update=changes | {"is_withheld": False})
 
 
 def _differences(result: Result, outcome: Outcome) -> Iterator[str]:

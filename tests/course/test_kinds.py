@@ -179,7 +179,8 @@ def test_a_kit_holds_no_solution_and_no_withheld_answer(kit):
 
 def test_a_kit_marks_as_grading_does_but_for_withheld_answers(kit, graded):
     practice, real = check(kit, WRONG), marks(graded["wrong"])
-    withheld = {name for name in real if practice[name] != real[name]}
+    withheld = {name for name in real if practice[name] | {"repair": None} != real[name] | {"repair": None}}
+    assert {(practice[name]["status"], practice[name]["score"]) for name in withheld} == {("unmarked", None)}
     assert withheld == {"best_order", "p_value", "honey", "sizes"}
     assert {practice[name]["feedback"] for name in withheld} == {
         "Whether this answer is right is checked only when it is graded."

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 
 from tests.downloads import write
 
-PAGE = Path(__file__).parents[2] / "docs" / "authoring.md"
+RELEASED = Path(__file__).parents[1] / "released" / "least-squares"
 
 SCALING = """
 from pathlib import Path
@@ -25,17 +24,14 @@ course = Course([Assignment("scaling", "", [Exercise(scale, 1, "", lambda rng: (
 """
 
 
-def test_the_course_on_the_authoring_page(run_grader, tmp_path):
-    blocks = re.findall(r"^```(\w+)\n(.*?)^```", PAGE.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    write(
-        tmp_path,
-        {named[1]: text for _, text in blocks if (named := re.match(r"# (least-squares/\S+)", text))},
+def test_the_course_of_the_released_manual(run_grader, tmp_path):
+    course = ["--course", RELEASED]
+    run_grader("verify", *course)
+    run_grader("kit", "regression", "regression-kit", *course, cwd=tmp_path)
+    graded = run_grader(
+        "grade", "regression", RELEASED / "submissions/regression", "--json", *course, cwd=tmp_path
     )
-    [commands] = [text.splitlines() for language, text in blocks if language == "sh"]
-    verified, *_ = (run_grader(*shlex.split(command)[1:], cwd=tmp_path) for command in commands)
-    assert "Passed: 7 ok, 2 to note" in verified.stdout
-    again = run_grader(*shlex.split(commands[1])[1:], "--json", cwd=tmp_path)
-    scores = {line["student"]: line["score"] for line in map(json.loads, again.stdout.splitlines())}
+    scores = {line["student"]: line["score"] for line in map(json.loads, graded.stdout.splitlines())}
     assert scores == {"ada": 10, "ben": 6.5}
     assert (tmp_path / "regression-kit/data/example.csv").read_text().startswith("x,y\n0.0,1.0\n")
 

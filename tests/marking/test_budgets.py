@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from grader.course import Answer, Assignment, CallBudget, Check, Close, Exercise, Test, TimeBudget
+from grader.course import Answer, Assignment, CallBudget, Check, Close, Exercise, NoLoops, Test, TimeBudget
 from grader.course.building import add_hidden, build_practice
 from grader.errors import CourseError
 from grader.intake.handin import HandIn, Source
@@ -32,6 +32,14 @@ def system(rng):
     return np.eye(2) * 9 + rng.random((2, 2)), rng.random((2, 3))
 
 
+class Sums:
+    def slow(self, x):
+        return sum(one for one in x)
+
+    def fast(self, x):
+        return x.sum()
+
+
 def is_small(number):
     return sum(range(number)) < 10
 
@@ -49,6 +57,15 @@ EXERCISES = [
     ),
     Exercise(solve, 4, "", system, rules=[CallBudget(times=2, of="np.linalg.solve")], draws=2),
     Exercise(smaller, 4, "", vector, rules=[QUICKLY], draws=2),
+    Exercise(
+        Sums,
+        4,
+        "",
+        vector,
+        probe=lambda work, x: work.Sums().fast(x),
+        rules=[NoLoops(method="fast")],
+        draws=1,
+    ),
     Answer("steps", 4, "", tests=TESTS, time_limit=0.5),
     Answer("small", 4, "", 2, Check(is_small, time_limit=1)),
 ]
@@ -59,6 +76,9 @@ from numpy.linalg import solve as solved
 def slope(f, x): return (8 * (f(x + 1e-3) - f(x - 1e-3)) - f(x + 2e-3) + f(x - 2e-3)) / 12e-3
 def solve(a, b): return solved(a, b)
 def smaller(x): return np.searchsorted(sorted(x), x)
+class Sums:
+  def slow(self, x): return sum(one for one in x)
+  def fast(self, x): return np.sum(x)
 def step(n): return n
 def small(): return 3
 small = small()
@@ -105,6 +125,11 @@ def test_work_over_a_budget_is_told_so(grade):
     assert "the given function is called more than 4 times" in found["slope"][1]
     assert "`numpy.linalg.solve` is called more than 2 times" in found["solve"][1]
     assert "more than 10 times as long" in found["smaller"][1]
+
+
+def test_a_rule_may_be_for_one_method(grade):
+    found = losses(grade("class Sums:\n  def fast(self, x): return sum(one for one in x)"))
+    assert "does not allow loops" in found["Sums"][1]
 
 
 def test_a_test_that_hangs_costs_only_its_own_share(grade):

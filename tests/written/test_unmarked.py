@@ -42,7 +42,7 @@ def test_grade_gives_null_scores_and_skipped_tests(graded):
 def test_check_reaches_full_automatic_marks(graded):
     printed = graded[0]("check", "class/ada/essay.ipynb").stdout
     assert "10 / 10" in printed
-    assert "still to be marked by hand: 6." in printed
+    assert "still to be marked: 6." in printed
     assert " 0 / " not in printed
 
 

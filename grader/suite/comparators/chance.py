@@ -211,7 +211,9 @@ def _widest_gap(aspect: _Aspect) -> tuple[float, float, float, float]:
 class Accuracy(Comparator):
     """At least this share of the labels must be the expected ones. The true labels stay in the judge.
 
-    Answer("predictions", 5, task, expected=test_labels, compare=Accuracy(0.9))
+    For example:
+
+        Answer("predictions", 5, task, expected=test_labels, compare=Accuracy(0.9))
     """
 
     kind: Literal["accuracy"] = "accuracy"

@@ -23,6 +23,10 @@ class Close(Comparator):
     """Equal, with numbers within `atol` + `rtol` × the largest expected magnitude.
 
     The student's values never set the scale. NaN and infinity are right only where they are expected.
+
+    For example:
+
+        compare=Close(rtol=1e-4, per_entry=True)
     """
 
     kind: Literal["close"] = "close"
@@ -215,12 +219,22 @@ def _told_apart(got: float, wanted: float) -> tuple[float, float] | tuple[str, s
 
 
 def exact(**options: Any) -> Close:
-    """For indexes, counts and fixed labels, of any size. 3.0 counts as 3. It takes the options of `Close`."""
+    """For indexes, counts and fixed labels, of any size. 3.0 counts as 3. It takes the options of `Close`.
+
+    For example:
+
+        compare=exact(same_dtype=True)
+    """
     return Close(rtol=0, atol=1e-9, **options)
 
 
 class UpToSign(Close):
-    """Vectors, one a row or one a column, each of which may be negated as a whole."""
+    """Vectors, one a row or one a column, each of which may be negated as a whole.
+
+    For example:
+
+        compare=UpToSign(vectors="columns")
+    """
 
     kind: Literal["sign"] = "sign"  # type: ignore[assignment]
     vectors: Literal["rows", "columns"] = "rows"

@@ -76,7 +76,13 @@ def explain_kind(got: Plain, wanted: str) -> Message:
 
 
 def shaped_like(got: Plain, expected: Array) -> Array | None:
-    """`got` as a real array if it has exactly the expected shape. Nothing is broadcast."""
+    """`got` as a real array if it has exactly the expected shape. Nothing is broadcast.
+
+    For example:
+
+        if (numbers := shaped_like(got, expected)) is None:
+            return False
+    """
     array = as_numbers(got)
     if array is None or array.shape == expected.shape:
         return array
@@ -85,7 +91,13 @@ def shaped_like(got: Plain, expected: Array) -> Array | None:
 
 
 def explain_shape(got: Plain, expected: Array) -> Message:
-    """For a result that is not finite numbers of the expected shape."""
+    """For a result that is not finite numbers of the expected shape.
+
+    For example:
+
+        if shaped_like(got, expected) is None:
+            return explain_shape(got, expected)
+    """
     if got is None:
         return explain_kind(got, NUMBER)
     array = as_array(got)

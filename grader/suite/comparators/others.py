@@ -14,7 +14,12 @@ from grader.values import Array, Plain, as_numbers, show
 
 
 class SamePartition(Comparator):
-    """Whole-number labels that group the rows alike, whatever the groups are called."""
+    """Whole-number labels that group the rows alike, whatever the groups are called.
+
+    For example:
+
+        compare=SamePartition()
+    """
 
     kind: Literal["partition"] = "partition"
 
@@ -54,7 +59,12 @@ class SamePartition(Comparator):
 
 
 class Between(Comparator):
-    """A number from `low` to `high`, or an array of such numbers in the expected shape."""
+    """A number from `low` to `high`, or an array of such numbers in the expected shape.
+
+    For example:
+
+        compare=Between(0.01, 0.05)
+    """
 
     kind: Literal["between"] = "between"
     low: float = -math.inf
@@ -100,7 +110,12 @@ class Between(Comparator):
 
 
 class SameText(Comparator):
-    """The same words, line by line. Empty lines at the ends and the amount of space do not matter."""
+    """The same words, line by line. Empty lines at the ends and the amount of space do not matter.
+
+    For example:
+
+        compare=SameText(same_case=False)
+    """
 
     kind: Literal["text"] = "text"
     same_case: bool = True

@@ -100,7 +100,9 @@ class Parts(Comparator):
 def parts(**named: Comparator) -> Parts:
     """For a tuple or a dict whose parts are judged apart. `.worth(...)` gives each its share of the points.
 
-    compare=parts(loss=Close(), gradient=Close(rtol=1e-5)).worth(loss=1, gradient=3)
+    For example:
+
+        compare=parts(loss=Close(), gradient=Close(rtol=1e-5)).worth(loss=1, gradient=3)
     """
     if any(part.runs() > 1 for part in named.values()):
         raise CourseError("SameDistribution() judges the whole result, so it cannot stand for a part.")
@@ -135,5 +137,10 @@ class Eigenpairs(Parts):
 
 
 def eigenpairs(values: str, vectors: str, rtol: float = 1e-7) -> Eigenpairs:
-    """`values` and `vectors` name the two parts in feedback."""
+    """`values` and `vectors` name the two parts in feedback.
+
+    For example:
+
+        compare=eigenpairs("variances", "directions")
+    """
     return Eigenpairs(named={values: Close(rtol=rtol), vectors: UpToSign(vectors="columns", rtol=rtol)})
