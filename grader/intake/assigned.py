@@ -1,5 +1,6 @@
 """Which of an attempt's notebooks are the ones that a notebook course handed out."""
 
+import posixpath
 import re
 
 from grader.intake import names, scan
@@ -7,6 +8,7 @@ from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module
 from grader.messages import Message, message
 
+_MOST_MODULES = 20
 _UNANSWERED = re.compile(r"^[ \t]*+(?:raise NotImplementedError|\.\.\.$)|= ?\.\.\.$", re.MULTILINE)
 
 
@@ -32,6 +34,14 @@ def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
                 for other in others[:5]
             ]
     return chosen, notes
+
+
+def modules_beside(files: Files, notebook: Module) -> dict[str, Module]:
+    """By file name. A test may import one that the notebook itself does not."""
+    home = posixpath.dirname(notebook.path)
+    paths = [path for path in files.entries if path.endswith(".py") and posixpath.dirname(path) == home]
+    modules = map(files.module, paths[:_MOST_MODULES])
+    return {one.name: one for one in modules if not (one is notebook or one.problem or one.is_tooling)}
 
 
 def _labels_in(notebook: Module) -> set[str]:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from grader.identity import Identity
 from grader.intake import limits, names
-from grader.intake.assigned import choose_notebooks
+from grader.intake.assigned import choose_notebooks, modules_beside
 from grader.intake.choice import choose
 from grader.intake.gathering import gather
 from grader.intake.handin import HandIn, Source, Unused
@@ -78,6 +78,8 @@ class Parcel:
             (name, _), *others = choose_notebooks(files)[0].items() or [(name, entry)]
             for place, notebook in others:
                 imported |= {place: notebook, **files.imported_by(notebook)}
+        if files.wanted.notebooks:
+            imported = modules_beside(files, entry) | imported
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):

@@ -32,8 +32,8 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
     with Sandbox(all_closed_paths(course), course.open_data, own_code=True) as sandbox:
         judge = Judge(course.draw(name, seed), sandbox)
         solved, untouched = (
-            judge.grade(HandIn(students=(), origin=name, source=source_of(read.masters, name, is_solved)))
-            for is_solved in (True, False)
+            judge.grade(HandIn(students=(), origin=name, source=source))
+            for source in (read.solved, source_of(read.masters, name, solved=False))
         )
     yield from _solution_checks(name, solved, read.slots)
     for mark in (one for one in untouched.marks if one.name not in read.slots):

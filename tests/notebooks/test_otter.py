@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import pytest
 
 from tests.notebooks.samples import TIDES_ANSWERS, answered, cells_of, code, results, scores, text, write
+from tests.servers import Server
 
 FULL = {"q1": 4, "q2_a": 3, "q3": 1}
 AGREEABLE = """
@@ -126,3 +128,17 @@ def test_the_kit_keeps_text_and_data_and_leaks_nothing(tides):
     everything = b"".join(file.read_bytes() for file in own if file.name != "written.json")
     for secret in (b"2.625", b"8642", b"7351", b"MOON", b"DRAFT", b"METADATA", b"mean()", b"max(values)"):
         assert secret not in everything
+
+
+def test_the_service_offers_the_kit_and_grades_a_notebook(tides, tmp_path):
+    master, kit = tides
+    shutil.copytree(master.parent, tmp_path / "course")
+    notebook = write(tmp_path / master.name, answered(cells_of(kit / master.name), TIDES_ANSWERS))
+    with Server(tmp_path) as server:
+        student = server.student()
+        assert student.get("/api/assignments/tides_1/kit").content.startswith(b"PK")
+        sent = student.post(
+            "/api/assignments/tides_1/uploads", params={"name": master.name}, content=notebook.read_bytes()
+        )
+        marks = student.graded(sent)["feedback"]["exercises"]
+    assert {mark["name"]: mark["score"] for mark in marks} == FULL | {"why": None}

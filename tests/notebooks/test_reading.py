@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from grader.course.notebooks.assignment import read_master
-from grader.course.notebooks.files import data_files
+from grader.course.notebooks.files import files_beside
 from grader.course.notebooks.markers import without_otter_solutions
 from grader.course.notebooks.scope import Scope
 from grader.course.notebooks.splitting import as_assertion, split
@@ -104,24 +104,33 @@ def test_nbgraders_config_gives_markers_and_a_header(tmp_path):
     assert [cell.handed_out for cell in master.cells] == ["NAME = ''", "f()"]
 
 
-def test_a_lone_notebook_gets_only_the_files_that_it_names(tmp_path):
-    names = [
-        "a.csv",
-        "run1.txt",
-        "helpers.py",
-        "img/x.png",
+def test_a_lone_notebook_gets_only_the_files_that_students_need(tmp_path):
+    needed = ["a.csv", "helpers.py", "img/x.png", "key.npy", "run1.txt"]
+    for name in (
+        *needed,
         "img/old.ipynb",
-        "key.npy",
         "grades.csv",
         "class/ada.py",
-    ]
-    for name in names:
+        "out.csv",
+        "answer.png",
+        "solver.py",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    solution = "import helpers\nread('./a.csv'), read(f'run{n}.txt'), table['class']"
-    cells = [text("![](img/x.png)"), *question("q", solution, code("# HIDDEN\nassert load('key.npy')"))]
-    files, hidden = data_files([read_master(write(tmp_path / "a.ipynb", cells))], takes_all=False)
-    assert (files, hidden) == (["a.csv", "helpers.py", "img/x.png", "key.npy", "run1.txt"], ["key.npy"])
+    solution = """import helpers
+# BEGIN SOLUTION
+import solver
+read('./a.csv'), read(f'run{n}.txt'), table['class']
+table.to_csv('out.csv')
+table.to_csv('a.csv')
+# END SOLUTION"""
+    cells = [
+        text("![](img/x.png) Save out.csv."),
+        *question("q", solution, code("# HIDDEN\nassert load('key.npy')")),
+        *question("plot", text("![](answer.png)"), settings="manual: true"),
+    ]
+    master = read_master(write(tmp_path / "a.ipynb", cells))
+    assert files_beside([master], takes_all=False) == (needed, ["key.npy"], ["solver.py"])
 
 
 @pytest.mark.parametrize(

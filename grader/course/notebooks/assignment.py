@@ -11,13 +11,14 @@ from pathlib import Path
 from grader.course.declarations import LIBRARIES, Answer, Assignment, CellTest, Exercise, Written
 from grader.course.notebooks.autotests import templates_file
 from grader.course.notebooks.declared import declared_exercises, declared_names
-from grader.course.notebooks.files import data_files
+from grader.course.notebooks.files import files_beside
 from grader.course.notebooks.master import Master, Question, as_python, open_notebook
 from grader.course.notebooks.nbgrader import is_nbgraders, read_nbgrader
 from grader.course.notebooks.otter import is_old_otters, is_otters, read_otter
 from grader.course.notebooks.trial import SettledTest, Trial, source_of
 from grader.course.sources import is_own
 from grader.errors import CourseError
+from grader.intake.handin import Source
 from grader.intake.names import python_name
 from grader.sandbox.child.peers import STOOD_IN_FOR
 from grader.sandbox.libraries import imported_names
@@ -53,7 +54,7 @@ class NotebookAssignment:
     ) -> None:
         """`others` have no questions, and are only handed out. With `takes_all`, every file beside them is data."""
         self.name, self.masters, self.others = name, masters, others
-        self.files, self.hidden_files = data_files(masters, takes_all)
+        self.files, self.hidden_files, self._solutions = files_beside(masters, takes_all)
         self.folder = masters[0].path.parent
         declared = [name for master in masters for name in declared_names(master)]
         uses = Counter([*declared, *(question.name for question in self.questions)])
@@ -85,13 +86,20 @@ class NotebookAssignment:
             for file in (one.path, *one.settings_files, templates_file(one.path))
             if file
         ]
-        return [*found, *(self.folder / path for path in self.hidden_files)]
+        return [*found, *(self.folder / path for path in (*self.hidden_files, *self._solutions))]
+
+    @cached_property
+    def solved(self) -> Source:
+        """The solution as a hand-in."""
+        notebooks = source_of(self.masters, self.name, solved=True)
+        own = {path: (self.folder / path).read_bytes() for path in self._solutions}
+        return Source(entry=notebooks.entry, files=own | notebooks.files)
 
     @cached_property
     def libraries(self) -> list[str]:
         """The usual ones, and any other that the solution or a test imports and that is installed."""
         tests = [test.code.encode() for question in self.questions for test in question.tests]
-        imported = imported_names([*source_of(self.masters, self.name, solved=True).code.values(), *tests])
+        imported = imported_names([*self.solved.code.values(), *tests])
         imported -= {*LIBRARIES, *STOOD_IN_FOR, *sys.stdlib_module_names, "", "__main__", "grader", "tqdm"}
         specs = filter(None, map(importlib.util.find_spec, sorted(imported)))
         return [
@@ -120,7 +128,7 @@ class NotebookAssignment:
             files=self.files,
             hidden_files=self.hidden_files,
             notebooks=self.plans,
-            solution=b"\n".join(source_of(self.masters, self.name, solved=True).code.values()).decode(),
+            solution=b"\n".join(self.solved.code.values()).decode(errors="replace"),
             top_level_time_limit=trial.seconds if trial else None,
             memory_limit=trial.memory_mib if trial else None,
         )

@@ -129,7 +129,7 @@ class NotebookCourse(SourceCourse):
                 return self._trials[name]
             workspace = workspace_of(read.declaration(None))
             self._trials[name] = try_solution(
-                read.masters, name, read.libraries, workspace, self.closed_paths
+                read.masters, read.solved, name, read.libraries, workspace, self.closed_paths
             )
             if not any(fault.costs_points for fault in self._trials[name].faults):
                 store(file, self._trials[name].model_dump_json().encode())

@@ -8,17 +8,29 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.course.notebooks.autotests import TEMPLATES_FILE
 from grader.course.notebooks.master import Master
 from grader.intake import scan
 
 _STRING = re.compile(r"""(?=["'(]([^"'()\n]{1,200})["')])""")
+_WRITES = re.compile(r"""\.to_\w+\(|save\w*\(|open\(.*["']wb?["']""")
 _NEVER = re.compile(rf"\..*|__pycache__|.*\.ipynb|gradebook\.db.*|{TEMPLATES_FILE}|nbgrader_config\.py")
 
 
-def data_files(masters: Sequence[Master], takes_all: bool) -> tuple[list[str], list[str]]:
-    """The paths of all the data from the notebooks' folder, and of the part that students are not given."""
+class Beside(NamedTuple):
+    """Paths from the notebooks' folder."""
+
+    data: list[str]
+    hidden: list[str]
+    """The part of the data that only hidden tests may read."""
+    solutions: list[str]
+    """The solution's own files, where students bring theirs."""
+
+
+def files_beside(masters: Sequence[Master], takes_all: bool) -> Beside:
+    """With `takes_all`, a file is data even if no notebook names it."""
     folder = masters[0].path.parent
     for master in masters:
         for name in (*master.files, *master.hidden_files):
@@ -27,12 +39,29 @@ def data_files(masters: Sequence[Master], takes_all: bool) -> tuple[list[str], l
             if not (folder / name).exists():
                 raise master.error(None, f"it lists the file {name}, which is not beside it")
     tests = [test for master in masters for question in master.questions for test in question.tests]
-    texts = [cell.solved for master in masters for cell in master.cells]
+    cells = [cell for master in masters for cell in master.cells]
+    shown = "\n".join(
+        [*(cell.handed_out or "" for cell in cells), *(one.code for one in tests if not one.hidden)]
+    )
+    code = "\n".join(cell.solved for cell in cells if cell.kind == "code")
     listed = _files(folder, [name for master in masters for name in master.files])
-    named = listed | _named(folder, "\n".join([*texts, *(test.code for test in tests if not test.hidden)]))
-    hidden = _named(folder, "\n".join(test.code for test in tests if test.hidden)) - named
+    given, solutions = listed | _named(folder, shown), set[str]()
+    for path in _named(folder, code) - given:
+        # Students need the data that the solution reads, but not a module that only it knows of.
+        is_private = path.endswith(".py") and Path(path).stem not in scan.words(shown) and not takes_all
+        (solutions if is_private else given).add(path)
+    solutions |= _files(folder, [name for master in masters for name in master.student_files])
+    hidden = _named(folder, "\n".join(test.code for test in tests if test.hidden)) - given
     hidden |= _files(folder, [name for master in masters for name in master.hidden_files]) - listed
-    return sorted(named | hidden | (_files(folder, ["."]) if takes_all else set())), sorted(hidden)
+    found = given | hidden | (_files(folder, ["."]) if takes_all else set())
+    data = {path for path in found - solutions if path in listed or not _is_made_by(code, path)}
+    return Beside(sorted(data), sorted(hidden & data), sorted(solutions))
+
+
+def _is_made_by(code: str, path: str) -> bool:
+    """Whether the notebook writes the file before it reads it. Then it is left from a run, and may be an answer."""
+    first = re.search(rf"""(?m)^[^#\n]*["']\.?/?{re.escape(path)}["'].*""", code) if path in code else None
+    return first is not None and _WRITES.search(first[0]) is not None
 
 
 def _named(folder: Path, text: str) -> set[str]:

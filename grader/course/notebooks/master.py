@@ -88,6 +88,8 @@ class Master:
     before_each_cell: str = ""
     files: list[str] = field(default_factory=list)
     hidden_files: list[str] = field(default_factory=list)
+    student_files: list[str] = field(default_factory=list)
+    """What students write beside the notebook. The instructor's copies are part of the solution."""
     settings_files: list[Path] = field(default_factory=list)
     out_of: float | None = None
     """What otter scales the total to."""

@@ -43,6 +43,7 @@ class Config:
                 raise Unreadable(f"it sets `{key}`, but {why}")
         master.files = _paths(settings, "files")
         master.hidden_files = _paths(settings, "autograder_files")
+        master.student_files = _paths(settings, "student_files")
         master.out_of = generate.get("points_possible")
         variable = seed.get("variable") or generate.get("seed_variable") or ""
         value = seed["autograder_value"] if "autograder_value" in seed else generate.get("seed")

@@ -148,13 +148,14 @@ class _Draft:
 
 def try_solution(
     masters: Sequence[Master],
+    source: Source,
     assignment: str,
     libraries: Sequence[str],
     workspace: Workspace,
     closed: list[Path],
 ) -> Trial:
     drafts = {name: own for master in masters for name, own in _drafts(master).items()}
-    source, folder = source_of(masters, assignment, solved=True), masters[0].path.parent
+    folder = masters[0].path.parent
     workspace = workspace.model_copy(update={"top_level_seconds": TRIAL_SECONDS, "memory_mib": TRIAL_MIB})
     runs: list[dict[_Draft, Plain]] = []
     with Sandbox(closed, lambda _, path: (folder / path).open("rb"), own_code=True) as sandbox:
