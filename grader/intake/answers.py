@@ -11,6 +11,8 @@ from grader.written import Part, Slot, cell_key
 
 _MARKER = re.compile(r"(?:<!--|^#)[ \t]*+answer:[ \t]*+(\w++)[ \t]*+(?:-->|$)", re.MULTILINE)
 _END = re.compile(r"<!--[ \t]*+(?:end of answer|END QUESTION|BEGIN QUESTION)[ \t]*+-->")
+_OTTERS_MARKERS = re.compile(r"(?:<!-- (?:BEGIN|END) QUESTION -->\s*+)++")
+_OTTERS_POINTS = re.compile(r"\n\n_Points:_ [\d.]++\Z")
 _HEADING = re.compile(r"\s*+## `(\w++)")
 _PLACEHOLDER = re.compile(
     r"^[ \t]*+(?:\.\.\.|YOUR ANSWER HERE|[_*]*+Type your answer here, replacing this text\.[_*]*+)[ \t]*+$",
@@ -45,7 +47,12 @@ def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> di
 
 
 def _unmerged(cell: Cell) -> Iterator[Cell]:
-    """Cells that were merged have several markers."""
+    """Cells that were merged have several markers, and otter writes its own into the instructor's text."""
+    if not cell.is_code:
+        cell = cell._replace(source=_OTTERS_POINTS.sub("", cell.source))
+        if markers := _OTTERS_MARKERS.match(cell.source):
+            yield Cell(False, markers[0])
+            cell = cell._replace(source=cell.source[markers.end() :])
     start = 0
     for marker in list(_MARKER.finditer(cell.source))[1:]:
         yield cell._replace(source=cell.source[start : marker.start()], shown=())

@@ -40,6 +40,11 @@ def graded(run_grader, tides, tmp_path_factory):
         "from-otter": otters,
         "no-checks": [one for one in right if "grader.check" not in one["source"]],
         "plotter": changed(level="import absent_plots as ap\nap.draw(heights)\nlevel = heights.mean()"),
+        "otters-writer": [
+            *right[:-2],
+            text("<!-- BEGIN QUESTION -->\n\nWhy two a day?\n\n_Points:_ 2"),
+            *(text("Gravity."), text("<!-- END QUESTION -->\n\nThe end.")),
+        ],
         "untouched": given,
         "slip": changed(swing="\ndef swing(values):\n    return max(values)"),
         "error": changed(level="total = heights.summ()\nlevel = total / 4"),
@@ -110,6 +115,7 @@ def test_a_manual_question_waits_for_a_person(graded):
     written, blank = (graded[0][student]["marks"]["why"] for student in ("writer", "right"))
     assert (written["status"], written["score"], written["max_score"]) == ("unmarked", None, 2)
     assert written["feedback"].startswith("Your answer was found")
+    assert graded[0]["otters-writer"]["marks"]["why"] == written
     assert blank["feedback"].startswith("No answer was found")
 
 

@@ -61,7 +61,7 @@ class NotebookAssignment:
         for master in masters:
             for question in master.questions:
                 if uses[question.name] > 1:
-                    question.name = python_name(f"{master.path.stem}_{question.label}")
+                    _rename(master, question, python_name(f"{master.path.stem}_{question.label}"))
         self.exercise_names = [*(question.name for question in self.questions), *declared]
         if not self.exercise_names:
             raise masters[0].error(None, "it has no question with tests or points")
@@ -132,6 +132,16 @@ class NotebookAssignment:
             top_level_time_limit=trial.seconds if trial else None,
             memory_limit=trial.memory_mib if trial else None,
         )
+
+
+def _rename(master: Master, question: Question, name: str) -> None:
+    """Two notebooks may use one id, so students check it by the new name."""
+    question.name = name
+    if master.tests_share_names:
+        for cell in master.cells:
+            if cell.question is question and cell.handed_out == f'grader.check("{question.label}")':
+                cell.handed_out = cell.solved = f'grader.check("{name}")'
+        question.label = name
 
 
 def _plan(master: Master) -> NotebookPlan:
