@@ -107,8 +107,8 @@ class _Recorder:
             try:
                 solution = replica.copy_of(exercise.reference)
                 others = {one.name: replica.copy_of(one.reference) for one in self._called.values()}
-            except TypeError:
-                return False  # It is a subclass of a class that it builds on.
+            except Exception:
+                return False  # As for a subclass of a class that is listened to.
             steps = 1000 + 5 * trials.steps(case) if edited or pretended is not None else 100 * MOST_STEPS
             trials.result(solution, case, steps, others)
         return len(self.calls) > before

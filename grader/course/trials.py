@@ -29,7 +29,7 @@ class Trials:
         try:
             replica.copy_of(reference.exercise.reference)
             is_copied = definition_of(reference.exercise.reference) is not None
-        except Exception:
+        except (Exception, OutOfSteps):
             is_copied = False  # As when a default value is a variable of the function around it.
         kinds = {type(value) for value in (*sample.arguments, *sample.keywords.values(), sample.expected)}
         libraries = replica.libraries | {

@@ -34,19 +34,21 @@ class Upstream:
             for earlier in assignment.upstream(exercise)
         }
 
-    def _install(self, exercise: Exercise, function: Function) -> None:
-        for names in self._namespaces[exercise.name]:
-            names[exercise.name] = function
+    def _install(self, name: str, function: Function) -> None:
+        for names in self._namespaces[name]:
+            names[name] = function
 
     @contextmanager
     def mistaken(self, earlier: Exercise, mistake: Mistake) -> Iterator[None]:
+        name = earlier.name
+
         def wrong(*arguments: Any, **keywords: Any) -> Any:
             # The mistake may itself be written in terms of the right function.
-            self._install(earlier, earlier.reference)
+            self._install(name, earlier.reference)
             try:
                 return mistake.function(*(arguments if earlier.probe else fresh(arguments)), **keywords)
             finally:
-                self._install(earlier, wrong)
+                self._install(name, wrong)
 
         is_class = isinstance(earlier.reference, type)
         swaps = [
@@ -56,11 +58,11 @@ class Upstream:
         ]
         try:
             for exercise, function in (*swaps, (earlier, mistake.function if is_class else wrong)):
-                self._install(exercise, function)
+                self._install(exercise.name, function)
             yield
         finally:
             for exercise, _ in (*swaps, (earlier, wrong)):
-                self._install(exercise, exercise.reference)
+                self._install(exercise.name, exercise.reference)
 
 
 def _remembering(function: Function) -> Function:
