@@ -68,7 +68,9 @@ def _deflated(
     z: Floats, iterations: int, *, part: Callable[[Floats], Floats | float], reports_quotient: bool = True
 ) -> Found:
     """After each direction, its Rayleigh quotient times `part` of it is taken from what is left of the matrix."""
-    matrix, directions, variances = pca.covariance(z), [], []
+    matrix = pca.covariance(z)
+    directions: list[Floats] = []
+    variances: list[float] = []
     for _direction in range(z.shape[1]):
         vector = 1 / np.arange(1.0, z.shape[1] + 1)
         for _step in range(iterations):
@@ -77,7 +79,7 @@ def _deflated(
             if length < pca.NEGLIGIBLE:
                 return np.array(directions), np.array(variances)
             vector = product / length
-        quotient = vector @ matrix @ vector
+        quotient = float(vector @ matrix @ vector)
         matrix = matrix - quotient * part(vector)
         directions.append(vector)
         variances.append(quotient if reports_quotient else length)

@@ -22,6 +22,7 @@ def upgraded(stored_format: int, fields: Fields) -> Fields:
 
 def _from_format_1(fields: Fields) -> Fields:
     fields["exercises"] = fields.pop("tasks")
+    fields["line_hints"] = False  # Its author had no way to turn them off.
     for exercise in fields["exercises"]:
         exercise["mistakes"] = exercise.pop("variants")
         exercise["probe"] = Probe(call=exercise["name"])

@@ -251,9 +251,8 @@ def test_a_fault_in_one_function_costs_that_exercise(graded, student):
     assert next(mark["score"] for mark in graded[student]["exercises"] if mark["name"] == TOUCHED) == 0
 
 
-def test_a_fault_also_costs_the_functions_that_call_it(graded):
-    callers = {"reconstruct", "reconstruction_error", "random_baseline", "scaling_study"}
-    assert losses(graded["broken upstream"]) == dict.fromkeys(callers, "error")
+def test_a_fault_does_not_cost_the_functions_that_call_it(graded):
+    assert losses(graded["broken upstream"]) == {"reconstruct": "error"}
 
 
 @pytest.mark.parametrize("student", ["lesson's number", "lookup by shape"])
