@@ -160,7 +160,9 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
         "plot": None,
         "time_limit": stored.time_limit / TIME_MARGIN,
     }
-    return stored.scaled(1 / MARGIN).model_copy(update=changes | {"is_withheld": False})
+    # Rules are measured on the open cases, which no seed changes.
+    changes |= {"is_withheld": False, "rules": [] if hidden_only else stored.rules}
+    return stored.scaled(1 / MARGIN).model_copy(update=changes)
 
 
 def _differences(result: Result, outcome: Outcome) -> Iterator[str]:
