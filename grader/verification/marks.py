@@ -153,7 +153,7 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
         for c in stored.scaled(1 / MARGIN).cases
         if c.origin == "hidden" or not hidden_only
     ]
-    changes = {
+    changes: dict[str, object] = {
         "cases": cases,
         "mistakes": [],
         "open_calls": None,
