@@ -84,7 +84,9 @@ def _caption(_: Any, tokens: Sequence[Any], index: int, *__: Any) -> str:
 
 
 _MARKDOWN = (
-    MarkdownIt("js-default", {"html": True}).use(dollarmath_plugin, double_inline=True).use(amsmath_plugin)
+    MarkdownIt("js-default", {"html": True, "maxNesting": 16})
+    .use(dollarmath_plugin, double_inline=True)
+    .use(amsmath_plugin)
 )
 for _rule in ("math_inline", "math_inline_double", "math_block", "math_block_label", "amsmath"):
     _MARKDOWN.add_render_rule(_rule, _formula)
