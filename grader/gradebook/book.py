@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection
 
 from grader.errors import GraderError
 from grader.gradebook.people.directory import Directory
@@ -12,7 +12,7 @@ from grader.gradebook.scoring import scores
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, Settings
 from grader.gradebook.scoring.standing import Attempt, Standings
-from grader.gradebook.storage import grades, hand_ins, hand_marks, people, records, steps, suites, tables
+from grader.gradebook.storage import grades, hand_ins, hand_marks, people, records, steps, suites
 from grader.gradebook.storage.database import Database
 from grader.gradebook.storage.history import HistoryLine, history
 from grader.gradebook.storage.suites import Cases
@@ -100,18 +100,6 @@ class Gradebook(Database):
             return {}
         with self.reading() as connection:
             return hand_marks.parts_of(connection, digests)
-
-    def answers_version(self, assignment: str) -> tuple[object, ...]:
-        """Changes whenever the written answers that count may have. Marks move only a best attempt."""
-        with self.reading() as connection:
-            is_by_score = Policy.of(records.settings(connection), assignment).attempt == "best"
-            growing = [tables.arrivals, tables.grades, *([tables.hand_marks] if is_by_score else [])]
-            kinds = ["access"] if is_by_score else ["access", "marking", "rubric"]
-            latest = (connection.scalar(select(func.max(table.c.id))) for table in growing)
-            graded_at = connection.scalar(
-                select(tables.grades.c.graded_at).order_by(tables.grades.c.id.desc()).limit(1)
-            )
-            return *latest, graded_at, steps.last_number(connection, tables.steps.c.kind.not_in(kinds))
 
     def settings(self) -> Settings:
         with self.reading() as connection:

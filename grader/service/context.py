@@ -46,8 +46,6 @@ class Service:
     standings: KeptStandings
     kits: dict[tuple[str, str], tuple[dict[str, float], bytes]] = field(default_factory=dict)
     """By assignment and language, each with the points that it shows."""
-    piles: dict[str, tuple[object, dict[str, Pile]]] = field(default_factory=dict)
-    """By assignment: its written answers, with the `answers_version` that they are of."""
 
 
 @dataclass
@@ -85,6 +83,9 @@ class Visit:
     def standings(self, assignment: str) -> Standings:
         """The whole class's, for staff to read and not to change."""
         return self.service.standings.of(assignment)
+
+    def piles(self, assignment: str) -> dict[str, Pile]:
+        return self.service.standings.piles(assignment)
 
     def title(self, assignment: str) -> str:
         return self.translate.gettext(self.service.course.assignment(assignment).title)

@@ -77,11 +77,11 @@ def test_two_markers_mark_a_class_and_students_see_it_once_released(server, open
     expect(second.get_by_role("button", name="Release the marks")).to_have_count(0)
     key(second, "2")
     key(second, "0")
-    assert "unmarked 3" in words(teacher.get(PAGE))
+    assert "unmarked 3" in words(teacher.signed_in().get(PAGE))
     for _ in range(2):
         second.wait_for_function("() => document.querySelector('#answer img').naturalWidth > 0")
         key(second, "f")
-    assert "unmarked" not in words(teacher.get(PAGE))
+    assert "unmarked" not in words(teacher.signed_in().get(PAGE))
 
     first.goto(f"{server.url}{PAGE}/marking/why_scale")
     first.get_by_label("Points of item 1").fill("3")

@@ -1,10 +1,12 @@
 """Telling cheaply whether an assignment's standings may have changed, so that a server can keep them."""
 
 from collections.abc import Hashable
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Select, bindparam, func, select
 
-from grader.gradebook.storage import suites, tables
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.storage import records, suites, tables
 from grader.gradebook.storage.tables import directory, grades, hand_marks, steps
 
 _ASSIGNMENT = bindparam("assignment")  # type: ignore[var-annotated]
@@ -21,11 +23,23 @@ _LAST_MARK = select(func.max(hand_marks.c.id)).where(hand_marks.c.assignment == 
 
 def of_standings(connection: Connection, assignment: str) -> Hashable:
     """Standings change only with a step, a grade, a mark by hand, a pinned suite or a change of who is who."""
+    return _version(connection, assignment, _LAST_STEP), connection.scalar(
+        _LAST_MARK, {"assignment": assignment}
+    )
+
+
+def of_answers(connection: Connection, assignment: str) -> Hashable:
+    """Of who gave which written answer. Marking changes that only where the best attempt counts."""
+    if Policy.of(records.settings(connection), assignment).attempt == "best":
+        return of_standings(connection, assignment)
+    return _version(connection, assignment, _LAST_STEP.where(steps.c.kind.not_in(["marking", "rubric"])))
+
+
+def _version(connection: Connection, assignment: str, last_step: Select[Any]) -> Hashable:
     asked = {"assignment": assignment}
     return (
-        connection.scalar(_LAST_STEP, asked),
+        connection.scalar(last_step, asked),
         tuple(connection.execute(_GRADES, asked).one()),
-        connection.scalar(_LAST_MARK, asked),
         suites.pinned_id(connection, assignment),
         connection.scalar(select(directory.c.version)),
     )

@@ -11,7 +11,7 @@ from grader.actions import hand_marking
 from grader.actions.hand_marking import Marker
 from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
 from grader.gradebook.storage import hand_marks
-from grader.reports.marking import Pile, piles, progress
+from grader.reports.marking import Pile, progress
 from grader.service.context import NOT_FOUND, Assignment, Refusal, Visit, Visiting
 from grader.service.forms import BadField, Form, Posted, about
 from grader.service.notices import Notice, go_to, tell
@@ -23,14 +23,6 @@ PER_PAGE = 100
 COMMENTS_OFFERED = 3
 
 router = APIRouter(prefix="/class/assignments/{assignment}")
-
-
-def _piles(visit: Visit, assignment: str) -> dict[str, Pile]:
-    """Kept between marks, since working out who gave which answer takes the whole class's standings."""
-    version, kept = visit.book.answers_version(assignment), visit.service.piles
-    if assignment not in kept or kept[assignment][0] != version:
-        kept[assignment] = version, piles(visit.book.standings(assignment))
-    return kept[assignment][1]
 
 
 @dataclass
@@ -67,7 +59,7 @@ class Desk:
 def _desk(
     request: Request, visit: Visiting, assignment: Assignment, question: str, names: bool = False
 ) -> Desk:
-    if (pile := _piles(visit, assignment).get(question)) is None:
+    if (pile := visit.piles(assignment).get(question)) is None:
         raise Refusal(404, NOT_FOUND)
     key = hashlib.sha256(f"marker/{session_secret(request) or visit.holder.link_digest}".encode()).hexdigest()
     return Desk(visit, assignment, question, pile, Marker(visit.holder.name, key), names)
@@ -81,7 +73,7 @@ def questions(request: Request, visit: Visiting, assignment: Assignment) -> Resp
     marking = visit.book.marking(assignment)
     listed = [
         (marking.questions[name], progress(marking.questions[name], pile))
-        for name, pile in _piles(visit, assignment).items()
+        for name, pile in visit.piles(assignment).items()
     ]
     return tab(request, visit, assignment, "marking.html", questions=listed, is_released=marking.is_released)
 
@@ -205,7 +197,7 @@ def mark(desk: AtDesk, answer: str, form: Posted) -> Response:
     )
     if given is None:
         return go_to(form.request, desk.address(f"/answers/{answer}"))
-    desk.pile = _piles(desk.visit, desk.assignment).get(desk.name, {})  # Another attempt may be the best now.
+    desk.pile = desk.visit.piles(desk.assignment).get(desk.name, {})  # Another attempt may be the best now.
     return _go_on(desk, form, answer)
 
 
