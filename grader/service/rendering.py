@@ -8,8 +8,6 @@ from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from grader.messages import Translator
 from grader.reports.pages import Pages, stylesheet
@@ -20,8 +18,6 @@ from grader.service.page_words import in_page_words
 
 HERE = Path(__file__).parent
 _KINDS = {".css": "text/css", ".js": "text/javascript"}
-# This preset shows HTML as text. An image would be loaded from elsewhere.
-_MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 @cache
@@ -55,7 +51,6 @@ def _pages(translate: Translator) -> Pages:
         translated=lambda text: inspect.cleandoc(translate.gettext(text)),
         in_page_words=in_page_words,
         time_left=partial(deadlines.time_left, language=translate.language),
-        markdown=lambda text: Markup(_MARKDOWN.render(translate.gettext(text))),
     )
     return pages
 
