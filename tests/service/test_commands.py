@@ -117,3 +117,16 @@ def test_serve_refuses_what_is_unsafe(server, run_grader, tmp_path, options, env
     arguments = ["serve", "--port", "0", *options, *server.places[:2]]
     assert said in run_grader(*arguments, expect=1, cwd=tmp_path, env=os.environ | env, timeout=120).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_commands_preview_a_policy_give_extra_time_and_put_its_points_in_a_kit(server, run_grader, tmp_path):
+    student = server.student("Una Berg")
+    student.hand_in(WRONG)
+    write(tmp_path, {"policy.toml": '[sums]\nout_of = 30\ndeadline = "2999-01-01 12:00 +00:00"\n'})
+    policy = ["policy", tmp_path / "policy.toml", *server.places]
+    assert "Una Berg: 5 → 15" in run_grader(*policy, "--preview").stdout and not server.book.settings()
+    run_grader(*policy)
+    run_grader("student", "Una Berg", "--extra-time", "36h", *server.places)
+    assert student.read("/api/assignments/sums")["deadline"] == "2999-01-03T00:00:00Z"
+    run_grader("kit", "sums", tmp_path / "kit", *server.places)
+    assert "Points in all: 30." in (tmp_path / "kit/README.md").read_text("utf-8")
