@@ -42,12 +42,11 @@ def condition_lines(tables: Iterable[Standings]) -> list[str]:
         for row in table.rows
         if row.attempt and row.attempt.grade and row.attempt.grade.status == "graded"
     ]
-    missing = Counter(
-        (a, name) for a, grade in grades if grade.has_lost_points for name in grade.missing_imports
-    )
+    missing = Counter((assignment, name) for assignment, grade in grades for name in grade.costly_imports)
     lines = [
-        f"`{name}` is not installed here. Students who import it and lost points in {assignment}: {count}. "
-        "If they may use it, install it and grade again."
+        f"`{name}` is not installed here and was not handed in, which cost {count} "
+        f"student{'s' * (count > 1)} points in {assignment}. "
+        "If it is a library that they may use, install it and grade again."
         for (assignment, name), count in missing.most_common(10)
     ]
     recorded = Counter(id(grade.conditions) for _, grade in grades)

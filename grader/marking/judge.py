@@ -1,6 +1,5 @@
 """The one way to grade a hand-in, for the command line, the kit, Gradescope, the service and the cluster."""
 
-import re
 import traceback
 from collections.abc import Iterable
 from functools import partial
@@ -15,6 +14,7 @@ from grader.marking.conditions import present_conditions
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
 from grader.marking.hints import Hints, Mended, tests_own_code, told
+from grader.marking.imports import MissingImports
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.notes import script_notes
 from grader.marking.placed import Run
@@ -26,7 +26,7 @@ from grader.sandbox import limits
 from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
-from grader.sandbox.judge.replies import Raised, Stopped
+from grader.sandbox.judge.replies import Stopped
 from grader.sandbox.judge.session import Batch, Request, Round, Session
 from grader.suite import StoredExercise, Suite
 from grader.values import printable
@@ -142,10 +142,7 @@ class Judge:
             running = [name for name, own in answers.items() if Stopped not in map(type, own.values())]
             inspected = self._rules.inspect(session, running, self._seconds)
             session.seal()
-            seen = [
-                *(loaded.faults if loaded else ()),
-                *(g for own in answers.values() for g in own.values()),
-            ]
+            missing = MissingImports(loaded, answers | placed)
             self._run(session, self._hidden, answers)
 
             setting = Setting(wording.Places(source), self.time_limit, session.memory)
@@ -185,7 +182,8 @@ class Judge:
             output=printed,
             confinement=level,
             conditions=self._conditions,
-            missing_imports=_missing_imports(seen),
+            missing_imports=missing.all(),
+            costly_imports=missing.costly(marks),
         )
 
     def _notebook_hints(
@@ -285,12 +283,6 @@ class Judge:
             )
         others = [name for name in loaded.defined if name not in self.suite.points]
         return make_mark(exercise, "missing", "none", 0, wording.absent(exercise.name, others))
-
-
-def _missing_imports(outcomes: Iterable[object]) -> tuple[str, ...]:
-    texts = {one.text for one in outcomes if isinstance(one, Raised) and one.kind == "ModuleNotFoundError"}
-    named = (re.fullmatch(r"No module named '(\w+)'", text, re.ASCII) for text in texts)
-    return tuple(sorted(found[1] for found in named if found)[: limits.NOTES])
 
 
 def _result(suite: Suite, status: ResultStatus, *notes: Message, **fields: Any) -> Result:

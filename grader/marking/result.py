@@ -83,6 +83,8 @@ class Result(Model):
     conditions: Conditions | None = None
     missing_imports: tuple[str, ...] = ()
     """The modules that it tried to import, and that are not installed where it was graded."""
+    costly_imports: tuple[str, ...] = ()
+    """The missing imports that an exercise with lost points needs."""
 
     @property
     def score(self) -> float | None:

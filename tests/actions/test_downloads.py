@@ -228,7 +228,8 @@ def test_a_grade_under_a_short_time_limit_leaves_a_trace_and_does_not_stick(book
 
 def test_a_missing_library_is_named_and_tried_again_once_it_is_there(book, tmp_path, monkeypatch):
     for _ in range(2):
-        grade_all(book, [hand_in()], made_under(share=0, missing_imports=("rare_library",)))
+        rare = ("rare_library",)
+        grade_all(book, [hand_in()], made_under(share=0, missing_imports=rare, costly_imports=rare))
     assert "`rare_library` is not installed" in condition_lines([book.standings("pca")])[0]
     (tmp_path / "rare_library.py").touch()
     monkeypatch.syspath_prepend(tmp_path)

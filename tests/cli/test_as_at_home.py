@@ -1,5 +1,6 @@
 """A notebook runs as in Jupyter, and a script as from its own folder. All are graded in one command."""
 
+import re
 import sys
 
 import pytest
@@ -117,16 +118,24 @@ NOTED = {
     "star above a stub": {"pca.py": "from statistics import *\n" + STUB},
     "error above a stub": cells("def covariance(z)\n    return 0", STUB),
     "broken class": cells("class Scale:\n    k = <your code>", "s = Scale()", *["print 1"] * 3, doing("s")),
+    "idle import": {"pca.py": "import absent, unneeded\n" + OWN},
+    "import within": {"pca.py": doing("import absent")},
+    "decorator": {"pca.py": "from compiler import jit\n@jit\n" + OWN},
     "misnamed": {"pca.py": notebook("x = 1", "\n1 / 0", OWN)},
 }
 
 
 @pytest.fixture(scope="module")
-def graded(run_grader, tmp_path_factory):
+def run(run_grader, tmp_path_factory):
     place = tmp_path_factory.mktemp("as-at-home")
     for student, files in (RIGHT | ABOVE_A_STUB | NOTED).items():
         write(place / "class" / student, files)
-    return records(run_grader("grade", "pca", "class", "--json", cwd=place))
+    return run_grader("grade", "pca", "class", "--json", cwd=place)
+
+
+@pytest.fixture(scope="module")
+def graded(run):
+    return records(run)
 
 
 def status(record):
@@ -187,3 +196,9 @@ def test_what_follows_from_an_unwritten_exercise_is_no_news(graded):
 
 def test_a_notebook_under_another_ending_keeps_its_cells(graded):
     assert "pca.py, cell 3, line 2" in graded["misnamed"]["notes"][0]
+
+
+def test_the_instructor_hears_only_of_imports_that_cost_points(run, graded):
+    counts = re.findall(r"`(\w+)` is not installed here.* cost (\d+) student", run.stderr)
+    assert counts == [("absent", "2"), ("compiler", "1")]
+    assert graded["decorator"]["notes"][0].startswith("This may be what cost points in `covariance`.")

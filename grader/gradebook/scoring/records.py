@@ -51,6 +51,7 @@ class Grade(NamedTuple):
     """What the open cases alone give, where that differs."""
     conditions: Conditions | None
     missing_imports: Sequence[str]
+    costly_imports: Sequence[str]
     rulings: Mapping[str, Ruling] = MappingProxyType({})
     """By exercise: those that have been applied to `marks`."""
 

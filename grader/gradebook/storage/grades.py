@@ -64,6 +64,7 @@ def _numbers(result: Result) -> dict[str, Any]:
         "before_hidden": listed(mark.before_hidden for mark in result.marks if mark.before_hidden),
         "conditions": result.conditions and result.conditions.model_dump_json(),
         "missing_imports": result.missing_imports,
+        "costly_imports": result.costly_imports,
     }
 
 
@@ -91,8 +92,8 @@ class GradeReader:
         if (conditions := numbers["conditions"]) not in self._conditions:
             self._conditions[conditions] = Conditions.model_validate_json(conditions)
         marks, before_hidden = (dict(map(self._mark, numbers[part])) for part in ("marks", "before_hidden"))
-        missing = tuple(numbers["missing_imports"])
-        return Grade(result_id, status, score, marks, before_hidden, self._conditions[conditions], missing)
+        imports = tuple(numbers["missing_imports"]), tuple(numbers["costly_imports"])
+        return Grade(result_id, status, score, marks, before_hidden, self._conditions[conditions], *imports)
 
     def _mark(self, listed: list[Any]) -> tuple[str, RawMark]:
         key: tuple[Any, ...] = tuple(tuple(field) if isinstance(field, list) else field for field in listed)

@@ -148,11 +148,13 @@ class Script:
             function = statement.name if isinstance(statement, ast.FunctionDef) else ""
             kind, text, *own_place, _ = self.describe(error)
             fault = (kind, text, *(own_place if isinstance(error, SyntaxError) else place[:2]), function)
+            missed = error.name if isinstance(error, (NameError, Undefined)) else None
             if function:
+                if missed:  # Such as a decorator whose import failed.
+                    self.setbacks.needed_by(function, [missed])
                 self._undefined(fault, names, work)  # type: ignore[arg-type]
             else:
                 why: Kind = "told_elsewhere" if isinstance(error, NotImplementedError) else "failed"
-                missed = error.name if isinstance(error, (NameError, Undefined)) else None
                 self.setbacks.failed(statement, fault, why, missed)  # type: ignore[arg-type]
             return False
         self.setbacks.succeeded(statement)

@@ -67,7 +67,7 @@ class Setbacks:
             self._blame(self._latest, set(names))
 
     def needed_by(self, exercise: str, names: Iterable[str]) -> None:
-        """A notebook's test reads these now. What is lost here costs it, even if a later cell binds it."""
+        """A notebook's test, or a definition, reads these now. What is lost costs it, even if bound later."""
         for name in self._lost.keys() & names:
             self._lost[name].names.add(exercise)
 

@@ -315,6 +315,7 @@ def _grades() -> Iterator[Row]:
                 ],
                 "conditions": None,
                 "missing_imports": [],
+                "costly_imports": [],
             }
             result = {
                 "digest": digest,
