@@ -120,7 +120,7 @@ class Starter:
             return f'{_comment(task)}\n{_comment(self._translate(advice))}\n{question.name} = r"""\n...\n"""'
         if question.kind == "figure":
             saving = message(
-                "Save the figure as {file} beside this file, and hand in both.", file=f"{question.name}.png"
+                "Save the figure as {file} beside this file, and hand in both.", file=question.name + ".png"
             )
             task += f"\n\n{self._translate(saving)}"
         return f"def {question.name}():\n{_docstring(task, '    ')}\n    raise NotImplementedError"

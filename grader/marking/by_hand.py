@@ -44,6 +44,6 @@ def _finding(question: StoredWritten, answer: bytes) -> Message:
     if question.kind == "figure" and not any(part.kind == "image" for part in unpacked(answer)):
         return message(
             "Your answer has no figure. Run its cell and save the notebook, or hand in {file} too.",
-            file=f"{question.name}.png",
+            file=question.name + ".png",
         )
     return message("Your answer was found. It is marked by hand.")
