@@ -8,9 +8,15 @@ import ast
 import contextlib
 import io
 import traceback
+from collections import deque
+from collections.abc import Callable, Set
+from functools import partial
 from types import CodeType
 from typing import Any
 
+import numpy as np
+
+from grader.values.code import fresh
 from grader.values.kinds import Plain
 from grader.values.plain import to_plain
 from grader.values.probes import PROBE_FILE
@@ -18,6 +24,12 @@ from grader.values.probes import PROBE_FILE
 SEE, PRINTED, _KEEP = "_see_", "_printed_", "_keep_"
 ROOM_FOR_A_VALUE = 1 << 18
 _ROOM_TO_SHOW = 1000
+_ARRAY, _SET, _SEQUENCE = "_array_", "_set_", "_sequence_"
+_REMAKERS: dict[str, Callable[[Any], Any]] = {
+    _ARRAY: partial(np.array, dtype=object),
+    _SET: set,
+    _SEQUENCE: deque,
+}
 
 
 def run_test(statements: str, names: dict[str, Any], shares_names: bool) -> dict[str, Plain]:
@@ -27,7 +39,7 @@ def run_test(statements: str, names: dict[str, Any], shares_names: bool) -> dict
     printed = io.StringIO()
 
     def see(*values: Any) -> None:
-        seen.append([to_plain(value, ROOM_FOR_A_VALUE) for value in values])
+        seen.append(list(map(_sent, values)))
 
     def keep(code: str, value: Any) -> Any:
         kept[code] = value
@@ -52,6 +64,26 @@ def run_test(statements: str, names: dict[str, Any], shares_names: bool) -> dict
         for name in helpers:
             scope.pop(name, None)
     return {"seen": seen}
+
+
+def _sent(value: Any) -> Plain:
+    """Much that is no list is one as plain data, but compares otherwise. That is sent as a dict of its kind."""
+    plain = to_plain(value, ROOM_FOR_A_VALUE)
+    if type(plain) is not list or isinstance(value, list):
+        return plain
+    return {_ARRAY if hasattr(value, "dtype") else _SET if isinstance(value, Set) else _SEQUENCE: plain}
+
+
+def unwrapped(sent: Plain) -> Plain:
+    """A seen value as it is shown."""
+    is_wrapped = type(sent) is dict and len(sent) == 1 and not sent.keys().isdisjoint(_REMAKERS)
+    return next(iter(sent.values())) if is_wrapped else sent
+
+
+def comparable(sent: Plain) -> Any:
+    """An object that compares as the one that was seen."""
+    plain = unwrapped(sent)
+    return fresh(plain) if plain is sent else _REMAKERS[next(iter(sent))](fresh(plain))
 
 
 def line_of_test(error: BaseException) -> int:

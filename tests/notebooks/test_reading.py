@@ -3,6 +3,7 @@
 import ast
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from grader.course.notebooks.assignment import read_master
@@ -12,6 +13,7 @@ from grader.course.notebooks.scope import Scope
 from grader.course.notebooks.splitting import as_assertion, split
 from grader.errors import CourseError
 from grader.suite.comparators import Expectation, Expectations
+from grader.values.cell_tests import run_test
 from tests.notebooks.samples import code, graded, question, raw, text, write
 
 SCOPE = Scope(
@@ -173,3 +175,20 @@ def test_a_forged_reply_is_wrong(forged):
     compare = Expectations(checks=(check,), imports={"np": "numpy"})
     assert compare.matches({"seen": [[np.zeros(1000)]]}, None)
     assert not compare.matches(forged, None) and compare.explain(forged, None)
+
+
+@pytest.mark.parametrize(
+    ("value", "verdict", "holds"),
+    [
+        (np.array(["a", "b"]), "(_0 == ['a', 'b']).all()", True),
+        (pd.Index(["a", "a"]), "all(_0 == 'a')", True),
+        (pd.Series(["a", "b"]).unique(), "(_0 == ['a', 'b']).all()", True),
+        ({"a": 1}.keys(), "_0 == {'a'}", True),
+        (range(2), "np.allclose(_0, [0, 1])", True),
+        (range(2), "_0 == [0, 1]", False),
+        ([3], "0 < _0 < 9", False),
+    ],
+)
+def test_the_judge_compares_a_value_as_the_notebook_would(value, verdict, holds):
+    compare = Expectations(checks=(Expectation(observed=("x",), verdict=verdict),), imports={"np": "numpy"})
+    assert compare.matches(run_test("_see_(x)", {"x": value}, False), None) == holds

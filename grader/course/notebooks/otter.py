@@ -23,7 +23,7 @@ from grader.course.notebooks.otter_config import Config, as_settings
 TEXT_STUB = "_Type your answer here, replacing this text._"
 _BOUNDARY = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)", re.IGNORECASE)
 _CONFIG = re.compile(r"#\s+assignment\s+config", re.IGNORECASE)
-_IGNORED_CELL = re.compile(r"##?[ \t]*ignore(?:[ \t]*##)?[ \t]*(?:\n|\Z)", re.IGNORECASE)
+_IGNORED_CELL = re.compile(r"#[ \t]*ignore|##[ \t]*ignore[ \t]*##", re.IGNORECASE)
 _FENCED = re.compile(r"^[ \t]*```otter[ \t]*\n(.*?)\n[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
 _TEST_CONFIG = re.compile(
     r".*#\s*BEGIN\s*TEST\s*CONFIG.*\n((?s:.*?))^.*#\s*END\s*TEST\s*CONFIG.*", re.I | re.M

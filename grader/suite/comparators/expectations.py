@@ -17,8 +17,8 @@ from grader.messages import Message, message
 from grader.model import Model
 from grader.suite.comparators.base import Comparator
 from grader.suite.comparators.close import Close
-from grader.values import Opaque, Plain, Sparse, as_array, contents, count, fresh, printable, show, to_plain
-from grader.values.cell_tests import PRINTED
+from grader.values import Opaque, Plain, Sparse, as_array, contents, count, printable, show, to_plain
+from grader.values.cell_tests import PRINTED, comparable, unwrapped
 
 _NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:(True|False)_|(?:u?int|float|str_)\d{0,3}\(([^()]{0,200})\))")
 _MOST_BROADCAST = 1 << 24
@@ -105,7 +105,7 @@ class Expectations(Comparator):
         names = self._names()
         try:
             with warnings.catch_warnings(action="ignore"):
-                names |= {f"_{place}": fresh(value) for place, value in enumerate(values)}
+                names |= {f"_{place}": comparable(value) for place, value in enumerate(values)}
                 return bool(eval(_compiled(check.verdict), names))
         except ImportError:
             raise
@@ -115,7 +115,7 @@ class Expectations(Comparator):
     def explain(self, got: Plain, expected: Plain) -> Message:
         if (failed := self.first_failed(got)) is None:
             return message("The result is not right.")
-        check, values = failed
+        check, values = failed[0], list(map(unwrapped, failed[1]))
         code = printable(check.observed[0].replace(f"{PRINTED}()", "print(…)"))
         if not check.text or len(values) != len(check.observed):
             return message("`{code}` is not right.", code=code)
@@ -129,6 +129,8 @@ class Expectations(Comparator):
         theirs, ours = values[0], to_plain(self.evaluate(check.expected))
         if max(count(theirs), count(ours)) > _SHOWN_WHOLE and not Close().matches(theirs, ours):
             return message("`{code}` is not right. {how}", code=code, how=Close().explain(theirs, ours))
+        if values[0] is not failed[1][0] and show(theirs, 17) == show(ours, 17):
+            return message("`{code}` has the right entries, but is not a list.", code=code)
         digits = next((n for n in (6, 12) if show(theirs, n) != show(ours, n)), 17)
         return message(
             "`{code}` is {got}, expected {expected}.",
@@ -160,7 +162,7 @@ def _seen_in(got: Plain) -> list[list[Plain]]:
 
 def _would_swell(values: list[Plain], check: Expectation) -> bool:
     """A long column against a long row would fill the judge's memory."""
-    shapes = [array.shape for array in map(as_array, values) if array is not None]
+    shapes = [array.shape for array in map(as_array, map(unwrapped, values)) if array is not None]
     for pair in combinations([*shapes, *check.shapes], 2):
         with suppress(ValueError):
             if math.prod(np.broadcast_shapes(*pair)) > _MOST_BROADCAST:
