@@ -76,7 +76,7 @@ def hand_in(
     request: Request,
     visit: Visiting,
     assignment: Assignment,
-    name: Annotated[str, Query(description="Ends in .py, .ipynb or .zip.", examples=["solution.py"])],
+    name: Annotated[str, Query(description="Of a module, a notebook or a zip.", examples=["solution.py"])],
     file: File,
     idempotency_key: Annotated[
         str | None, Header(max_length=100, description="The same file with the same key is one hand-in.")

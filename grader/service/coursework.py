@@ -77,7 +77,7 @@ def hand_in(
     name, content = from_bytes(name[-LONGEST_NAME:], b"").name, file.read()
     if len(content) > settings.upload_bytes:
         raise Refusal(413, too_large(settings.upload_bytes), field="file")
-    if not content or not name.lower().endswith((".py", ".ipynb", ".zip")):
+    if not content:
         raise Refusal(400, message("Hand in a .py, .ipynb or .zip file that is not empty."), field="file")
     if problem := dispatcher.read(assignment, name, content, student.identity).problem:
         said = message("Not received, and nothing has changed. {problem}", problem=problem)

@@ -22,17 +22,18 @@ def test_a_module_a_notebook_and_a_zip_are_graded_and_kept(server):
     files = {
         "sums.py": WRONG.encode(),
         "Løsning.ipynb": notebook(RIGHT),
+        "sums.txt": RIGHT,
         "work.zip": zipped({"a/sums.py": RIGHT}),
     }
     receipts = [student.hand_in(content, name) for name, content in files.items()]
-    assert [one["feedback"]["score"] for one in receipts] == [5, 10, 10]
+    assert [one["feedback"]["score"] for one in receipts] == [5, 10, 10, 10]
     assert receipts[0]["feedback"]["exercises"][0]["feedback"]
     attempts = student.read(OWN)["attempts"]
     assert [(one["file"], one["counts"]) for one in attempts] == [
         (name, name == "work.zip") for name in files
     ]
     assert [one["submitted_at"] for one in attempts] == [one["received_at"] for one in receipts]
-    assert student.get(f"/api/uploads/{receipts[2]['id']}/file").content == files["work.zip"]
+    assert student.get(f"/api/uploads/{receipts[3]['id']}/file").content == files["work.zip"]
     assert student.read(f"{OWN}/attempts/{receipts[0]['attempt']}")["files"] == {"sums.py": WRONG}
 
 
