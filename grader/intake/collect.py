@@ -31,6 +31,8 @@ class Batch:
         self.unused: list[Unused] = list(found.unused)
         """Complete once the last hand-in has been read."""
         self._problems: dict[str, Message | None] = {}
+        self._importers: dict[str, list[str]] = {}
+        """By a loose helper's name: the students who were given it."""
         weakref.finalize(self, archives.close)
 
     def __len__(self) -> int:
@@ -38,9 +40,13 @@ class Batch:
 
     def __iter__(self) -> Iterator[HandIn]:
         self.unused[:] = self._found.unused
+        self._importers.clear()
         for attempt in self._found.attempts:
             hand_in = attempt.read(self._wanted, self.unused)
             self._problems[hand_in.origin] = hand_in.problem
+            if attempt.neighbors and hand_in.source:
+                for path in hand_in.source.files:
+                    self._importers.setdefault(path, []).append(attempt.students[0].name)
             kept, notes = originals(attempt.entries)
             yield hand_in.model_copy(update={"originals": kept, "notes": (*hand_in.notes, *notes)})
 
@@ -52,6 +58,14 @@ class Batch:
         lines, rest = [], []
         for file in self.unused:
             if file.cause == JUNK or self._problems.get(file.path) == file.cause:
+                continue
+            name = names.original(file.path.rpartition("/")[2])
+            if file.cause == layout.SHARED and (importers := self._importers.get(name)):
+                if len(importers) > 1:
+                    lines.append(
+                        f"{file.path} was used for {len(importers)} students: {names.listed(importers)}. "
+                        "If it is one student's own, put it in a folder with their work, and grade again."
+                    )
                 continue
             is_stray = file.cause == layout.NO_STUDENT and not (
                 file.path.endswith("/") or names.is_work(file.path)

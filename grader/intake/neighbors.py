@@ -31,6 +31,7 @@ class Neighbors:
     ) -> None:
         """`shared` says whether classmates' files may lie here. By default they may, except beside `pca.py`."""
         self._listing, self._wanted, self.shared = listing, wanted, shared
+        self._is_claimed: dict[str, bool] = {}
 
     @cached_property
     def _by_import_name(self) -> dict[str, list[Node]]:
@@ -81,6 +82,8 @@ class Neighbors:
             return {}
         if not used & bound:
             return {}
+        if not _serves(name, modules, importer) and self._serves_another(name, modules):
+            return {}
         loose = [module for module in modules if "/" not in module.path and not module.is_notebook]
         if rival := next((one for one in loose if one.content != loose[0].content), None):
             raise Refused(
@@ -91,6 +94,25 @@ class Neighbors:
                 )
             )
         return offered
+
+    def _serves_another(self, name: str, helper: list[Module]) -> bool:
+        """Whether some loose file imports this helper and finds all that it asks for, and so may own it."""
+        if name not in self._is_claimed:
+            nodes = (node for same in self._by_import_name.values() for node in same if not node.is_folder)
+            modules = (Module.read(node.name, node, self._wanted) for node in nodes)
+            self._is_claimed[name] = any(
+                module.work and name in module.names_beside and _serves(name, helper, module)
+                for module in modules
+            )
+        return self._is_claimed[name]
+
+
+def _serves(name: str, helper: list[Module], importer: Module) -> bool:
+    """Whether the helper may have every name that the importer takes from it."""
+    if any("*" in scan.bound_names(module.text) for module in helper):
+        return True
+    present = {word for module in helper for word in scan.words(f"{module.path} {module.text}")}
+    return scan.taken_from(name, importer.text) <= present
 
 
 def _is_library(name: str) -> bool:

@@ -174,6 +174,14 @@ def imports(text: str) -> set[str]:
     return {name for name in found if len(name) < 200}
 
 
+def taken_from(module: str, text: str) -> set[str]:
+    """The names in `from module import name` and in `module.name`, also under an alias of the module."""
+    code = bare(text)
+    aliases = {module, *re.findall(rf"\b{re.escape(module)}[ \t]++as[ \t]++(\w++)", code)}
+    uses = re.findall(r"(?<![\w.])(\w++)\.(?!__)(\w++)", f"{code} {' '.join(imports(text))}")
+    return {name for owner, name in uses if owner in aliases}
+
+
 def imports_notebooks(text: str) -> bool:
     """Whether it uses one of the packages that make a notebook importable."""
     return any(package in text for package in ("import_ipynb", "nbimporter", "ipynb.fs"))

@@ -90,6 +90,23 @@ def test_two_students_helpers_of_one_name_are_not_guessed(tmp_path):
     assert verdicts(write(tmp_path, files)) == [("ada", "unreadable"), ("bob", "unreadable"), ("cy", "right")]
 
 
+@pytest.mark.parametrize(
+    "use",
+    ["from utils import K, mine", "import utils\nutils.K, utils.mine", "import utils as u\nu.mine(u.K)"],
+)
+def test_a_forgotten_helper_is_not_replaced_by_a_classmate_s(tmp_path, use):
+    def given(files):
+        batch = collect([write(tmp_path, files)], PCA)
+        return ["utils.py" in hand_in.source.files for hand_in in batch], batch.unused_lines()
+
+    owner = "from utils import K\n" + RIGHT
+    # Nobody else claims it, so it is Ada's own, with a slip.
+    assert given({"ada.py": f"{use}\n{RIGHT}", "bob.py": RIGHT, "utils.py": "K = 1"}) == ([True, False], [])
+    assert given({"bob.py": owner}) == ([False, True], [])
+    helped, [line] = given({"cy.py": owner})
+    assert helped == [False, True, True] and line.startswith("utils.py was used for 2 students: bob, cy.")
+
+
 def test_hand_ins_are_kept_as_they_came(tmp_path):
     ada = {"pca.ipynb": notebook(RIGHT, output="7").encode(), "docs/report.pdf": b"%PDF"}
     junk = {"ada/.git/HEAD": "", "ada/env/pyvenv.cfg": "", "ada/__pycache__/x.pyc": ""}
