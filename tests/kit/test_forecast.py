@@ -18,7 +18,10 @@ assert list(tqdm([1, 2], desc="a")) == [1, 2] and len(trange(3)) == 3 and list(b
 with tqdm(total=5, leave=False) as bar:
     bar.update(2)
     bar.set_postfix(loss=1)
-assert bar.n == 2
+assert bar.n == bar.format_dict["n"] == 2
+from tqdm.contrib.concurrent import thread_map
+from tqdm.contrib.itertools import product
+assert thread_map(sum, product([1], [2, 3], desc="a"), max_workers=2) == [3, 4]
 """
 
 

@@ -1,12 +1,16 @@
 """A stand-in for tqdm that draws nothing. Nobody watches a grader, and a progress bar must cost no points."""
 
 import importlib
+import itertools
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any, Self
 
-SUBMODULES = ("auto", "autonotebook", "notebook", "std", "asyncio", "gui", "rich", "contrib")
+SUBMODULES = (
+    "auto", "autonotebook", "notebook", "std", "asyncio", "gui", "rich",
+    "contrib", "contrib.concurrent", "contrib.itertools",
+)  # fmt: skip
 
 
 class Bar:
@@ -23,6 +27,13 @@ class Bar:
         self.iterable, self.desc, self.total = iterable, desc or "", total
         self.n = options.get("initial", 0)
         self.disable, self.postfix = options.get("disable", False), options.get("postfix")
+        self.unit, self.leave = options.get("unit", "it"), options.get("leave", True)
+        self.last_print_n, self.start_t, self.last_print_t = self.n, 0.0, 0.0
+
+    @property
+    def format_dict(self) -> dict[str, Any]:
+        counts = {"n": self.n, "total": self.total, "elapsed": 0.0, "rate": None}
+        return counts | {"prefix": self.desc, "postfix": self.postfix, "unit": self.unit}
 
     def __iter__(self) -> Iterator[Any]:
         for item in self.iterable:
@@ -81,13 +92,27 @@ def _tzip(*iterables: Iterable[Any], **_: Any) -> Iterator[Any]:
     return zip(*iterables, strict=False)
 
 
+def _tmap(function: Callable[..., Any], *iterables: Iterable[Any], **_: Any) -> Iterator[Any]:
+    return map(function, *iterables)
+
+
+def _mapped(function: Callable[..., Any], *iterables: Iterable[Any], **_: Any) -> list[Any]:
+    return list(map(function, *iterables))
+
+
+def _product(*iterables: Iterable[Any], repeat: int = 1, **_: Any) -> Iterator[Any]:
+    return itertools.product(*iterables, repeat=repeat)
+
+
 def install() -> None:
     """Makes `tqdm` and its usual submodules importable."""
     names = {"tqdm": Bar, "tqdm_notebook": Bar, "trange": _trange, "tnrange": _trange}
-    names |= {"tenumerate": _tenumerate, "tzip": _tzip}
+    names |= {"tenumerate": _tenumerate, "tzip": _tzip, "tmap": _tmap, "product": _product}
+    names |= {"thread_map": _mapped, "process_map": _mapped}
     package = sys.modules["tqdm"] = ModuleType("tqdm")
     vars(package).update(names, __path__=[])
     for name in SUBMODULES:
         module = sys.modules[f"tqdm.{name}"] = ModuleType(f"tqdm.{name}")
-        vars(module).update(names)
-        setattr(package, name, module)
+        vars(module).update(names, __path__=[])
+        above, _, last = module.__name__.rpartition(".")
+        setattr(sys.modules[above], last, module)
