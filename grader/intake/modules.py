@@ -48,9 +48,12 @@ class Module:
                 made = notebook.convert(entry.name, text, wanted)
                 module = cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
                 return module._with_answers(cells.notebook_cells, text)
-            plain = notebook.without_magics(text)
+            made = notebook.from_module(text, wanted)
+            plain = made.code
             content = as_utf_8(plain) if note or plain != text else content
-            module = cls(path, wanted, content, plain + scan.exported_cells(plain), note=note)
+            module = cls(
+                path, wanted, content, plain + scan.exported_cells(plain), note=note, written=made.written
+            )
             return module._with_answers(cells.exported_cells, text.replace("\r\n", "\n"))
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)

@@ -23,6 +23,11 @@ _BARE_COMMAND = re.compile(
 _AUTOMAGIC = re.compile(r"(?:run|cd|load|load_ext|matplotlib|pylab|ls|pwd)(?: ++[\w\"'./~].*+)?\s*+")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d++\]:| *+\.{3,}+:)(?: |$)", re.MULTILINE)
 _MAGIC = re.compile(r"([ \t]*+)(?:([^=%!?]++=)[ \t]*+)?(?:%%?(\w++)[ \t]*+(.*)|!++(.*))?")
+# Colab's export to `.py` comments out a cell magic with its whole cell, and a line magic alone.
+_COLAB_CELL = re.compile(
+    r"^# Commented out IPython magic to ensure Python compatibility\.\r?\n((?:[^\r\n]++\r?\n?)*+)",
+    re.MULTILINE,
+)
 _TOKENIZED_CHARACTERS = 1_000_000
 """IPython reads a cell again for each magic in it. This bounds the sum over a notebook."""
 
@@ -73,8 +78,25 @@ def from_cells(name: str, cells: list[CodeCell], wanted: Wanted) -> Notebook:
     return notebook
 
 
-def without_magics(module: str) -> str:
+def from_module(module: str, wanted: Wanted) -> Notebook:
     """For a module that is run cell by cell, as in Spyder and VS Code, or that Colab exported."""
+    notebook = Notebook()
+
+    def restore(match: re.Match[str]) -> str:
+        header, cell = match.string[match.start() : match.start(1)], match[1].replace("\r\n", "\n")
+        if not cell.startswith("# %%"):
+            # Only as far as the first blank line: below it, the student may have commented a magic out.
+            return header + re.sub(r"(?m)^# (?=[ \t]*+%[a-z])", "", cell)
+        if re.search(r"(?m)^[^#\n]", cell):  # The student has restored it.
+            return match[0]
+        code = _without_cell_magics(re.sub(r"(?m)^#(?: |$)", "", cell), notebook, wanted)
+        return header + code + "\n" * (cell.count("\n") - code.count("\n"))
+
+    notebook.code = _without_magics(_COLAB_CELL.sub(restore, module))
+    return notebook
+
+
+def _without_magics(module: str) -> str:
     count = len(_MAY_BE_MAGIC.findall(scan.bare(module))) if _MAGIC_LINE.search(module) else 0
     if not count or (count + 3) * len(module) > _TOKENIZED_CHARACTERS:
         return module

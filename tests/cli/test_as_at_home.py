@@ -27,6 +27,11 @@ def indented(code):
     return "".join(f"    {line}\n" for line in code.splitlines())
 
 
+def from_colab(cell):
+    lines = ["Commented out IPython magic to ensure Python compatibility.", *cell.splitlines()]
+    return "".join(f"# {line}\n" for line in lines) + "\n"
+
+
 def doing(line):
     return OWN.replace(":\n", f":\n    {line}\n")
 
@@ -85,6 +90,17 @@ RIGHT = {
     "old export": {
         "pca.py": f"from IPython import get_ipython\nget_ipython().magic(u'run h.py')\n{HELPED}",
         "h.py": GRAM,
+    },
+    "Colab's export": {"pca.py": from_colab(f"%%time\n\n# Mine.\n{OWN}") + "# 1 / 0\n"},
+    "Colab's export writes": {
+        "pca.py": (from_colab(f"%%writefile h.py\n{GRAM}") + "from h import *\n" + HELPED).replace(
+            "\n", "\r\n"
+        )
+    },
+    "Colab's export runs": {
+        "pca.py": from_colab("%run h.py") + HELPED + "\n# %run old.py\n",
+        "h.py": GRAM,
+        "old.py": "gram = None",
     },
     "raw magics": {"pca.py": "%matplotlib inline\nlist.append([], 1)\n" + doing("!echo here")},
     "script's guard": {
@@ -147,7 +163,9 @@ def test_what_works_at_home_gets_its_points(graded, student):
     assert status(graded[student]) == "passed", graded[student]["notes"]
 
 
-@pytest.mark.parametrize("student", ["script's guard", "writes and runs itself", "old export", "raw magics"])
+@pytest.mark.parametrize(
+    "student", ["script's guard", "writes and runs itself", "old export", "Colab's export", "raw magics"]
+)
 def test_what_works_needs_no_note(graded, student):
     assert graded[student]["notes"] == []
 
