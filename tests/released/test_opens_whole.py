@@ -144,7 +144,7 @@ def marks(feedback):
     return {one["name"]: {"score": one["score"], "mistake": one["mistake"]} for one in feedback["exercises"]}
 
 
-def test_old_downloads_add_no_attempt_and_a_regrade_moves_no_score(released, run_grader):
+def test_old_downloads_add_no_attempt_and_a_regrade_lowers_no_score(released, run_grader):
     (then,) = (line["printed"] for line in released.answers if line.get("command") == ["scores", "--json"])
     places = ["--db", released.db, "--course", COURSE]
     downloads = [
@@ -159,4 +159,9 @@ def test_old_downloads_add_no_attempt_and_a_regrade_moves_no_score(released, run
 
     for assignment in ("regression", "shapes"):
         run_grader("regrade", assignment, *places)
-    assert_none([*differences(then, printed(released.db, ["scores", "--json"]), "scores after a regrade")])
+    # This student's own function is right, and fa79ed5 charged it for the wrong `fit_line` that it calls.
+    assert [*differences(then, printed(released.db, ["scores", "--json"]), "scores")] == [
+        "scores[9].score was 4.0, and is 10.0",
+        "scores[9].raw_score was 2.0, and is 5.0",
+        "scores[9].exercises.residual_variance was 0.0, and is 6.0",
+    ]

@@ -38,7 +38,7 @@ def test_check_writes_the_feedback_and_never_over_a_module(run_grader, folder):
 def test_verify_writes_its_failures(run_grader, folder):
     (folder / "course/submissions/averages/ada/averages.py").write_text("def weighted_mean(v, w): return 0")
     run_grader("verify", "--course", "course", "--junit", "j.xml", cwd=folder, expect=1)
-    assert counts(ElementTree.parse(folder / "j.xml").getroot()) == [6, 1, 0]
+    assert counts(ElementTree.parse(folder / "j.xml").getroot()) == [8, 1, 0]
 
 
 def test_any_text_stays_text(tmp_path):
