@@ -16,6 +16,7 @@ HELPED = "def covariance(z):\n    return gram(z) / len(z)\n"
 GRAM = "def gram(z):\n    return z.T @ z\n"
 STUB = 'def covariance(z):\n    """To do."""\n    raise NotImplementedError\n'
 GUARD = 'if __name__ == "__main__":\n'
+DATA = {"my/k.txt": "1", "k.txt": "2"}
 WHOLE = (ROOT / "submissions/pca/ada/pca.py").read_text(encoding="utf-8")
 
 
@@ -103,6 +104,21 @@ RIGHT = {
         "old.py": "gram = None",
     },
     "raw magics": {"pca.py": "%matplotlib inline\nlist.append([], 1)\n" + doing("!echo here")},
+    **{
+        f"path {number}": cells("import numpy as np", doing(f"assert np.loadtxt({path}) == 1"), **DATA)
+        for number, path in enumerate(
+            [
+                r"'my\\k.txt'",
+                r"r'.\my\k.txt'",
+                r"'my\\' + 'k.txt'",
+                r"r'C:\Users\Ayşe\Ödev 1\my\k.txt'",
+                "'/Users/kari/Desktop/my/k.txt'",
+                "'/content/drive/MyDrive/my/' + 'k.txt'",
+            ]
+        )
+    },
+    "no path": cells(doing(r"assert [len(r'my\d+'), len('/home/ada/x.txt')] == [5, 15], 'k.txt'"), **DATA),
+    "breakpoint": {"pca.py": doing("breakpoint()")},
     "script's guard": {
         "pca.py": doing("np.zeros(K)")
         + GUARD

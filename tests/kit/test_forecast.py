@@ -1,5 +1,6 @@
 """Practice promises nothing that grading takes away."""
 
+import ast
 import json
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import pytest
 
 from grader.marking.forecast import too_new_line
+from grader.sandbox.child import home_paths
 from tests.downloads import write
 from tests.small_course import COURSE, lay_out, losses, module, records
 
@@ -83,3 +85,15 @@ def test_the_kit_names_the_grading_versions_and_those_that_differ(kit, tmp_path)
 def test_syntax_that_python_3_11_cannot_read_is_found(code, is_new):
     assert bool(too_new_line(code, (3, 11))) == is_new
     assert too_new_line(code, (3, 12)) is None
+
+
+def test_practice_does_not_read_a_file_that_grading_will_not_have(tmp_path, monkeypatch):
+    # A drive letter is an ordinary folder's name on other systems.
+    monkeypatch.chdir(tmp_path)
+    path = str(tmp_path / "k.txt") if sys.platform == "win32" else "C:/k.txt"
+    write(tmp_path, {"k.txt" if sys.platform == "win32" else path: "1"})
+    code = ast.parse(f"open({path!r}).close()")
+    exec(compile(code, "", "exec"))
+    home_paths.redirect(code.body, f"{tmp_path}/scratch/")
+    with pytest.raises(FileNotFoundError):
+        exec(compile(code, "", "exec"))

@@ -61,6 +61,7 @@ class Console:
         _stream = io.TextIOWrapper(self._keeper, encoding="utf-8", errors="replace", newline="\n")
         sys.stdout = sys.stderr = _stream
         sys.stdin = io.StringIO()
+        sys.breakpointhook = lambda *_, **__: None  # Nobody is there to tell the debugger to go on.
 
     def take(self) -> bytes:
         self._flush()

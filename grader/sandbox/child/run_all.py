@@ -122,7 +122,7 @@ class RunAll(Script):
     def _cells_of(self, file: str) -> Iterator[_Cell]:
         """In a module, each statement counts as a cell."""
         source = source_of(file)
-        parsed = [list(steps(cell.statements, file, self._name, True)) for cell in cells(source, file)]
+        parsed = [list(steps(cell.statements, file, self._name, True)) for cell in self._parse(source, file)]
         if not is_cells(source):
             yield from (_Cell(one.lineno, Text.of(""), [one]) for one in parsed[0])
             return

@@ -15,10 +15,18 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 from grader.intake.scan import imports_notebooks, is_cells, is_stub
-from grader.sandbox.child import jupyter
+from grader.sandbox.child import home_paths, jupyter
 from grader.sandbox.child.jupyter import Names
 from grader.sandbox.child.setbacks import Fault, Kind, Setbacks
-from grader.sandbox.child.statements import Statement, Unparsed, cells, essential, needed_from_guard, steps
+from grader.sandbox.child.statements import (
+    Cell,
+    Statement,
+    Unparsed,
+    cells,
+    essential,
+    needed_from_guard,
+    steps,
+)
 from grader.sandbox.child.usage import STAR, bound_by
 from grader.values import printable
 
@@ -89,6 +97,13 @@ class Script:
         sys.path_hooks.insert(0, finder)
         sys.path.insert(0, self.folder)
 
+    def _parse(self, source: str, file: str) -> list[Cell]:
+        parsed = cells(source, file)
+        if home_paths.may_have_any(source, self.folder):
+            statements = (one for cell in parsed for one in cell.statements if not isinstance(one, Unparsed))
+            home_paths.redirect(statements, self.folder)
+        return parsed
+
     def run_file(self, file: str, names: Names) -> None:
         if file in self._running:  # It runs or imports itself.
             return
@@ -96,7 +111,7 @@ class Script:
         is_main = names.get("__name__") == "__main__"
         statements = [
             step
-            for cell in cells(source_of(file), file)
+            for cell in self._parse(source_of(file), file)
             for step in steps(cell.statements, file, self._name, is_main)
         ]
         work: Names = {}
