@@ -214,6 +214,8 @@ class Files:
             return {}
         text = "\n".join(module.text for module in (entry, *modules))
         quoted = set(re.findall(r"""["'/\\]([^"'/\\\n]++)(?=["'])""", text))
+        # Windows and macOS find a file in any case.
+        spellings = {name.lower(): name for name in sorted(quoted)}
         found: dict[str, str] = {}
         room = limits.DATA_BYTES
         for path in beside:
@@ -221,6 +223,8 @@ class Files:
             file = self.entries[path]
             if name not in quoted:
                 name = names.original(name)
+                if name not in quoted and all(part in text for part in folder.split("/")):
+                    name = spellings.get(name.lower(), name)
                 if name not in quoted or posixpath.join(home, folder, name) in self.entries:
                     continue
             if file.opener and file.size <= room:

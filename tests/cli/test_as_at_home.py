@@ -117,6 +117,7 @@ RIGHT = {
             ]
         )
     },
+    "path in another case": cells(doing("open('K.TXT')"), **DATA),
     "no path": cells(doing(r"assert [len(r'my\d+'), len('/home/ada/x.txt')] == [5, 15], 'k.txt'"), **DATA),
     "breakpoint": {"pca.py": doing("breakpoint()")},
     "script's guard": {
