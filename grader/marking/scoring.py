@@ -60,12 +60,13 @@ def _weighted_parts(evidence: Evidence) -> list[tuple[float, list[int]]]:
         got, case = evidence.answers[index], exercise.cases[index]
         compare = exercise.comparator_for(case)
         theirs, ours = compare.split(got) if is_value(got) else None, compare.split(case.expected)
+        given = dict(zip(compare.parts(), theirs or (), strict=False))
+        if isinstance(got, dict) and shares.keys() - got.keys():
+            given = got  # A key that is missing or misspelt costs only its own part.
         right = {
             name
-            for (name, part), one, wanted in zip(
-                compare.parts().items(), theirs or (), ours or (), strict=False
-            )
-            if part.matches(one, wanted)
+            for (name, part), wanted in zip(compare.parts().items(), ours or (), strict=False)
+            if name in given and part.matches(given[name], wanted)
         }
         for name in failed.keys() - right:
             failed[name].append(index)

@@ -260,6 +260,16 @@ def test_zeros_earn_nothing_as_a_declared_mistake_or_as_a_part():
     assert graded(exercise, "def summary(x): return 0, 0").score == 0
 
 
+def test_a_missing_key_costs_only_its_own_part():
+    def ends(x):
+        return {"low": x.min(), "high": x.max()}
+
+    compare = parts(low=Close(), high=Close()).worth(low=1, high=3)
+    exercise = Exercise(ends, 8, "", lambda rng: (rng.normal(size=3),), compare, draws=6)
+    mark = graded(exercise, "def ends(x): return {'low': min(x), 'hihg': max(x)}")
+    assert (mark.status, mark.score) == ("wrong", 2)
+
+
 def test_many_cases_leave_a_slow_right_answer_its_time():
     slow = """
 from time import process_time
