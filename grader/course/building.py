@@ -1,6 +1,7 @@
 """Runs a course's code, once, to make a suite."""
 
 import inspect
+import io
 import itertools
 import re
 import threading
@@ -8,7 +9,7 @@ import traceback
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Literal
 
@@ -111,16 +112,17 @@ def _with_needs(suite: Suite, assignment: Assignment) -> Suite:
 
 @contextmanager
 def running(assignment: Assignment, exercise: Exercise | Answer) -> Iterator[None]:
-    """Around any use of an exercise's code: its faults name the file and the exercise."""
+    """Around any use of an exercise's code: its faults name the file and the exercise. What it prints is dropped."""
     with (
         _course_code,
+        redirect_stdout(io.StringIO()),
         np.errstate(all="ignore"),
         warnings.catch_warnings(action="ignore"),
     ):
         try:
             yield
         except (Ungradable, CannotStore) as refusal:
-            raise assignment.error(exercise, str(refusal)) from refusal
+            raise assignment.error(exercise, str(refusal).removesuffix(".")) from refusal
         except Exception as error:
             place = place_of(error, Path(assignment.file).parent)
             problem = f"{type(error).__name__}: {error}" + (f" (at {place})" if place else "")

@@ -7,8 +7,11 @@ there is an answer, and of the right sort.
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from grader.course.capturing import Capturer
 from grader.course.declarations import NOT_GIVEN, Answer, Assignment, CellTest, Exercise, Mistake, Test
+from grader.course.drawing import require_repeatable
 from grader.course.reference import (
     Reference,
     Ungradable,
@@ -19,9 +22,12 @@ from grader.course.reference import (
     stored_probe,
 )
 from grader.suite import Case, StoredExercise
-from grader.suite.comparators import Choice, Close, Comparator, SameForm, family_of, kind_of
+from grader.suite.comparators import Accuracy, Choice, Close, Comparator, SameForm, family_of, kind_of
 from grader.suite.comparators.chance import FEWEST_DRAWS, draws_of
-from grader.values import Plain, count
+from grader.values import Plain, as_numbers, count
+
+SMALLEST_ANSWER = 100
+"""In units of `atol`. Below this, an answer that is 1% off would pass."""
 
 
 def build_fixed(
@@ -41,6 +47,7 @@ def build_fixed(
 
 def _from_function(reference: Reference) -> StoredExercise:
     exercise, case = reference.exercise, reference.case((), "practice")
+    require_repeatable(reference, case)
     measured = reference.with_rules_measured(reference.stored.model_copy(update={"cases": [case]}))
     wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
     return _with_answer(measured, case.expected, wrong, exercise.check_in_kit)
@@ -83,8 +90,15 @@ def _wrong_options(answer: Answer, compare: Choice, expected: Plain) -> Iterator
 
 
 def _value(expected: Any, compare: Comparator) -> Plain:
+    if callable(expected):
+        first, second = checked_result(expected()), checked_result(expected())
+        if compare.matches(first, first) and not compare.matches(second, first):
+            raise Ungradable(
+                "`expected` gives another value each time. Fix its seed, or use a range such as Between(0.9)"
+            )
+        return first
     if expected is not NOT_GIVEN:
-        return checked_result(expected() if callable(expected) else expected)
+        return checked_result(expected)
     if (some := compare.right_result(None)) is None:
         raise Ungradable("it needs `expected`: the right answer, or one of them if there are many")
     return some
@@ -111,6 +125,26 @@ def _require_right(compare: Comparator, expected: Plain) -> None:
         raise Ungradable(f"SameDistribution() needs a sample of at least {FEWEST_DRAWS} draws as `expected`")
     if not compare.matches(compare.right_result(expected), expected):
         raise Ungradable(f"its own answer is not accepted: {compare.explain(expected, expected)}")
+    _require_demanding(compare, expected)
+
+
+def _require_demanding(compare: Comparator, expected: Plain) -> None:
+    """No other case can be drawn, so the one answer must itself keep idle ones out."""
+    for part, value in zip(compare.parts().values(), compare.split(expected) or (), strict=False):
+        _require_demanding(part, value)
+    if isinstance(compare, Accuracy) and compare.matches(compare.commonest(expected), expected):
+        raise Ungradable(
+            "giving the commonest label everywhere would get full marks. "
+            "Ask for a higher accuracy, or for labels that are more evenly spread"
+        )
+    if isinstance(compare, Close) and "atol" not in compare.model_fields_set:
+        for numbers in map(as_numbers, expected.values() if isinstance(expected, dict) else [expected]):
+            size = 0 if numbers is None else float(np.abs(numbers).max(initial=0))
+            if 0 < size < SMALLEST_ANSWER * compare.atol:
+                raise Ungradable(
+                    f"its answer, of size {size:.2g}, is too small for the usual tolerance, and wrong ones would "
+                    "pass. If its digits matter, use Close(atol=0). If it stands for zero, use Close(atol=1e-9)"
+                )
 
 
 def _with_answer(

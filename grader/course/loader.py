@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
 
 import platformdirs
+from pydantic import ValidationError
 
 from grader.course.opened import OpenedFiles
 from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, without_bytecode
@@ -178,12 +179,13 @@ class SourceCourse(CourseHandle):
         if self._course is None:
             before = set(sys.modules)
             try:
-                course = getattr(self._import(), "course", None)
+                with contextlib.redirect_stdout(sys.stderr):  # A command's own output may be JSON.
+                    course = getattr(self._import(), "course", None)
             except CourseError:
                 raise
             except Exception as error:
                 place = place_of(error, self.folder) or self._file
-                raise CourseError(f"{place}: {type(error).__name__}: {error}") from error
+                raise CourseError(f"{place}: {_described(error)}") from error
             if not isinstance(course, Course):
                 raise CourseError(f"{self._file} must define `course = Course(...)`.")
             self._course, self._imported = course, sys.modules.keys() - before
@@ -239,6 +241,15 @@ class SourceCourse(CourseHandle):
     def _keep(self, name: str, content: bytes, outline: Outline) -> None:
         if self._is_covered(outline):
             store(self._cache / name, content)
+
+
+def _described(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return f"{type(error).__name__}: {error}"
+    first = error.errors()[0]
+    if first["type"] == "value_error":
+        return f"{first['ctx']['error']}."
+    return f"{error.title}: {' '.join(map(str, first['loc'][:1]))}: {first['msg']}."
 
 
 class FolderCourse(SourceCourse):

@@ -57,6 +57,8 @@ class Rule(Model):
 
 
 def _in_full(name: str) -> str:
+    if not isinstance(name, str):
+        raise TypeError('a rule takes each name as a string of its own, as in Forbid("scipy", "sorted")')
     return f"numpy.{name[3:]}" if name.startswith("np.") else name
 
 
@@ -69,6 +71,11 @@ class SourceRule(Rule):
 
     method: str = ""
     """Where the exercise is a class: the one method that the rule is for."""
+
+    def measured(self, reference: Any, subject: Subject, draw: Callable[[Any], Inputs]) -> Self:
+        if self.method and not hasattr(getattr(reference, subject.name), self.method):
+            raise RuleUnusable(f'a rule has method="{self.method}", but {subject.name} has no such method')
+        return self
 
     def _covered(self, subject: Subject) -> str:
         return f"{subject.name}.{self.method}" if self.method else subject.name

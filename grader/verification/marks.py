@@ -23,10 +23,11 @@ from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised
 from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain, Thrown
+from grader.verification.answers import answer_checks
 from grader.verification.chance import chance_checks
 from grader.verification.check import Check
 from grader.verification.strength import strength_check
-from grader.verification.tolerances import unchecked_entries
+from grader.verification.tolerances import unchecked_entries, unchecked_order
 from grader.workers.base import cores
 
 TIME_MARGIN = 5
@@ -44,6 +45,7 @@ def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Seque
                 label = name if len(seeds) == 1 else f"{name} (seed {seed})"
                 if seed == seeds[0]:
                     yield from _reference_checks(course.assignment(name), suite)
+                    yield from answer_checks(course, suite)
                 yield from (
                     _mistake_check(label, stored, v)
                     for stored in suite.exercises
@@ -90,6 +92,8 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
         yield _check("reference gets full marks", name, problems)
         if problems := list(unchecked_entries(stored)):
             yield _check("every entry is checked", name, problems)
+        if note := unchecked_order(exercise, stored):
+            yield Check(section="every entry is checked", name=name, outcome="note", detail=note)
     yield from strengths
 
 

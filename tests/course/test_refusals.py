@@ -5,8 +5,23 @@ import pandas as pd
 import pytest
 from scipy import linalg
 
-from grader.course import Answer, Assignment, Close, Edge, Exercise, Forbid, Mistake, Option, require
+from grader.course import (
+    Accuracy,
+    Answer,
+    Assignment,
+    Close,
+    Edge,
+    Exercise,
+    Forbid,
+    Mistake,
+    NoLoops,
+    Option,
+    Test,
+    parts,
+    require,
+)
 from grader.course.building import add_hidden, build_practice
+from grader.course.reach import used_by
 from grader.errors import CourseError
 from grader.marking.explaining import Setting
 from grader.marking.marks import mark_exercise
@@ -43,6 +58,10 @@ def picky(x):
 
 def keywords_only(x, *, step):
     return x * step
+
+
+def unseeded():
+    return np.random.default_rng().random()
 
 
 class Model:
@@ -88,12 +107,31 @@ class Model:
         (lambda: Answer("p", 1, ""), "needs `expected`"),
         (lambda: Answer("p", 1, "", "z", options=[Option("a", "")]), "must be one of these: 'a'"),
         (lambda: Answer("p", 1, "", 2, mistakes=[Mistake("m", lambda: 2.0, "")]), "m gives a right answer"),
+        (lambda: Answer("p", 1, "", 3e-12), "use Close(atol=0)"),
+        (lambda: Answer("p", 1, "", {"t": 7.1, "p": 3e-12}), "of size 3e-12"),
+        (lambda: Answer("p", 1, "", (7.1, 3e-12), compare=parts(t=Close(), p=Close())), "of size 3e-12"),
+        (lambda: Answer("p", 1, "", tests=[Test("p", [2e-8, 0], compare=Close(rtol=0.01))]), "of size 2e-08"),
+        (lambda: Answer("p", 1, "", list("abbbb"), compare=Accuracy(0.8)), "the commonest label"),
+        (lambda: Answer("p", 1, "", unseeded), "another value each time"),
+        (lambda: Exercise(unseeded, 1, ""), "different results for the same"),
+        (lambda: exercise(np.sum, rules=[NoLoops(method="fit")]), "f has no such method"),
     ],
 )
 def test_the_cause_is_named(declare, cause):
     with pytest.raises(CourseError, match=r"test_refusals\.py: exercise \w+: ") as refusal:
         built(declare())
     assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(("atol", "zero_passes"), [(0, False), (1e-9, True)])
+def test_a_tiny_answer_is_taken_once_its_author_has_said_what_it_means(atol, zero_passes):
+    case = built(Answer("p", 1, "", 3e-12, compare=Close(atol=atol))).cases[-1]
+    assert case.compare.matches(0, case.expected) == zero_passes
+
+
+def test_a_method_is_not_taken_for_the_function_of_its_name():
+    assert used_by(lambda x: x.double()) == []
+    assert used_by(lambda x: [double(one) for one in x.double()]) == [double]
 
 
 def test_nan_is_drawn_where_it_is_meant_and_not_where_it_is_an_accident():

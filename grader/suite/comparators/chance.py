@@ -1,6 +1,7 @@
 """Results that depend on chance, judged by their distribution or by how often they are right."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, Self
 
@@ -224,6 +225,12 @@ class Accuracy(Comparator):
 
     def quotes_expected(self) -> bool:
         return False
+
+    def commonest(self, expected: Plain) -> list[Plain]:
+        """The best result that gives one label throughout."""
+        labels = draws_of(expected)
+        keys = [repr(_entries(label)) for label in labels]
+        return [labels[keys.index(key)] for key, _ in Counter(keys).most_common(1)] * len(labels)
 
     def _share(self, got: Plain, expected: Plain) -> float | None:
         theirs, ours = draws_of(got), draws_of(expected)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from grader.messages import Message, message
 from grader.suite.comparators.base import Comparator
-from grader.suite.comparators.ladder import alike, explain_shape, position, shaped_like
+from grader.suite.comparators.ladder import alike, explain_kind, explain_shape, kind_of, position, shaped_like
 from grader.suite.comparators.structure import Structure
 from grader.values import Array, Plain, as_array, as_complex, as_numbers, is_definite, show
 
@@ -160,6 +160,8 @@ class Close(Comparator):
                 theirs.item(misses[0]), expected.item(misses[0]), misses[0], len(misses), expected
             )
         theirs, ours = self._comparable(got, expected)
+        if theirs is None and expected.dtype.kind == "b" and expected.ndim == 0:
+            return explain_kind(got, kind_of(expected))
         if theirs is None or (np.isfinite(ours).all() and not np.isfinite(theirs).all()):
             return explain_shape(got, ours)
         theirs = self.align(theirs, ours)
