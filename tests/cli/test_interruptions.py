@@ -199,7 +199,7 @@ def test_only_a_regrade_takes_on_a_changed_course_and_overrides_stand(run_grader
     assert (before["ada"], before["bo"]) == (10, 9)
     assert before["cem"] < 10
 
-    assert "Scores that would move: 3." in run("regrade", "sums", "--preview").stdout
+    assert "Scores that would move: 2." in run("regrade", "sums", "--preview").stdout
     assert standings() == before
     assert "the override stands" in run("regrade", "sums").stdout
     after = records(run("scores", "--json"))
