@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.policy import SHARED, TIMES, LatePenalty, Policy, Settings
 from grader.gradebook.storage import records
+from grader.lms.spreadsheet import parse_number
 from grader.lms.times import deadline_at, zone_named
 from grader.marking.weights import Shares
 
@@ -153,6 +154,9 @@ def _stored(value: Any, assignment: str, name: str, zone: str | None, exercises:
         dropped = [value] if isinstance(value, str) else list(value)
         _require_known(map(str, dropped), exercises, _place(assignment, "drop: "), "exercise")
         return dropped
+    if isinstance(value, str) and name.startswith(("late.", "credit.", "points.", "out_of")):
+        number = parse_number(value.removesuffix("%") if "percent" in name else value)
+        return value if number is None else number
     return value.strip().lower() if name == "attempt" and isinstance(value, str) else value
 
 

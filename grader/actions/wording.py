@@ -44,8 +44,8 @@ def condition_lines(tables: Iterable[Standings]) -> list[str]:
     ]
     missing = Counter((assignment, name) for assignment, grade in grades for name in grade.costly_imports)
     lines = [
-        f"`{name}` is not installed here and was not handed in, which cost {count} "
-        f"student{'s' * (count > 1)} points in {assignment}. "
+        f"`{name}` is not installed here and was not handed in. "
+        f"{count} student{'s' * (count > 1)} lost points through it in {assignment}. "
         "If it is a library that they may use, install it and grade again."
         for (assignment, name), count in missing.most_common(10)
     ]

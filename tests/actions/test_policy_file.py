@@ -54,3 +54,8 @@ def test_what_is_printed_loads_again():
     stored = settings(typed)
     assert Policy.of(stored, "pca").out_of is None
     assert settings("\n".join(as_toml(stored))) == stored
+
+
+@pytest.mark.parametrize("typed", ["2.5", "'2.5'", "'2,5 %'"])
+def test_a_number_may_be_written_as_text(typed):
+    assert read(f"late.percent = {typed}")["pca"].late.percent == 2.5

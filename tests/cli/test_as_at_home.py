@@ -234,6 +234,6 @@ def test_a_notebook_under_another_ending_keeps_its_cells(graded):
 
 
 def test_the_instructor_hears_only_of_imports_that_cost_points(run, graded):
-    counts = re.findall(r"`(\w+)` is not installed here.* cost (\d+) student", run.stderr)
+    counts = re.findall(r"`(\w+)` is not installed.*? (\d+) students? lost points", run.stderr)
     assert counts == [("absent", "2"), ("compiler", "1")]
     assert graded["decorator"]["notes"][0].startswith("This may be what cost points in `covariance`.")
