@@ -59,6 +59,8 @@ def test_a_canvas_week(run, tmp_path):
     assert all(name in said for name in ("Öztürk, Işıl", "Berg, Per", "Li, Ida", "Absent, Ane"))
 
     run("report pca")
+    run("report pca --no-names")
+    assert "Hansen" not in (tmp_path / "pca-report-no-names.html").read_text("utf-8")
     report = (tmp_path / "pca-report.html").read_text("utf-8")
     mistake = report.partition("divides-by-n-minus-1")[2].partition("</li>")[0]
     assert "Hansen, Ola (canvas:48214)" in mistake and "48216" not in mistake

@@ -11,7 +11,7 @@ from grader.cli.options import course_option, db_option
     "--output",
     "-o",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The default is ASSIGNMENT-report.html.",
+    help="The default is ASSIGNMENT-report.html, or ASSIGNMENT-report-no-names.html.",
 )
 @click.option(
     "--no-names", is_flag=True, help="Leave out all that is about one student, to show it in class."
@@ -26,7 +26,7 @@ def command(assignment: str, output: Path | None, no_names: bool, db: str) -> No
 
     with open_gradebook(db) as book:
         summary = summarize(book, book.require(assignment))
-    output = output or Path(f"{summary.table.assignment}-report.html")
+    output = output or Path(f"{summary.table.assignment}-report{'-no-names' * no_names}.html")
     page = Pages().render("report.html", summary=summary, names=not no_names)
     write_output(output, page.encode(errors="replace"), db)
     click.echo(f"Wrote {output}.")
