@@ -175,7 +175,9 @@ def _cause(error: Exception) -> str:
 
 
 def _missing(label: str) -> GraderError:
-    return GraderError(f"There is no gradebook at {label}. `grader grade` makes one, and --db names another.")
+    return GraderError(
+        f"There is no gradebook at {label}. `grader grade` or `grader serve` makes one, and --db names another."
+    )
 
 
 def _sqlite(location: str, create: bool) -> SqliteFile:
