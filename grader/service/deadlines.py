@@ -1,6 +1,6 @@
 """Deadlines and late rules, in words for a student."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -24,12 +24,29 @@ def with_weekday(policy: Policy, time: datetime, language: str) -> str:
 
 def time_left(deadline: datetime, language: str) -> str:
     """Such as "in 3 days" or "2 hours ago". Below two of a unit, it takes the next smaller one."""
-    left = deadline - datetime.now(UTC)
+    now = datetime.now(UTC)
+    left = deadline - now
+    if now > deadline and not lateness(now, deadline):
+        left += timedelta(minutes=1)  # A deadline lasts until its minute is over.
     seconds = abs(left.total_seconds())
     unit = 86_400 if seconds >= 2 * 86_400 else 3600 if seconds >= 7200 else 60
     # Rounded toward zero, so that nobody is promised more time than they have.
     whole = int(left.total_seconds() / unit) * unit or int(left.total_seconds())
     return format_timedelta(whole, threshold=2, add_direction=True, locale=language)
+
+
+def counting_rule(table: Standings) -> Message:
+    """Which hand-in gives the score. `table` is one student's."""
+    (own,) = table.rows
+    if WHOLE in own.overrides:
+        return message("Your instructor has set the final score, so a new hand-in does not change it.")
+    if "chosen_attempt" in own.flags:
+        return message(
+            "Your instructor has chosen the attempt that counts, so a new one does not replace it."
+        )
+    if table.policy.attempt == "best":
+        return message("Your best attempt counts.")
+    return message("Your latest attempt counts.")
 
 
 def late_rule(policy: Policy) -> list[Message]:

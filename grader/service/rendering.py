@@ -42,6 +42,7 @@ def _pages(translate: Translator) -> Pages:
         static=_static,
         no_notice=Notice(),
         with_weekday=partial(deadlines.with_weekday, language=translate.language),
+        counting_rule=deadlines.counting_rule,
         late_rule=deadlines.late_rule,
     )
     pages.environment.filters.update(

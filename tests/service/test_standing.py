@@ -7,10 +7,12 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
 from grader.messages import Translator
+from grader.service import deadlines
 from grader.suite import Suite
 from tests.downloads import write
 from tests.servers import AS_SCRIPT, CLASS, PAGE, RIGHT, WRONG, User, eventually, words
@@ -182,3 +184,25 @@ def test_every_refusal_of_a_student_is_in_their_language(server):
         "/sign-in", data={"link": "x"}, headers={"Accept-Language": "nb"}, follow_redirects=True
     )
     assert refused.request.method == "GET" and "er ugyldig" in words(refused)
+
+
+def test_a_student_is_told_when_a_new_hand_in_would_not_count(server):
+    student, staff = server.student(), server.instructor.signed_in()
+    student.hand_in(WRONG)
+    browser, work = student.signed_in(), f"{PAGE}/students/{student.id}"
+    assert "Your latest attempt counts." in words(browser.get(OWN))
+    staff.submit(work, f"{work}/counting", {"number": "1"}, form=staff.form)
+    assert "so a new one does not replace it" in words(browser.get(OWN))
+    staff.submit(work, f"{work}/override?exercise=", {"score": "7", "reason": "oral"})
+    assert "so a new hand-in does not change it" in words(browser.get(OWN))
+
+
+def test_a_deadline_has_not_passed_in_its_own_minute(monkeypatch):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime(2027, 1, 15, 23, 59, 40, tzinfo=zone)
+
+    monkeypatch.setattr(deadlines, "datetime", Clock)
+    said = [deadlines.time_left(datetime(2027, 1, 15, 23, minute, tzinfo=UTC), "en") for minute in (59, 50)]
+    assert said == ["in 20 seconds", "9 minutes ago"]
