@@ -32,11 +32,11 @@ def server(request, tmp_path):
 
 
 def key(page, *keys):
-    """The last one leads to another page."""
-    page.evaluate("window.isOld = true")
+    """The last one leads to another page or answer."""
+    page.evaluate("document.querySelector('main').isOld = true")
     for one in keys:
         page.keyboard.press(one)
-    page.wait_for_function("() => !window.isOld && document.readyState == 'complete'")
+    page.wait_for_function("() => document.readyState == 'complete' && !document.querySelector('main').isOld")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth && !window.ran")
 
 

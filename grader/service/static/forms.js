@@ -28,6 +28,11 @@ function showRefusal(form, { problem, field: name, seen }) {
   if (seen && form.elements.seen) form.elements.seen.value = seen;
 }
 
+// False if a listener takes over what comes next.
+function announce(form, what, detail) {
+  return form.dispatchEvent(new CustomEvent(what, { detail, bubbles: true, cancelable: true }));
+}
+
 function send(form, button) {
   const request = new XMLHttpRequest(); // fetch cannot report an upload's progress.
   const bar = document.createElement("progress");
@@ -39,15 +44,17 @@ function send(form, button) {
   request.upload.onprogress = ({ loaded, total }) => total && (bar.value = loaded / total);
   request.onloadend = () => {
     if (request.response?.go) {
-      form.dispatchEvent(new Event("accepted"));
-      return location.assign(request.response.go);
+      if (announce(form, "accepted", request.response.go)) location.assign(request.response.go);
+      return;
     }
+    announce(form, "refused");
     bar.remove();
     form.removeAttribute("aria-busy");
     showRefusal(form, request.response?.problem ? request.response : { problem: document.body.dataset.unreachable });
   };
   clearRefusal();
   form.setAttribute("aria-busy", "true");
+  announce(form, "sending");
   if (hasFile) {
     bar.setAttribute("aria-label", form.querySelector("button").textContent);
     form.append(bar);
