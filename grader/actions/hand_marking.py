@@ -16,6 +16,7 @@ from grader.reports.listings import number
 
 LONGEST_COMMENT, LONGEST_ITEM, MOST_ITEMS = 5000, 300, 50
 LONGEST_SITTING = timedelta(hours=2)
+RUBRIC_CHANGED = "Nothing was saved, because the rubric has changed. Reload the page."
 
 
 class Marker(NamedTuple):
@@ -66,8 +67,8 @@ def mark(
 
 
 def _checked(given: HandMark, question: Question) -> HandMark:
-    if not question.items.keys() >= set(given.items):
-        raise GraderError("Nothing was saved, because the rubric has changed. Reload the page.")
+    if not {item.id for item in question.rubric} >= set(given.items):
+        raise GraderError(RUBRIC_CHANGED)
     require_within(given.adjustment, question)
     if len(given.comment) > LONGEST_COMMENT:
         raise GraderError(f"A comment has at most {LONGEST_COMMENT} characters.")
@@ -126,7 +127,7 @@ def change_rubric(
         step.settles(f"rubric/{assignment}/{question}", seen)
         for item in changed:
             if item.id and item.id not in asked.items:
-                raise GraderError("Nothing was saved, because the rubric has changed. Reload the page.")
+                raise GraderError(RUBRIC_CHANGED)
             if not 0 < len(item.text.strip()) <= LONGEST_ITEM:
                 raise GraderError(f"An item needs a text, of at most {LONGEST_ITEM} characters.")
             if not item.is_removed:

@@ -57,6 +57,10 @@ class Form:
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
 
+    def is_edited(self, name: str) -> bool:
+        """Whether it differs from what the page showed. If not, what is stored now stands."""
+        return name in self and self[name] != self.fields.get(f"shown.{name}")
+
     def number(self, name: str) -> float | None:
         """None if it is empty. It may have a decimal comma, and a percent sign on either side."""
         if not (text := self[name]):

@@ -105,7 +105,8 @@ def test_each_role_can_read_its_own_routes(server, owner):
         # This course has no written question. tests/written reads those pages.
         for route in (route for method, route in own if method == "GET" and "{question}" not in route):
             path = route.format(**owner.ids | {"job": job["id"]})
-            assert (user if route.startswith("/api/") else browser).get(path).status_code == 200, route
+            status = 400 if route == "/class/links.csv" else 200  # This session has issued none.
+            assert (user if route.startswith("/api/") else browser).get(path).status_code == status, route
     assert teacher.send_in(RIGHT).status_code == 403
 
 

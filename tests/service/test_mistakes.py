@@ -27,5 +27,10 @@ def test_a_group_is_named_once_and_its_repair_reaches_no_student(server):
     assert "“<b>short</b>”. Keep the last one." in words(page) and "<b>short" not in page.text
     assert not any(text in page.text + str(receipt) for text in ("+    return", "repair", "behavior"))
 
+    left_open = teacher.fields(MISTAKES, action)
+    teacher.submit(MISTAKES, action, {"share": "60"})
+    teacher.submit(MISTAKES, action, {"advice": "Keep them all.", "seen": ""}, form=left_open)
+    assert later.read("/api/assignments/sums")["score"] == 8
+
     teacher.submit(MISTAKES, f"{action}/remove")
     assert later.read("/api/assignments/sums")["score"] == 5

@@ -71,3 +71,25 @@ def test_a_form_that_was_left_open_undoes_nothing(own_server):
     for number in "12":
         answer = browser.submit(student, override, {"score": number, "reason": f"reason {number}"}, form=form)
     assert "Nothing was saved" in answer.text and "Set to 1 /" in answer.text
+
+
+def test_a_students_page_changes_only_what_was_typed(own_server):
+    browser = own_server.instructor.signed_in()
+    for name, email in (("Ida Li", "ida@example.edu"), ("I. Li", "il@example.edu")):
+        browser.submit("/class/students", "/class/students", {"name": name, "email": email})
+    ida = own_server.book.student("ida@example.edu")
+    here = f"/class/students/{ida.id}"
+    stale = browser.fields(here, here)
+    browser.submit(here, here, {"email": "ida.li@example.edu"})
+    browser.submit(here, here, {"name": "Ida Lie", "seen": ""}, form=stale)
+    assert own_server.book.student("Ida Lie").email == "ida.li@example.edu"
+
+    kari = own_server.student("Kari Twice")
+    here = f"/class/students/{own_server.book.student('il@example.edu').id}"
+    browser.submit(here, f"{here}/join", {"other": "Kari Twice", "force": "on"})
+    assert kari.read("/api/me")["name"] == "I. Li"
+
+
+def test_links_of_another_session_are_no_empty_file(own_server):
+    answer = own_server.instructor.signed_in().get("/class/links.csv?issued=1")
+    assert answer.status_code == 400 and "no links to download" in answer.text

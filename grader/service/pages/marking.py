@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from grader.actions import hand_marking
 from grader.actions.hand_marking import Marker
+from grader.errors import GraderError
 from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
 from grader.gradebook.storage import hand_marks
 from grader.reports.marking import Pile, progress
@@ -117,17 +118,25 @@ def question_page(request: Request, desk: AtDesk, show: str = "", page: int = 1)
 @router.post("/marking/{question}/rubric")
 def change_rubric(desk: AtDesk, form: Posted) -> Response:
     question = desk.question([])
-    items = [
-        old._replace(is_removed=True) if f"remove-{old.id}" in form else _typed_item(form, old.id, question)
-        for old in question.rubric
-        if f"text-{old.id}" in form
-    ]
+    items = [new for old in question.items.values() if (new := _edited_item(form, old, question)) != old]
     items += _new_item(form, question)
     return form.done(
         hand_marking.change_rubric(
             desk.visit.book, desk.assignment, desk.name, items, who=desk.marker.name, seen=form.seen
         )
     )
+
+
+def _edited_item(form: Form, old: Item, question: Question) -> Item:
+    """Only the fields that were edited, so a form that was left open undoes nothing."""
+    if f"remove-{old.id}" in form:
+        return old._replace(is_removed=True)
+    if not (edited := [part for part in ("text", "points") if form.is_edited(f"{part}-{old.id}")]):
+        return old
+    if old.is_removed:
+        raise GraderError(hand_marking.RUBRIC_CHANGED)
+    typed = _typed_item(form, old.id, question)
+    return old._replace(**{part: getattr(typed, part) for part in edited})
 
 
 def _new_item(form: Form, question: Question) -> list[Item]:

@@ -28,13 +28,20 @@ def mistakes(request: Request, visit: Visiting, assignment: Assignment) -> Respo
 
 @router.post("/{group}")
 def name(visit: Visiting, assignment: Assignment, group: str, form: Posted) -> Response:
-    said = (form["name"], form["advice"], form.number("share"))
+    name, advice, share = form["name"], form["advice"], form.number("share")
+    groups = worth_listing(visit.standings(assignment))
+    if now := next((one.ruling for one in groups if one.id == group), None):
+        name = name if form.is_edited("name") else now.name or name
+        advice = advice if form.is_edited("advice") else now.advice
+        share = share if form.is_edited("share") else now.share and 100 * now.share
     return form.done(
         rulings.name_group(
             visit.book,
             assignment,
             group,
-            *said,
+            name,
+            advice,
+            share,
             insist="force" in form,
             who=visit.holder.name,
             seen=form.seen,

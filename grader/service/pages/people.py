@@ -96,7 +96,9 @@ def issue_links(request: Request, visit: Visiting, form: Posted) -> Response:
 
 @router.get("/links.csv")
 def issued_links(request: Request, visit: Visiting, issued: int = 0) -> Response:
-    return download("links.csv", links.mail_merge(_issued(request, visit, issued)))
+    if not (found := _issued(request, visit, issued)):
+        raise GraderError("There are no links to download. Only the session that issued them has them.")
+    return download("links.csv", links.mail_merge(found))
 
 
 @router.get("/unmatched")
@@ -131,7 +133,8 @@ def person(request: Request, visit: Visiting, member: Member, issued: int | None
 @router.post("/students/{student}")
 def edit(visit: Visiting, member: Member, form: Posted) -> Response:
     _require_name(form)
-    name, email, who = form["name"], form["email"] or None, visit.holder.name
+    name, email = (form[field] or None if form.is_edited(field) else None for field in ("name", "email"))
+    who = visit.holder.name
     with about("email"):
         outcome = students.edit(visit.book, member, name=name, email=email, who=who, seen=form.seen)
     return form.done(outcome)
@@ -163,7 +166,9 @@ def join(visit: Visiting, member: Member, form: Posted, stay: bool = False) -> R
     except GraderError as error:
         cause = "No one student has this name, address or key. Give an address as the Students page shows it."
         raise BadField("other", cause) from error.__cause__
-    outcome = students.link(visit.book, member.key, other.key, insist="force" in form, who=visit.holder.name)
+    # The one whose page this is keeps their name and address, if they are on the roster.
+    joined, kept = (other, member) if member.enrolled else (member, other)
+    outcome = students.link(visit.book, joined.key, kept.key, insist="force" in form, who=visit.holder.name)
     return form.done(outcome, None if stay else f"/class/students/{visit.book.student(other.key).id}")
 
 
