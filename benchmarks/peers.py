@@ -13,8 +13,8 @@ import click
 import platformdirs
 
 from benchmarks.classes import STYLES, is_right, write_class
-from benchmarks.timing import GRADER, compile_project, median_of, timed
-from grader.course.loader import find_course
+from benchmarks.timing import GRADER, ROOT, compile_project, median_of, timed
+from grader.course.loader import BUILT_IN
 from grader.gradebook.book import Gradebook
 from grader.suite import Suite
 from grader.suite.stored import fields_of
@@ -22,6 +22,16 @@ from grader.suite.stored import fields_of
 PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
 SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
 JOBS = 2
+COURSE_WITHOUT_SEARCH = """
+import sys
+from dataclasses import replace
+
+sys.path.insert(0, {root!r})
+import exercises
+
+assignments = [replace(one, line_hints=False) for one in exercises.course.assignments]
+course = replace(exercises.course, assignments=assignments)
+"""
 
 
 def peers_python():
@@ -74,27 +84,47 @@ def require_agreement(grader, scores, students, most):
         )
 
 
-def compare(python, assignment, style, size, peers, scratch):
-    folder, db = write_class(scratch / "class", assignment, style, size), scratch / "gradebook.db"
-    students = [student.name for student in folder.iterdir()]
+def course_without_search(folder):
+    """The built-in course, with the search for a line turned off."""
+    folder.mkdir()
+    (folder / "course.py").write_text(COURSE_WITHOUT_SEARCH.format(root=str(ROOT)), encoding="utf-8")
+    return folder
+
+
+def time_ours(course, assignment, folder, db):
+    """The seconds that grading into a new gradebook takes, and the suite that it draws."""
     # The open cases are built once for an installation, as the peers' are. The hidden ones are timed.
-    find_course().practice(assignment)
-    ours = timed(GRADER, "grade", assignment, folder, "--db", db, "--jobs", JOBS, "--json")
+    timed(GRADER, "check", min(folder.iterdir()) / f"{assignment}.py", "--course", course)
+    run = timed(GRADER, "grade", assignment, folder, "--course", course, "--db", db, "--jobs", JOBS, "--json")
     with Gradebook.open(db) as book:
         suite = Suite.from_bytes(book.pinned(assignment).blob)
+    scores = {record["student"]: record["score"] for record in map(json.loads, run.printed.splitlines())}
+    students = [student.name for student in folder.iterdir()]
+    require_agreement("lesson-grader", scores, students, sum(suite.points.values()))
+    return run.seconds, suite
+
+
+def compare(python, assignment, style, size, peers, scratch):
+    folder = write_class(scratch / "class", assignment, style, size)
+    students = [student.name for student in folder.iterdir()]
+    searching, _ = time_ours(BUILT_IN, assignment, folder, scratch / "searching.db")
+    plain, suite = time_ours(
+        course_without_search(scratch / "course"), assignment, folder, scratch / "plain.db"
+    )
     most = sum(suite.points.values())
-    scores = {record["student"]: record["score"] for record in map(json.loads, ours.printed.splitlines())}
-    require_agreement("lesson-grader", scores, students, most)
 
     print(
         f"\n{assignment}, {style}: {size} hand-ins, {sum(len(e.cases) for e in suite.exercises)} cases each"
     )
-    print(f"  {'lesson-grader':18}{ours.seconds:8.2f} s", flush=True)
+    print(
+        f"  {'lesson-grader':18}{plain:8.2f} s, and {searching:.2f} s with the search for a line", flush=True
+    )
     tests = export_cases(suite, scratch / "tests")
     for peer in peers:
         theirs = timed(python, tests / "drive.py", peer, assignment, folder, JOBS, cwd=tests)
         require_agreement(peer, json.loads(theirs.printed.splitlines()[-1]), students, most)
-        print(f"  {peer:18}{theirs.seconds:8.2f} s {theirs.seconds / ours.seconds:6.1f}×", flush=True)
+        ratios = f"{theirs.seconds / plain:6.2f}×, and {theirs.seconds / searching:.2f}× with the search"
+        print(f"  {peer:18}{theirs.seconds:8.2f} s {ratios}", flush=True)
 
     own, practice = folder / min(students), export_cases(suite, scratch / "practice", hidden=False)
     check = median_of(7, GRADER, "check", own / f"{assignment}.py")
