@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -103,7 +104,7 @@ class RunAll(Script):
         waiting: list[str] = []
         bound = {name for cell in notebook for one in cell.statements for name in _bound(one)}
         ours = {given.exercise for given in plan.cells} & self._tests.keys()
-        for cell in notebook:
+        for at, cell in enumerate(notebook):
             if ours <= self._tested and self._has_only_tests:
                 break  # What is left, mostly plots, can change no result.
             exec(plan.before_each_cell, names)
@@ -114,10 +115,29 @@ class RunAll(Script):
                 one for one in waiting if all(names.get(n, ...) is not ... for n in self._reads[one] & bound)
             ]
             waiting = [one for one in waiting if one not in ready]
-            for exercise in (*cell.tests, *ready):
+            for exercise in cell.tests:
+                if self._stands_above_its_answer(exercise, plan, names, notebook[: at + 1], bound):
+                    waiting.append(exercise)
+                else:
+                    self._test(exercise, plan, names)
+            for exercise in ready:
                 self._test(exercise, plan, names)
         for exercise in (*waiting, *at_the_end):
             self._test(exercise, plan, names)
+
+    def _stands_above_its_answer(
+        self, exercise: str, plan: Plan, names: Names, above: list[_Cell], bound: set[str]
+    ) -> bool:
+        """Whether it reads a name that only a later cell binds, and that no later question has a use for."""
+        awaited = (self._reads[exercise] & bound) - names.keys() - vars(builtins).keys()
+        if not awaited:
+            return False
+        awaited -= {name for cell in above for one in cell.statements for name in _bound(one)}
+        awaited -= {name for code, _ in self._tests[exercise] for name in bound_by(ast.parse(code))}
+        from_here = dropwhile(lambda given: given.exercise != exercise, plan.cells)
+        for later in dropwhile(lambda given: given.exercise, from_here):
+            awaited -= {*re.findall(r"\w+", later.code), *self._reads.get(later.exercise, ())}
+        return bool(awaited)
 
     def _cells_of(self, file: str) -> Iterator[_Cell]:
         """In a module, each statement counts as a cell."""
