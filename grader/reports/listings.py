@@ -56,6 +56,14 @@ def remarks(standing: Standing, routine: bool = True) -> str:
     return "; ".join(said)
 
 
+def _so_far(table: Standings, standing: Standing) -> str:
+    """While a written answer waits, the other points are all that there is to see."""
+    if standing.score is not None or not standing.unmarked or not standing.scores:
+        return ""
+    most = math.fsum(table.points[name] for name in standing.scores)
+    return f"{number(math.fsum(standing.scores.values()))} of {number(most)} for the rest"
+
+
 def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
     names = table.names
     yield f"{table.assignment}, out of {number(table.max_score)}"
@@ -64,7 +72,7 @@ def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
             names[one.student.id],
             number(one.score),
             number(one.raw_score),
-            remarks(one),
+            "; ".join(filter(None, [remarks(one), _so_far(table, one)])),
         )
         for one in rows
     ]
