@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from grader.messages import Translator
 
 DEFAULT_GRADEBOOK = "gradebook.db"
+GRADEBOOK_BESIDE_NBGRADER = "lesson-grader.db"
 LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 LOCALE_LANGUAGES = {"tr": "tr", "nb": "nb", "no": "nb", "nn": "nb"}
 
@@ -23,7 +25,29 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
 
 def plain_location(context: click.Context, option: click.Parameter, db: str) -> str:
     """A file by its path alone, so that the guards which compare paths know it for the gradebook."""
+    is_default = context.get_parameter_source(str(option.name)) is click.core.ParameterSource.DEFAULT
+    if is_default and db == DEFAULT_GRADEBOOK and _name_is_nbgraders():
+        return GRADEBOOK_BESIDE_NBGRADER
     return db.removeprefix("sqlite:///")
+
+
+def _name_is_nbgraders() -> bool:
+    """nbgrader has a gradebook.db too, in its course's folder, or will make one there."""
+    if Path(GRADEBOOK_BESIDE_NBGRADER).exists():
+        return True
+    if not Path(DEFAULT_GRADEBOOK).exists():
+        return Path("nbgrader_config.py").exists()
+    if not Path("source").is_dir() and not Path("nbgrader_config.py").exists():
+        return False
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"file:{DEFAULT_GRADEBOOK}?mode=ro&immutable=1", uri=True)) as other:
+            return bool(
+                other.execute("SELECT 1 FROM sqlite_master WHERE name = 'submitted_notebook'").fetchone()
+            )
+    except sqlite3.Error:
+        return False
 
 
 def _xml_file(context: click.Context, option: click.Parameter, file: Path | None) -> Path | None:

@@ -145,7 +145,9 @@ class Database:
         if not names:
             return None
         if VERSION_TABLE not in names:
-            raise GraderError(f"{self.label} is another program's database, not a gradebook.")
+            raise GraderError(
+                f"{self.label} is another program's database, not a gradebook. Give another --db."
+            )
         revision = str(connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar())
         if revision > REVISION:
             raise GraderError(f"The gradebook {self.label} was written by a newer lesson-grader. Upgrade it.")
