@@ -59,7 +59,8 @@ def offer(book: Gradebook, course: CourseHandle, assignment: str) -> Cases:
 def draw_cases(course: CourseHandle, assignment: str, seed: str, replacing: Cases | None = None) -> Cases:
     suite = course.draw(assignment, int(seed, 16))
     written = outline(suite, replacing.written if replacing else {})
-    return Cases(suite.version, seed, suite.points, suite.to_bytes(), written=written)
+    out_of = course.outline.out_of.get(assignment)
+    return Cases(suite.version, seed, suite.points, suite.to_bytes(), written=written, out_of=out_of)
 
 
 def outdated_note(course: CourseHandle, assignment: str, pinned: Cases) -> list[str]:

@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.policy import SHARED, TIMES, LatePenalty, Policy, Settings
 from grader.gradebook.storage import records
+from grader.intake.names import assignment_meant
 from grader.lms.spreadsheet import parse_number
 from grader.lms.times import deadline_at, zone_named
 from grader.marking.weights import Shares
@@ -85,8 +86,9 @@ def changed(before: Settings, change: Settings, exercises: Mapping[str, Collecti
             _require_setting(assignment, name, exercises)
             zone = {**after.get(SHARED, {}), **own}.get("timezone")
             own[name] = _stored(value, assignment, name, zone, names)
-            if own[name] is None and (assignment == SHARED or name not in after.get(SHARED, {})):
-                del own[name]  # With nothing shared to set aside, none is the default.
+            sets_aside = name in after.get(SHARED, {}) or name == "out_of"  # A course may have a total.
+            if own[name] is None and (assignment == SHARED or not sets_aside):
+                del own[name]  # With nothing to set aside, none is the default.
         _require_valid(after, assignment, names)
     return {assignment: own for assignment, own in after.items() if own}
 
@@ -96,10 +98,12 @@ def stored_setting(settings: Settings, text: str) -> tuple[str, str]:
     places = {
         _place(assignment, name): (assignment, name) for assignment, own in settings.items() for name in own
     }
+    owner, dot, rest = text.partition(".")
+    meant = f"{assignment_meant(owner, settings) or owner}{dot}{rest}".casefold()
     for place, (assignment, name) in places.items():
-        if text.casefold() == place.casefold():
+        if meant == place.casefold():
             return assignment, name
-        if text.casefold() == _place(assignment, table := name.partition(".")[0]).casefold():
+        if meant == _place(assignment, table := name.partition(".")[0]).casefold():
             return assignment, table
     raise GraderError(f"The policy does not set {text}. It sets: {', '.join(places) or 'nothing'}.")
 

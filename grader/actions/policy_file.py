@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.gradebook.scoring.policy import SHARED, TIMES, Policy, Settings
+from grader.intake.names import assignment_meant
 
 MAX_BYTES = 1_000_000
 
@@ -26,11 +27,10 @@ def read_settings(content: bytes, assignments: Collection[str]) -> Settings:
             f"The policy is not valid TOML: {error}. Text goes in straight quotes, as does a time: "
             'deadline = "2026-09-14 23:59". Numbers have a decimal point.'
         ) from error
-    spelled = {name.casefold(): name for name in assignments}
     settings: Settings = {}
     for name, value in written.items():
-        if name.casefold() in spelled and isinstance(value, dict):
-            settings.setdefault(spelled[name.casefold()], {}).update(flattened(value))
+        if (assignment := assignment_meant(name, assignments)) and isinstance(value, dict):
+            settings.setdefault(assignment, {}).update(flattened(value))
         else:
             settings.setdefault(SHARED, {}).update(flattened({name: value}) or {name: value})
     return settings

@@ -12,6 +12,7 @@ from grader.cli.shell import quoted
 from grader.errors import GraderError
 from grader.files import write_whole
 from grader.gradebook.book import Gradebook
+from grader.intake.names import assignment_meant
 from grader.reports.listings import escaped
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def command_for(db: str, *arguments: str) -> str:
 
 def assignment_named(book: Gradebook, name: str) -> str:
     """One that has been graded, or else one of the course's."""
-    return name if name in book.assignments() else current_course().require(name)
+    return assignment_meant(name, book.assignments()) or current_course().require(name)
 
 
 def read_limited(file: Path, limit: int) -> bytes:

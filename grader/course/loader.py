@@ -18,6 +18,7 @@ from grader.course.opened import OpenedFiles
 from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, without_bytecode
 from grader.errors import CourseError, GraderError
 from grader.files import built_in_root, write_whole
+from grader.intake.names import assignment_meant
 from grader.model import Model
 from grader.suite import Suite
 from grader.written import Slot
@@ -48,6 +49,8 @@ class Outline(Model):
     """The paths of the files that each assignment's students are given."""
     notebooks: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
     """For each assignment that is the instructor's notebooks, the labels of each one's cells."""
+    out_of: dict[str, float] = {}  # noqa: RUF012
+    """What an assignment's points are scaled to, unless the policy says otherwise."""
     sources: list[Path] = []  # noqa: RUF012
     """The files and folders that `version` is a digest of."""
     public: list[Path] = []  # noqa: RUF012
@@ -76,6 +79,11 @@ class CourseHandle:
         """What no hand-in may read."""
         return [self.folder]
 
+    @property
+    def notebook_secrets(self) -> list[Path]:
+        """The instructor's notebooks and hidden files, which may lie among anything else."""
+        return []
+
     def load(self) -> "Course":
         raise GraderError("A kit holds practice cases only. This needs the instructor's course.")
 
@@ -89,9 +97,8 @@ class CourseHandle:
 
     def require(self, assignment: str) -> str:
         """The assignment's name as the course spells it."""
-        for name in self.outline.exercises:
-            if name.casefold() == assignment.casefold():
-                return name
+        if name := assignment_meant(assignment, self.outline.exercises):
+            return name
         known = ", ".join(self.outline.exercises)
         raise GraderError(f"There is no assignment {assignment!r}. The course has: {known}.")
 
@@ -312,6 +319,15 @@ class BuiltInCourse(SourceCourse):
     def closed_paths(self) -> list[Path]:
         return [self._root / name for name in ("exercises", "reference", "submissions")]
 
+    def require(self, assignment: str) -> str:
+        if not assignment_meant(assignment, self.outline.exercises):
+            known = ", ".join(self.outline.exercises)
+            raise GraderError(
+                f"There is no assignment {assignment!r}. The course has: {known}. "
+                "That is the built-in course: give your own as --course."
+            )
+        return super().require(assignment)
+
     def _import(self) -> ModuleType:
         sys.path.insert(0, str(self._root))
         return super()._import()
@@ -340,7 +356,10 @@ def find_course(name: str | None = None) -> CourseHandle:
         return BuiltInCourse()
     known = ", ".join([BUILT_IN, *(point.name for point in points)])
     problem = f"{name} is no notebook, no course folder, and no installed course" if name else "Give --course"
-    raise GraderError(f"{problem}. Installed courses: {known}.")
+    advice = " From otter or nbgrader, give the notebook that you wrote, with its solutions and tests."
+    raise GraderError(
+        f"{problem}. Installed courses: {known}.{advice if name and Path(name).exists() else ''}"
+    )
 
 
 @cache

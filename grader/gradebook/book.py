@@ -18,6 +18,7 @@ from grader.gradebook.storage.history import HistoryLine, history
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import chunks
 from grader.intake.handin import HandIn
+from grader.intake.names import assignment_meant
 from grader.marking.result import Result
 from grader.written import Part
 
@@ -38,10 +39,9 @@ class Gradebook(Database):
     def require(self, assignment: str) -> str:
         """The name of a graded assignment, as the gradebook spells it."""
         with self.reading() as connection:
-            spelled = {name.casefold(): name for name in suites.names(connection)}
-            if assignment.casefold() not in spelled:
-                raise _nothing_graded(connection, assignment)
-        return spelled[assignment.casefold()]
+            if name := assignment_meant(assignment, suites.names(connection)):
+                return name
+            raise _nothing_graded(connection, assignment)
 
     def pinned(self, assignment: str) -> Cases | None:
         """The suite whose grades count."""
@@ -106,7 +106,8 @@ class Gradebook(Database):
             return records.settings(connection)
 
     def policy(self, assignment: str) -> Policy:
-        return Policy.of(self.settings(), assignment)
+        with self.reading() as connection:
+            return records.policy_under(connection, assignment, suites.pinned_id(connection, assignment))
 
     def directory(self) -> Directory:
         with self.reading() as connection:

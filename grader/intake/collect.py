@@ -81,9 +81,17 @@ class Batch:
         return lines
 
 
-def collect(paths: Sequence[Path], wanted: Wanted, student: str | None = None) -> Batch:
-    """Every attempt under these paths. With `student`, each path is one attempt of that student."""
-    given = {path: tree.from_path(path) for path in {path.absolute(): None for path in paths}}
+def collect(
+    paths: Sequence[Path], wanted: Wanted, student: str | None = None, instructors: Sequence[Path] = ()
+) -> Batch:
+    """Every attempt under these paths. With `student`, each path is one attempt of that student.
+
+    `instructors` are the course's own files. Found in a folder, they are nobody's hand-in.
+    """
+    given = {
+        path: tree.without(tree.from_path(path), path.resolve(), instructors)
+        for path in {path.absolute(): None for path in paths}
+    }
     found = layout.Class()
     # A shell pattern such as `download/*` gives a download file by file.
     if student is None and (download := downloads.recognize([_as_child(entry) for entry in given.values()])):

@@ -125,6 +125,13 @@ def python_name(text: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
+def assignment_meant(typed: str, known: Iterable[str]) -> str | None:
+    """The one of this name in any case, also as its notebook's file or folder spells it."""
+    spelled = {name.casefold(): name for name in known}
+    as_file = python_name(typed.rstrip("/").removesuffix(".ipynb"))
+    return spelled.get(typed.casefold()) or spelled.get(as_file.casefold())
+
+
 def is_part(name: str, wanted: Wanted) -> bool:
     """Whether this is one of the assignment's several modules, or its package."""
     return any(dotted.partition(".")[0] == stem(original(name)) for dotted, _ in wanted.modules)

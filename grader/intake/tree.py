@@ -10,7 +10,7 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -144,6 +144,20 @@ def from_path(path: Path) -> Node:
         raise GraderError(f"Cannot open {path}: {getattr(error, 'strerror', error)}.") from error
     name = clean(real.name if path.name in ("", "..") else path.name)
     return _on_disk(str(real), name, "" if stat.S_ISDIR(status.st_mode) else name, status)
+
+
+def without(node: Node, path: Path, files: Collection[Path]) -> Node:
+    """The folder at this resolved path, as if these files were not in it."""
+    below = (file.relative_to(path) for file in files if path in file.parents)
+    inside = {path.joinpath(*map(clean, file.parts)) for file in below}
+    if not inside or not node.is_folder:
+        return node
+
+    def rest() -> list[Node]:
+        places = ((child, path / child.name) for child in node.children())
+        return [without(child, place, inside) for child, place in places if place not in inside]
+
+    return replace(node, lister=rest)
 
 
 def from_bytes(name: str, content: bytes) -> Node:

@@ -52,6 +52,8 @@ def kit_files(
 ) -> Files:
     """Every file of the kit, in the translator's language, with the points that `weights` give."""
     declared, suite = course.assignment(assignment), course.practice(assignment)
+    if total := course.outline.out_of.get(declared.name):
+        weights = (weights or Weights()).by_default_out_of(total)
     if weights:
         # A dropped exercise stays, for no points, since others may build on it.
         points = weights.points_for(suite.points)

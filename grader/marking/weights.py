@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -25,6 +25,11 @@ class Weights(Model):
     drop: tuple[str, ...] = ()
     out_of: Annotated[Amount, Field(gt=0)] | None = None
     credit: Shares = Shares()
+
+    def by_default_out_of(self, total: float | None) -> Self:
+        """With the assignment's own total, unless the instructor has set another, or none."""
+        is_settled = total is None or "out_of" in self.model_fields_set
+        return self if is_settled else self.model_copy(update={"out_of": total})
 
     def points_for(self, course_points: Mapping[str, float]) -> dict[str, float]:
         """The points of the exercises that count."""

@@ -61,8 +61,8 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
             yield Check(
                 section="written answers", name=f"{name}: {question.label}", outcome="note", detail=detail
             )
-    for total in {master.out_of for master in read.masters if master.out_of} - {solved.max_score}:
-        detail = f"The questions have {solved.max_score:g} points. To scale, set `out_of = {total:g}` in the policy."
+    if read.out_of and read.slots:
+        detail = f"All questions are scaled to {read.out_of:g} together, also those that a person marks."
         yield Check(section="points_possible", name=name, outcome="note", detail=detail)
 
 

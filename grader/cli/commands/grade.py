@@ -81,7 +81,7 @@ def command(
                     json.dumps(one.result.as_json(one.hand_in.names, translate, for_instructor=True)),
                 )
 
-        batch = collect(paths, wanted_for(course, assignment), student)
+        batch = collect(paths, wanted_for(course, assignment), student, course.notebook_secrets)
         with Download(", ".join(map(str, paths)), assignment, batch) as download:
             grader = Grader(await_workers(), partial(with_progress, label=assignment))
             download.require_usable(batch.unused_lines(), insist=force)

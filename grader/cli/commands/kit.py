@@ -36,6 +36,11 @@ def command(assignment: str, folder: Path, force: bool, db: str) -> None:
         write_whole(folder, kit_zip(course, assignment, translate, policy))
         click.echo(f"Wrote the kit for {assignment} to {folder}.")
         return
+    for secret in course.notebook_secrets:
+        if secret.is_relative_to(folder.resolve()):
+            raise GraderError(
+                f"{folder} holds {secret.name}, with your answers. Give the kit a folder of its own."
+            )
     for path in write_kit(kit_files(course, assignment, translate, policy), folder, force):
         done = "was replaced" if force else "is kept. --force replaces it"
         click.secho(f"{folder / path} had been edited, and {done}.", fg="yellow", err=True)

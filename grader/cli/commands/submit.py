@@ -104,7 +104,7 @@ def command(
     from urllib.parse import quote
 
     from grader.intake.guess import guess_assignment
-    from grader.intake.names import Wanted
+    from grader.intake.names import Wanted, assignment_meant
     from grader.messages import message
 
     server, me = _sign_in(sign_in)
@@ -119,6 +119,7 @@ def command(
     if not assignment:
         offered = [Wanted(one["name"], frozenset(one["exercises"])) for one in me["assignments"]]
         assignment = guess_assignment(files[0], offered, translate).module
+    assignment = assignment_meant(assignment, (one["name"] for one in me["assignments"])) or assignment
     where = f"/assignments/{quote(assignment, safe='')}"
     _warn_if_late(server, server.ask(where), may_ask=not yes)
     receipt = server.ask(f"{where}/uploads?name={quote(name, safe='', errors='replace')}", content)

@@ -71,6 +71,12 @@ class NotebookAssignment:
         """Those with tests, and those with points for a person to give."""
         return [one for master in self.masters for one in master.questions if one.tests or one.points]
 
+    @property
+    def out_of(self) -> float | None:
+        """otter's `points_possible`. With several notebooks, each must have one."""
+        totals = [master.out_of for master in self.masters if master.out_of]
+        return sum(totals) if len(totals) == len(self.masters) else None
+
     @cached_property
     def slots(self) -> dict[str, Slot]:
         """Where a hand-in has each written answer."""

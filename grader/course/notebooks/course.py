@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from grader.course.loader import Outline, SourceCourse, store
 from grader.course.sources import ENGINE, digest
 from grader.errors import CourseError
-from grader.intake.names import python_name
+from grader.intake.names import assignment_meant, python_name
 from grader.suite import Suite
 
 if TYPE_CHECKING:
@@ -73,6 +73,7 @@ class NotebookCourse(SourceCourse):
             written={name: list(one.slots.values()) for name, one in read.items()},
             files={name: one.files for name, one in read.items()},
             notebooks={name: {plan.name: plan.labels for plan in one.plans} for name, one in read.items()},
+            out_of={name: one.out_of for name, one in read.items() if one.out_of},
             sources=sources,
             public=sorted(public - secrets),
         )
@@ -83,13 +84,15 @@ class NotebookCourse(SourceCourse):
         checkpoints = {file.parent / ".ipynb_checkpoints" for file in notebooks}
         return sorted({*notebooks, *super().closed_paths, *filter(Path.exists, [*checkpoints, self._cache])})
 
+    @property
+    def notebook_secrets(self) -> list[Path]:
+        return [source for source in self.outline.sources if source not in self.outline.public]
+
     def require(self, assignment: str) -> str:
-        """Also takes the name as the notebook's file or folder spells it."""
-        spelling = python_name(assignment.removesuffix(".ipynb")).casefold()
-        for name in self._notebooks:
-            if spelling in (name.casefold(), f"_{name.casefold()[2:]}" if name[1:2].isdigit() else None):
-                self.read(name)
-                return name
+        """One that cannot be read says why."""
+        if name := assignment_meant(assignment, self._notebooks):
+            self.read(name)
+            return name
         return super().require(assignment)
 
     def read(self, name: str) -> "NotebookAssignment":
@@ -128,11 +131,17 @@ class NotebookCourse(SourceCourse):
                 self._trials[name] = Trial.model_validate_json(file.read_bytes())
                 return self._trials[name]
             workspace = workspace_of(read.declaration(None))
-            self._trials[name] = try_solution(
+            trial = try_solution(
                 read.masters, read.solved, name, read.libraries, workspace, self.closed_paths
             )
-            if not any(fault.costs_points for fault in self._trials[name].faults):
-                store(file, self._trials[name].model_dump_json().encode())
+            if not any(fault.costs_points for fault in trial.faults):
+                store(file, trial.model_dump_json().encode())
+            elif all(master.has_only_stubs for master in read.masters):
+                raise read.masters[0].error(
+                    None,
+                    "this is the students' version, with no solutions. Give your own, from nbgrader's `source`",
+                )
+            self._trials[name] = trial
         return self._trials[name]
 
     def assignment(self, name: str) -> "Assignment":

@@ -93,6 +93,8 @@ class Master:
     settings_files: list[Path] = field(default_factory=list)
     out_of: float | None = None
     """What otter scales the total to."""
+    has_only_stubs: bool = False
+    """Whether it looks like the version that nbgrader hands out."""
 
     def error(self, cell: int | None, problem: object) -> CourseError:
         return CourseError(f"{self.path}{f', cell {cell}' if cell else ''}: {problem}.")

@@ -53,7 +53,19 @@ def read_nbgrader(path: Path, document: Any) -> Master:
             elif cell.kind == "markdown" and not marks.get("solution"):
                 task = str(cell.handed_out)
             master.add(cell)
+    master.has_only_stubs = _has_only_stubs(document)
     return master
+
+
+def _has_only_stubs(document: Any) -> bool:
+    """Whether each cell for code that is to be tested has the stub in place of a solution."""
+    answers = [
+        cell.source
+        for cell in document.cells
+        if cell.cell_type == "code" and _marks(cell).get("solution") and not _marks(cell).get("grade")
+    ]
+    stub = re.compile(r"\s+".join(map(re.escape, CODE_STUB.split())))
+    return bool(answers) and all(stub.search(code) and "BEGIN SOLUTION" not in code for code in answers)
 
 
 def _around(file: Path | None) -> list[tuple[int, Any]]:

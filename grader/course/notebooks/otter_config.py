@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from grader.course.notebooks.master import Master, Unreadable
 
+_MOST_POINTS = 1e6
 _LACKING = {
     "plugins": "otter's plugins cannot be run",
     "grade_from_log": "a notebook is graded by running it, and never from otter's log",
@@ -44,7 +45,7 @@ class Config:
         master.files = _paths(settings, "files")
         master.hidden_files = _paths(settings, "autograder_files")
         master.student_files = _paths(settings, "student_files")
-        master.out_of = generate.get("points_possible")
+        master.out_of = _total(generate.get("points_possible"))
         variable = seed.get("variable") or generate.get("seed_variable") or ""
         value = seed["autograder_value"] if "autograder_value" in seed else generate.get("seed")
         if value is not None:
@@ -59,6 +60,14 @@ class Config:
             return code
         assignment = rf"(?m)^([ \t]*{re.escape(self.seed_variable)})[ \t]*=(?!=).*"
         return re.sub(assignment, rf"\1 = {self.students_seed}", code)
+
+
+def _total(points: Any) -> float | None:
+    if points is None:
+        return None
+    if type(points) not in (int, float) or not 0 < points <= _MOST_POINTS:
+        raise Unreadable(f"`points_possible` must be a number above 0, up to a million, and not {points!r}")
+    return float(points)
 
 
 def _from_file(name: str, master: Master) -> dict[str, Any]:

@@ -51,6 +51,12 @@ def settings(connection: Connection) -> Settings:
     return {assignment: own for assignment, own in found.items() if own}
 
 
+def policy_under(connection: Connection, assignment: str, suite_id: int | None) -> Policy:
+    """The settings, over what the course says in this suite."""
+    total = suites.out_of(connection, suite_id) if suite_id else None
+    return Policy.of(settings(connection), assignment).by_default_out_of(total)
+
+
 def change_settings(connection: Connection, step: int, before: Settings, after: Settings) -> None:
     """Stores only what differs, so that undoing the step leaves later changes alone."""
     rows = [
@@ -155,7 +161,7 @@ def load(
     graded = grades.under(connection, suite_id, ids | examples if is_narrow else None) if suite_id else {}
     others = grades.under_any(connection, ids - graded.keys())
     policy, points = (
-        Policy.of(settings(connection), assignment),
+        policy_under(connection, assignment, suite_id),
         suites.points(connection, suite_id) if suite_id else {},
     )
     found = Records(assignment, policy, points, came, listed, decided, graded | others, set(others))

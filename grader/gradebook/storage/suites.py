@@ -31,6 +31,8 @@ class Cases:
     """Set once it is stored."""
     written: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The `task` and `rubric` of each question that a person marks, so that marks are read without the cases."""
+    out_of: float | None = None
+    """What the course scales the points to."""
 
 
 _OWN = suites.c.assignment == bindparam("assignment")
@@ -62,6 +64,11 @@ def points(connection: Connection, suite_id: int) -> dict[str, float]:
     return dict(connection.execute(select(suites.c.points).where(suites.c.id == suite_id)).scalar_one())
 
 
+def out_of(connection: Connection, suite_id: int) -> float | None:
+    found: float | None = connection.scalar(select(suites.c.out_of).where(suites.c.id == suite_id))
+    return found
+
+
 def version(connection: Connection, suite_id: int) -> str:
     return str(connection.execute(select(suites.c.version).where(suites.c.id == suite_id)).scalar_one())
 
@@ -73,7 +80,7 @@ def written(connection: Connection, suite_id: int) -> dict[str, Any]:
 def load(connection: Connection, suite_id: int) -> Cases:
     row = connection.execute(select(suites).where(suites.c.id == suite_id)).one()
     blob = contents.load_one(connection, row.digest)
-    return Cases(row.version, row.seed, row.points, blob, row.id, row.written or {})
+    return Cases(row.version, row.seed, row.points, blob, row.id, row.written or {}, row.out_of)
 
 
 def pin(connection: Connection, assignment: str, cases: Cases, replacing: int | None = None) -> Cases:
@@ -120,6 +127,6 @@ def _add(connection: Connection, assignment: str, cases: Cases, **more: Any) -> 
     (digest,) = contents.keep(connection, [cases.blob])
     row: dict[str, Any] = {"version": cases.version, "seed": cases.seed, "points": dict(cases.points)}
     row |= {"digest": digest, "assignment": assignment, "created_at": now(), "offered": False, **more}
-    row["written"] = dict(cases.written)
+    row |= {"written": dict(cases.written), "out_of": cases.out_of}
     suite_id = connection.execute(insert(suites).returning(suites.c.id), row).scalar_one()
     return replace(cases, id=suite_id)

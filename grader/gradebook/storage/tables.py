@@ -11,6 +11,7 @@ from sqlalchemy import (
     Column,
     Dialect,
     Double,
+    Float,
     ForeignKey,
     Integer,
     LargeBinary,
@@ -139,6 +140,7 @@ suites = Table(
     Column("settings", AnyText, nullable=False),
     Column("points", JsonText, nullable=False),
     Column("written", JsonText),
+    Column("out_of", Float),
     Column("created_at", Moment, nullable=False),
     Column("digest", ForeignKey("contents.digest"), nullable=False),
 )

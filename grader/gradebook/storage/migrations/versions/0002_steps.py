@@ -94,7 +94,7 @@ def _create_tables() -> dict[str, sa.Table]:
     table(
         "suites", key(), step(), needs("assignment"), needs("state"), needs("offered", sa.Boolean),
         needs("version"), needs("seed"), needs("settings"), needs("points"), needs("created_at"),
-        needs("digest", points_at="contents.digest"), may_have("written"),
+        needs("digest", points_at="contents.digest"), may_have("written"), may_have("out_of", sa.Float),
     )
     table(
         "hand_ins", key(), needs("assignment"), needs("fingerprint"), may_have("submitted_at"),
