@@ -18,6 +18,20 @@ from grader import __version__
 from grader.cli.options import course_option, language_option
 from grader.errors import GraderError, Slip
 
+SECTIONS = {
+    "Getting started": ("demo", "doctor"),
+    "Instructors, through the week": ("kit", "policy", "roster", "grade", "marking", "export", "feedback"),
+    "Instructors, to see how it went": ("scores", "show", "report", "mistakes", "similar", "history"),
+    "Instructors, to put things right": (
+        *("extend", "override", "attempt", "name", "accept"),
+        *("student", "link", "regrade", "undo"),
+    ),
+    "Instructors, to take hand-ins on the web": ("serve", "token", "gradescope"),
+    "Course authors": ("new", "verify", "lesson", "golden"),
+    "Students": ("check", "submit"),
+}
+"""How `--help` groups the commands."""
+
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -28,6 +42,18 @@ class Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"grader.cli.commands.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            rows = [
+                (name.ljust(width), command.get_short_help_str(limit=sys.maxsize))
+                for name in names
+                if (command := self.get_command(ctx, name))  # A kit carries only the students' commands.
+            ]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -45,7 +71,7 @@ class Commands(click.Group):
 @course_option
 @language_option
 def grader() -> None:
-    """Grade numerical coursework, and verify the course against its lessons."""
+    """Grade Python coursework, from the LMS's download to the sheet that you upload."""
 
 
 def main(group: click.Group = grader, name: str = "grader", **settings: Any) -> None:
