@@ -85,7 +85,7 @@ class CourseHandle:
         return []
 
     def load(self) -> "Course":
-        raise GraderError("A kit holds practice cases only. This needs the instructor's course.")
+        raise GraderError("A kit holds the open cases only. This needs the instructor's course.")
 
     @property
     def lessons(self) -> "Lessons | None":

@@ -95,7 +95,7 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
             "max_score": round(settings.points[mark.name], 9),
         }
         if settings.hold_hidden:
-            name = translate(message("{name} (practice cases)", name=mark.name))
+            name = translate(message("{name} (open cases)", name=mark.name))
             tests.append(test(number, mark.before_hidden or mark) | {"name": name})
             graded["visibility"] = "after_due_date"
         tests.append(graded)

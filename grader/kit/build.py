@@ -1,4 +1,4 @@
-"""The student's kit: starters, handout, data, and an engine with the practice cases."""
+"""The student's kit: starters, handout, data, and an engine with the open cases."""
 
 import hashlib
 import re

@@ -42,7 +42,7 @@ def command(
     as_json: bool,
     junit: Path | None,
 ) -> None:
-    """Check your own module, notebook or folder on the practice cases.
+    """Check your own module, notebook or folder on the open cases.
 
     Exits with 0 only on full marks. Nothing is stored.
     """

@@ -14,7 +14,7 @@ from grader.errors import GraderError
 @language_option
 @course_option
 def command(assignment: str, folder: Path, force: bool, db: str) -> None:
-    """Write what students get: starter, notebook, handout, data and practice tests.
+    """Write what students get: starter, notebook, handout, data and the open cases.
 
     Run it again to update a kit; edited files are kept. A DIR that ends in .zip is written as a zip.
     If there is a gradebook, the kit has the points of its policy.
