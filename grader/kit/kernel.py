@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.course.loader import CourseHandle
 from grader.intake.handin import Source
+from grader.intake.names import python_name
 from grader.marking.explaining import Setting
 from grader.marking.marks import make_mark, mark_exercise
 from grader.marking.result import Mark
@@ -47,6 +48,8 @@ class SelfCheck:
         """Prints how one question does on its open tests."""
         if exercise := self._exercises.get(question) or self._exercises.get(self._labels.get(question, "")):
             self._show(exercise, sys._getframe(1).f_globals)
+        elif python_name(str(question)) in {one.name for one in self._suite.written}:
+            print(self._translate(message("{name} is marked by hand, and has no tests.", name=question)))
         else:
             said = message(
                 "There is no question {name}. There are: {names}.",

@@ -81,6 +81,12 @@ def test_the_files_spelling_names_the_assignment(run_grader, term, command):
     assert "_02_Lee_PWM" in done.stdout or "Graded" in done.stdout
 
 
+def test_a_renamed_master_is_told_from_a_lost_one(run_grader, term, tmp_path):
+    renamed = write(tmp_path / "final.ipynb", QUESTIONS)
+    done = run_grader("regrade", NAME, "--course", renamed, cwd=term[0].parent, expect=1)
+    assert "The course has: final." in done.stderr and "its old name" in done.stderr
+
+
 def test_a_kit_never_replaces_the_master(run_grader, term):
     master, before = term[0], term[0].read_bytes()
     done = run_grader("kit", NAME, master.parent, "--force", "--course", master, expect=1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from grader.course.loader import Outline, SourceCourse, store
 from grader.course.sources import ENGINE, digest
-from grader.errors import CourseError
+from grader.errors import CourseError, GraderError
 from grader.intake.names import assignment_meant, python_name
 from grader.suite import Suite
 
@@ -93,7 +93,11 @@ class NotebookCourse(SourceCourse):
         if name := assignment_meant(assignment, self._notebooks):
             self.read(name)
             return name
-        return super().require(assignment)
+        known = ", ".join(self.outline.exercises)
+        raise GraderError(
+            f"There is no assignment {assignment!r}. The course has: {known}. Each is named after its notebook, "
+            "or its folder in `source`. If you have renamed one since grading, give it its old name again."
+        )
 
     def read(self, name: str) -> "NotebookAssignment":
         """The assignment's notebooks, of which nothing has run."""
