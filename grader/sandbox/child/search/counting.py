@@ -43,10 +43,23 @@ class Counter:
         self.has_drawn_a_seed = False
         """Whether any run has, so that its results may differ by chance."""
         self._is_running = False
+        self._seconds_left = 0.0
+        self._on_timer: Callable[[FrameType | None], None] = lambda _: None
 
-    def run(self, work: Callable[[], Any], most: int, seconds: float, seen: dict[Line, int] | None) -> Any:
-        """Raises RanOut. `seen` is filled with the last step at which each line ran."""
+    def run(
+        self,
+        work: Callable[[], Any],
+        most: int,
+        seconds: float,
+        step_seconds: float,
+        seen: dict[Line, int] | None,
+    ) -> Any:
+        """Raises RanOut. `seen` is filled with the last step at which each line ran.
+
+        `step_seconds` is for one step that calls no Python code of a library, such as a power of whole numbers.
+        """
         steps, extra, folder, room = 0, 0, self._folder, most * BYTES_PER_STEP
+        steps_at_timer = -1
 
         def on_step(frame: FrameType, event: str, _: object) -> Any:
             nonlocal steps
@@ -67,8 +80,18 @@ class Counter:
                 extra += LIBRARY_COSTS.get(str(frame.f_globals.get("__name__")).partition(".")[0], 0)
             return None
 
-        self._is_running = True
-        _set_timer(seconds)
+        def on_timer(frame: FrameType | None) -> None:
+            nonlocal steps_at_timer
+            self._seconds_left -= step_seconds
+            is_stuck = steps == steps_at_timer and frame and frame.f_code.co_filename.startswith(folder)
+            steps_at_timer = steps
+            if is_stuck or self._seconds_left <= 0:
+                self._stop(frame, Stalled)
+            elif self._is_running:
+                _set_timer(min(step_seconds, self._seconds_left))
+
+        self._is_running, self._seconds_left, self._on_timer = True, seconds, on_timer
+        _set_timer(min(step_seconds, seconds))
         try:
             sys.settrace(on_call)
             return work()
@@ -81,7 +104,7 @@ class Counter:
     def _stop(self, frame: FrameType | None, why: type[RanOut]) -> None:
         if not self._is_running:
             return
-        self.stack = []
+        self.stack, self._seconds_left = [], 0
         while frame:
             self.stack.append(frame.f_code)
             frame = frame.f_back
@@ -94,7 +117,7 @@ class Counter:
         if sys.platform == "win32":
             yield
             return
-        before = signal.signal(signal.SIGVTALRM, lambda _, frame: self._stop(frame, Stalled))
+        before = signal.signal(signal.SIGVTALRM, lambda _, frame: self._on_timer(frame))
         try:
             yield
         finally:

@@ -1,6 +1,7 @@
 """Runs versions of a student's code on open cases, and asks the judge which results are right."""
 
 import ast
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, ModuleType
@@ -16,6 +17,8 @@ from grader.values.cell_tests import run_test
 STEPS_OF_A_CALL = 30
 """What it costs to start a run and to send its result, in steps."""
 STEPS_OF_A_STALL = 100_000
+LEAST_STEP_SECONDS, SLOWDOWN = 0.02, 20
+"""One step of edited code may take so long, or so many times as long as the whole run took without the edit."""
 NO_RESULT = encode([None])
 """The `mark` of a run that returned None."""
 
@@ -76,6 +79,8 @@ class Bench:
         self._module, self._calls, self._counter, self._ask = module, calls, counter, ask
         self._installed: Version = Version()
         self._verdicts: dict[tuple[int, bytes], bool] = {}
+        self._step_seconds: dict[int, float] = {}
+        """For the cases on which the unedited code gives a result."""
         self.spent = 0
         """Steps so far."""
         self.error: BaseException | None = None
@@ -104,7 +109,15 @@ class Bench:
         new: dict[tuple[int, bytes], Plain] = {}
         for version, case in pairs:
             self.install(version)
-            outcome, trial = self._run(self._calls[case], most(case), seconds, seen)
+            if version.edits:
+                step_seconds = self._step_seconds.get(case, seconds)
+                outcome, trial = self._run(self._calls[case], most(case), seconds, step_seconds, seen)
+            else:
+                start = time.process_time()
+                outcome, trial = self._run(self._calls[case], most(case), seconds, seconds, seen)
+                if trial.has_result:
+                    took = time.process_time() - start
+                    self._step_seconds[case] = max(LEAST_STEP_SECONDS, SLOWDOWN * took)
             if outcome is None:
                 version.trials[case] = trial
                 continue
@@ -117,14 +130,14 @@ class Bench:
             version.trials[case] = trial._replace(is_right=self._verdicts[case, encoded], mark=encoded)
 
     def _run(
-        self, call: Call, most: int, seconds: float, seen: dict[Line, int] | None
+        self, call: Call, most: int, seconds: float, step_seconds: float, seen: dict[Line, int] | None
     ) -> tuple[Plain, Trial]:
         """The outcome is None where it cannot be right."""
         probe, counter = call.probe, self._counter
         outcome: Plain = None
         error: BaseException | None = None
         try:
-            result = counter.run(lambda: call.run(self._module), most, seconds, seen)
+            result = counter.run(lambda: call.run(self._module), most, seconds, step_seconds, seen)
             outcome = [to_plain(result, call.room)]
         except BaseException as raised:
             error = raised.with_traceback(None)
