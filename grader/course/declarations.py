@@ -4,6 +4,7 @@ import inspect
 import keyword
 import math
 import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -99,7 +100,7 @@ def _is_source(source: object) -> bool:
 
 
 def _declaring_file() -> str:
-    files = (frame.filename for frame in inspect.stack(0))
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(inspect.currentframe()))
     return next(name for name in files if name != __file__ and not name.startswith("<"))
 
 

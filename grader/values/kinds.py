@@ -20,7 +20,9 @@ SPARSE_FORMATS = ("bsr", "coo", "csc", "csr", "dia", "dok", "lil")
 
 def printable(text: str, limit: int = MAX_TEXT) -> str:
     """One short line with no control characters, safe for a terminal and for any encoder."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text[:limit])
+    line = text[:limit]
+    if not line.isprintable():
+        line = "".join(letter if letter.isprintable() else " " for letter in line)
     return line + "…" if len(text) > limit else line
 
 
