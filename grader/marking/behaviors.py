@@ -9,7 +9,6 @@ import hashlib
 import keyword
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, cast
 
 import numpy as np
 
@@ -18,15 +17,8 @@ from grader.marking.evidence import Evidence
 from grader.sandbox.judge.replies import Raised, Stopped
 from grader.values import Labelled, Plain, as_numbers, contents, encode
 
-Kind = Literal["answers", "blank", "repair", "near-miss"]
-"""`blank` is equal answers that take no work: an exception, None or one constant on every ordinary case."""
-
 NEAR_MISS = "near-miss"
 _TOKEN = re.compile(r"""#.*|"[^"]*"|'[^']*'|\.?[^\W\d]\w*(?:\(|=(?!=))?|[\d.]+|[-+*/<>=!@%&|^]+|\S""")
-
-
-def kind_of(behavior: str) -> Kind:
-    return cast(Kind, behavior.partition(":")[0])
 
 
 def behaviors_of(evidence: Evidence, is_explained: bool) -> tuple[str, ...]:

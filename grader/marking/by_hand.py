@@ -1,11 +1,17 @@
 """The marks of written answers as grading leaves them: found or not, and waiting for a person."""
 
-from grader.intake.handin import Source
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from grader.marking.result import Credit, Mark, Result, Status
 from grader.messages import Message, message
-from grader.suite import Suite
-from grader.suite.stored import StoredWritten
 from grader.written import EMPTY, EMPTY_DIGEST, digest_of, unpacked
+
+if TYPE_CHECKING:  # Reading a gradebook needs `verdict`, and should not wait for NumPy.
+    from grader.intake.handin import Source
+    from grader.suite import Suite
+    from grader.suite.stored import StoredWritten
 
 
 def with_written(result: Result, suite: Suite, source: Source) -> Result:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from grader.marking.conditions import Conditions
 from grader.messages import Message, Translator
@@ -12,6 +12,12 @@ Status = Literal["passed", "wrong", "error", "timeout", "memory", "missing", "un
 """Of `unmarked` nothing is known yet: its `score` only keeps it out of sums, and is never shown."""
 ResultStatus = Literal["graded", "unreadable", "grader_error"]
 Credit = Literal["full", "edge", "mistake", "ruled", "parts", "none"]
+BehaviorKind = Literal["answers", "blank", "repair", "near-miss"]
+"""`blank` is equal answers that take no work: an exception, None or one constant on every ordinary case."""
+
+
+def kind_of(behavior: str) -> BehaviorKind:
+    return cast(BehaviorKind, behavior.partition(":")[0])
 
 
 def total(points: Iterable[float]) -> float:

@@ -7,11 +7,10 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.records import Ruling
 from grader.gradebook.scoring.rulings import group_id
 from grader.gradebook.scoring.standing import Standing, Standings
-from grader.marking.behaviors import Kind, kind_of
-from grader.marking.result import Mark
+from grader.marking.result import BehaviorKind, Mark, kind_of
 from grader.reports.feedback import with_results
 
-LABELS: dict[Kind, str] = {
+LABELS: dict[BehaviorKind, str] = {
     "near-miss": "near miss",
     "repair": "same repair",
     "answers": "equal answers",
@@ -34,7 +33,7 @@ class Group:
         return group_id(self.exercise, self.behavior)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> BehaviorKind:
         return kind_of(self.behavior)
 
     @property

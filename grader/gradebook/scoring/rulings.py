@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 
 from grader.gradebook.scoring.records import Decision, Grade, RawMark, Ruling
-from grader.marking.behaviors import kind_of
+from grader.marking.result import kind_of
 
 Rulings = Mapping[tuple[str, str], Ruling]
 """By exercise and behavior."""
