@@ -26,13 +26,13 @@ DOWNLOAD = {
     "Astrid Moen_70114_assignsubmission_file/report.pdf": b"%PDF",
 }
 SHEET = """\
-Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (submission)
-Participant 70111,Kari Nordmann,kari@example.edu,,20.00,"Tuesday, 15 September 2026, 9:00 AM"
-Participant 70112,Ola Berg,ola@example.edu,,20.00,"Monday, 14 September 2026, 9:00 PM"
-Participant 70113,Defne Kaya,defne@example.edu,,20.00,"Monday, 14 September 2026, 9:00 PM"
-Participant 70114,Astrid Moen,astrid@example.edu,,20.00,"Monday, 14 September 2026, 9:00 PM"
-Participant 70115,Leyla Arslan,leyla@example.edu,,20.00,-
-"""
+Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)
+Participant 70111,Kari Nordmann,kari@example.edu,{sent},,20.00,"Tuesday, 15 September 2026, 9:00 AM",-
+Participant 70112,Ola Berg,ola@example.edu,{sent},,20.00,"Monday, 14 September 2026, 9:00 PM",-
+Participant 70113,Defne Kaya,defne@example.edu,{sent},,20.00,"Monday, 14 September 2026, 9:00 PM",-
+Participant 70114,Astrid Moen,astrid@example.edu,{sent},,20.00,"Monday, 14 September 2026, 9:00 PM",-
+Participant 70115,Leyla Arslan,leyla@example.edu,No submission,,20.00,-,-
+""".format(sent="Submitted for grading")
 
 
 def text_of(name):
@@ -124,8 +124,8 @@ def run(week, tmp_path, monkeypatch):
 def test_the_week_prints_what_the_page_shows(week):
     shown = [block for language, block in BLOCK.findall(text_of("instructors.md")) if language == "text"]
     assert shown
-    for line in "".join(shown).splitlines():
-        assert line in week[1].splitlines()
+    for block in shown:
+        assert block in week[1]
 
 
 @pytest.mark.parametrize(
