@@ -92,7 +92,7 @@ def test_an_unedited_course_is_not_run_again(run_grader, tmp_path):
             "scaling.py": "scale = lambda x: 2*x",
         },
     )
-    runs = [run_grader("check", "scaling.py", "--course", "c", cwd=tmp_path).stdout for _ in range(2)]
+    runs = [run_grader("check", "scaling.py", "--course", "c", cwd=tmp_path).stderr for _ in range(2)]
     assert ["running" in output for output in runs] == [True, False]
 
 
