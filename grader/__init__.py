@@ -1,3 +1,3 @@
 """The grading engine. It reaches a course only through `grader.course.loader`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

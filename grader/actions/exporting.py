@@ -36,7 +36,10 @@ def unfinished(book: Gradebook, table: Standings) -> str | None:
                 f"The marks by hand are not released, so {waiting} of these would have no score. "
                 f"Release them on the Marking tab, or with: grader marking {table.assignment} --release."
             )
-        return f"Students who have no score until a written answer is marked: {waiting}."
+        return (
+            f"Students who have no score until a written answer is marked: {waiting}. "
+            "Mark them on the Marking tab of `grader serve`."
+        )
     return None
 
 
