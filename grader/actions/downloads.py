@@ -41,7 +41,7 @@ class Download:
         self._waiting = tempfile.SpooledTemporaryFile(BYTES_AT_ONCE)  # noqa: SIM115
         for hand_in in found:
             pickle.dump(hand_in, self._waiting)
-            self.outlines.append(hand_in.model_copy(update={"source": None, "originals": {}}))
+            self.outlines.append(hand_in.without_files())
 
     def __enter__(self) -> Self:
         return self
@@ -136,22 +136,9 @@ def grade_download(
     for position, one in enumerate(kept):
         positions.setdefault(one.id, []).append(position)
 
-    with new_step(book, who, "download", assignment, find_moves=False) as step:
-        connection = step.connection
-        before = standings(connection, assignment)
-        if not insist:
-            slips.refuse_reused_numbers(before, kept)
-        people.add(
-            connection, step.number, (m for k in kept for m in hand_ins.mentions(assignment, k.hand_in))
-        )
-        hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
-        stored = grades.under(connection, pinned.id, positions.keys())
-        stored = {number: grade for number, grade in stored.items() if grade.status != "grader_error"}
-        doubtful = {n for n, grade in stored.items() if _may_do_better(grade, grader.workers.time_limit)}
-        after = standings(connection, assignment)
-        if doubtful or after != before:
-            step.outcome.what = f"Graded {download.name}: {len(kept)} hand-in{'s' * (len(kept) > 1)}"
-    done = GradedDownload(step.outcome, pinned, after)
+    step = _take_step(book, download, kept, pinned, grader.workers.time_limit, who, insist)
+    stored, doubtful = step.stored, step.doubtful
+    done = GradedDownload(step.outcome, pinned, step.after)
 
     def report(number: int, result: Result, count_as: str) -> None:
         for position in positions[number]:
@@ -177,15 +164,53 @@ def grade_download(
             result = book.results([earlier.result_id])[earlier.result_id]
         else:
             with book.writing() as connection:
-                grades.record(
-                    connection, assignment, pinned.id, number, result, step.number if earlier else None
-                )
+                replacing_step = step.outcome.step if earlier else None
+                grades.record(connection, assignment, pinned.id, number, result, replacing_step)
         report(number, result, "new")
 
     done.problems.sort(key=lambda problem: problem[0].origin)
-    done.table = book.standings(assignment) if ungraded else after
-    done.outcome.moves = moves(before, done.table, book.directory())
+    done.table = book.standings(assignment) if ungraded else step.after
+    done.outcome.moves = moves(step.before, done.table, book.directory())
     return done
+
+
+class _DownloadStep(NamedTuple):
+    outcome: Outcome
+    before: Standings
+    after: Standings
+    """With the new hand-ins still waiting for their grades."""
+    stored: dict[int, Grade]
+    """By hand-in: the grades that the gradebook has already, but for faults of ours."""
+    doubtful: set[int]
+    """Those among them that may do better now."""
+
+
+def _take_step(
+    book: Gradebook,
+    download: Download,
+    kept: list[Kept],
+    pinned: Cases,
+    time_limit: float | None,
+    who: str | None,
+    insist: bool,
+) -> _DownloadStep:
+    """Makes the kept hand-ins their students' attempts. If nothing is new, no step is recorded."""
+    assignment = download.assignment
+    with new_step(book, who, "download", assignment, find_moves=False) as step:
+        connection = step.connection
+        before = standings(connection, assignment)
+        if not insist:
+            slips.refuse_reused_numbers(before, kept)
+        authors = (mention for one in kept for mention in hand_ins.mentions(assignment, one.hand_in))
+        people.add(connection, step.number, authors)
+        hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
+        stored = grades.under(connection, pinned.id, {one.id for one in kept})
+        stored = {number: grade for number, grade in stored.items() if grade.status != "grader_error"}
+        doubtful = {number for number, grade in stored.items() if _may_do_better(grade, time_limit)}
+        after = standings(connection, assignment)
+        if doubtful or after != before:
+            step.outcome.what = f"Graded {download.name}: {len(kept)} hand-in{'s' * (len(kept) > 1)}"
+    return _DownloadStep(step.outcome, before, after, stored, doubtful)
 
 
 def _may_do_better(grade: Grade, time_limit: float | None) -> bool:

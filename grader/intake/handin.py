@@ -57,6 +57,10 @@ class HandIn(Model):
     fetched_at: datetime | None = None
     """When its download was made, by the zip's own dates. It orders downloads, and is no hand-in's time."""
 
+    def without_files(self) -> "HandIn":
+        """Whose it is and where it came from, small enough to hold for a whole class."""
+        return self.model_copy(update={"source": None, "originals": {}})
+
     @property
     def names(self) -> str:
         return ", ".join(student.name for student in self.students)

@@ -58,7 +58,7 @@ def keep(connection: Connection, assignment: str, batch: Sequence[HandIn]) -> li
     return [
         Kept(
             ids[print_],
-            hand_in.model_copy(update={"source": None, "originals": {}}),
+            hand_in.without_files(),
             contents.digest_of(listed) if listed else None,
         )
         for print_, hand_in, listed in zip(prints, batch, lists, strict=True)
