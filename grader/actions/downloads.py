@@ -3,7 +3,6 @@
 import importlib.util
 import pickle
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -73,6 +72,7 @@ class Download:
         return hand_in.model_copy(update={"students": (self._author,)}) if self._author else hand_in
 
     def portions(self) -> Iterator[list[HandIn]]:
+        """The hand-ins with their files, a few at a time, so that a large class is never all in memory."""
         self._waiting.seek(0)
         some, start = [], 0
         for _ in self.outlines:
@@ -95,23 +95,37 @@ class GradedDownload:
     outcome: Outcome
     cases: Cases
     table: Standings
-    counts: Counter[str] = field(default_factory=Counter)
-    """Of hand-ins: `new`, `known`, `unreadable` and `grader_error`."""
+    graded_now: int = 0
+    graded_before: int = 0
+    faults: int = 0
+    """Hand-ins that have no grade through a fault of ours."""
     problems: list[tuple[HandIn, str]] = field(default_factory=list)
     """Those that have no score, and why."""
 
+    def count(self, hand_in: HandIn, result: Result, is_new: bool) -> None:
+        """Adds one hand-in of the download to the summary."""
+        if result.status != "graded":
+            self.problems.append((hand_in, result.fault or str(result.notes[0])))
+            self.faults += result.status == "grader_error"
+        elif is_new:
+            self.graded_now += 1
+        else:
+            self.graded_before += 1
+
     def summary(self) -> list[str]:
-        counts = self.counts
-        lines = [f"{counts['new']} graded."]
-        if counts["known"]:
-            lines[0] += f" {counts['known']} had been graded before."
+        """A line of counts, and then one for each hand-in that could not be used."""
+        counts = f"{self.graded_now} graded."
+        if self.graded_before:
+            counts += f" {self.graded_before} had been graded before."
         if self.problems:
-            lines[0] += f" {len(self.problems)} could not be used:"
-        return lines + [f"  {one.names} ({one.origin}): {why}" for one, why in self.problems]
+            counts += f" {len(self.problems)} could not be used:"
+        problems = sorted(self.problems, key=lambda problem: problem[0].origin)
+        return [counts, *(f"  {one.names} ({one.origin}): {why}" for one, why in problems)]
 
     def require_no_faults(self, advice: str) -> None:
-        if faults := self.counts["grader_error"]:
-            raise GraderError(f"Not graded through a fault of the grader: {faults}. {advice}")
+        """Raises if the grader itself failed on any hand-in."""
+        if self.faults:
+            raise GraderError(f"Not graded through a fault of the grader: {self.faults}. {advice}")
 
 
 def grade_download(
@@ -132,57 +146,55 @@ def grade_download(
     for some in download.portions():
         with book.writing() as connection:
             kept += hand_ins.keep(connection, assignment, some)
-    positions: dict[int, list[int]] = {}
+    positions: dict[int, list[int]] = {}  # By hand-in. A download may hold the same one twice.
     for position, one in enumerate(kept):
         positions.setdefault(one.id, []).append(position)
 
     step = _take_step(book, download, kept, pinned, grader.workers.time_limit, who, insist)
-    stored, doubtful = step.stored, step.doubtful
-    done = GradedDownload(step.outcome, pinned, step.after)
+    done = GradedDownload(step.outcome, pinned, step.before)
 
-    def report(number: int, result: Result, count_as: str) -> None:
+    def report(number: int, result: Result, is_new: bool) -> None:
         for position in positions[number]:
-            hand_in = download.outlines[position]
-            done.counts[count_as if result.status == "graded" else result.status] += 1
-            if result.status != "graded":
-                done.problems.append((hand_in, result.fault or str(result.notes[0])))
+            done.count(download.outlines[position], result, is_new)
             if show:
-                show(Graded(position, hand_in, result))
+                show(Graded(position, download.outlines[position], result))
 
-    settled = [number for number in positions if number in stored and number not in doubtful]
-    for some_ids in chunks(settled, HAND_INS_AT_ONCE):
-        wanted = [number for number in some_ids if show or stored[number].status != "graded"]
-        results = book.results(stored[number].result_id for number in wanted)
-        for number in wanted:
-            report(number, results[stored[number].result_id], "known")
-        done.counts["known"] += sum(len(positions[number]) for number in {*some_ids} - {*wanted})
+    # A stored result is read only to show it, or to say why it has no score.
+    to_read = {number: one for number, one in step.settled.items() if show or one.status != "graded"}
+    done.graded_before = sum(len(positions[number]) for number in step.settled.keys() - to_read.keys())
+    for number, result in _stored_results(book, to_read):
+        report(number, result, is_new=False)
 
-    ungraded = [number for number in positions if number not in stored or number in doubtful]
+    ungraded = [number for number in positions if number not in step.settled]
     for number, result in grader.grade(book, pinned, ungraded):
-        earlier = stored.get(number)
+        earlier = step.doubtful.get(number)
         if earlier and (result.score is None or result.score < (earlier.score or 0)):
-            result = book.results([earlier.result_id])[earlier.result_id]
+            result = book.results([earlier.result_id])[earlier.result_id]  # A second try lowers no grade.
         else:
             with book.writing() as connection:
                 replacing_step = step.outcome.step if earlier else None
                 grades.record(connection, assignment, pinned.id, number, result, replacing_step)
-        report(number, result, "new")
+        report(number, result, is_new=True)
 
-    done.problems.sort(key=lambda problem: problem[0].origin)
-    done.table = book.standings(assignment) if ungraded else step.after
-    done.outcome.moves = moves(step.before, done.table, book.directory())
+    if ungraded or step.outcome.step:
+        done.table = book.standings(assignment)
+        done.outcome.moves = moves(step.before, done.table, book.directory())
     return done
+
+
+def _stored_results(book: Gradebook, by_hand_in: dict[int, Grade]) -> Iterator[tuple[int, Result]]:
+    for some in chunks(list(by_hand_in), HAND_INS_AT_ONCE):
+        results = book.results(by_hand_in[number].result_id for number in some)
+        yield from ((number, results[by_hand_in[number].result_id]) for number in some)
 
 
 class _DownloadStep(NamedTuple):
     outcome: Outcome
     before: Standings
-    after: Standings
-    """With the new hand-ins still waiting for their grades."""
-    stored: dict[int, Grade]
-    """By hand-in: the grades that the gradebook has already, but for faults of ours."""
-    doubtful: set[int]
-    """Those among them that may do better now."""
+    settled: dict[int, Grade]
+    """By hand-in: the stored grades that stay as they are."""
+    doubtful: dict[int, Grade]
+    """By hand-in: the stored grades that may be better now."""
 
 
 def _take_step(
@@ -195,22 +207,29 @@ def _take_step(
     insist: bool,
 ) -> _DownloadStep:
     """Makes the kept hand-ins their students' attempts. If nothing is new, no step is recorded."""
-    assignment = download.assignment
+    assignment, ids = download.assignment, dict.fromkeys(one.id for one in kept)
     with new_step(book, who, "download", assignment, find_moves=False) as step:
         connection = step.connection
         before = standings(connection, assignment)
         if not insist:
             slips.refuse_reused_numbers(before, kept)
+        has_new = bool(ids.keys() - connection.scalars(hand_ins.that_stand(assignment)).all())
         authors = (mention for one in kept for mention in hand_ins.mentions(assignment, one.hand_in))
         people.add(connection, step.number, authors)
         hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
-        stored = grades.under(connection, pinned.id, {one.id for one in kept})
-        stored = {number: grade for number, grade in stored.items() if grade.status != "grader_error"}
-        doubtful = {number for number, grade in stored.items() if _may_do_better(grade, time_limit)}
-        after = standings(connection, assignment)
-        if doubtful or after != before:
+        stored = grades.under(connection, pinned.id, ids)
+        settled, doubtful = {}, {}
+        for number in ids:
+            if (grade := stored.get(number)) is None or grade.status == "grader_error":
+                continue
+            if _may_do_better(grade, time_limit):
+                doubtful[number] = grade
+            else:
+                settled[number] = grade
+        # A hand-in that we have is news too, if it comes back after another of its student's.
+        if has_new or doubtful or standings(connection, assignment) != before:
             step.outcome.what = f"Graded {download.name}: {len(kept)} hand-in{'s' * (len(kept) > 1)}"
-    return _DownloadStep(step.outcome, before, after, stored, doubtful)
+    return _DownloadStep(step.outcome, before, settled, doubtful)
 
 
 def _may_do_better(grade: Grade, time_limit: float | None) -> bool:
@@ -218,5 +237,13 @@ def _may_do_better(grade: Grade, time_limit: float | None) -> bool:
     if not grade.has_lost_points:
         return False
     earlier = grade.conditions.time_limit if grade.conditions else None
-    has_more_time = earlier != time_limit and not (earlier and time_limit and time_limit < earlier)
-    return has_more_time or any(map(importlib.util.find_spec, grade.missing_imports))
+    is_shorter = earlier and time_limit and time_limit < earlier
+    may_have_more_time = time_limit != earlier and not is_shorter  # None is the course's own limits.
+    return may_have_more_time or any(map(_is_installed, grade.missing_imports))
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ValueError:  # The name comes from a student's error, and may be one like `__main__`.
+        return False

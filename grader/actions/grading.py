@@ -57,6 +57,7 @@ def offer(book: Gradebook, course: CourseHandle, assignment: str) -> Cases:
 
 
 def draw_cases(course: CourseHandle, assignment: str, seed: str, replacing: Cases | None = None) -> Cases:
+    """New cases from a seed. A rubric's items keep their marks from the cases that these are `replacing`."""
     suite = course.draw(assignment, int(seed, 16))
     written = outline(suite, replacing.written if replacing else {})
     out_of = course.outline.out_of.get(assignment)
@@ -64,6 +65,7 @@ def draw_cases(course: CourseHandle, assignment: str, seed: str, replacing: Case
 
 
 def outdated_note(course: CourseHandle, assignment: str, pinned: Cases) -> list[str]:
+    """A line for the instructor, if the course has changed since these cases were drawn."""
     if pinned.version == course.outline.version:
         return []
     return [

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from grader.course.loader import CourseHandle, all_closed_paths
-from grader.errors import GraderError
 from grader.sandbox.judge.pool import Sandbox, Unconfined
 
 if TYPE_CHECKING:
@@ -66,7 +65,7 @@ def _confinement(sandbox: Sandbox) -> str:
     except Unconfined as refusal:
         from grader.cli.container import container_advice
 
-        raise GraderError(f"{refusal}\n{container_advice()}") from refusal
+        raise Unconfined(f"{refusal}\n{container_advice()}") from refusal
 
 
 def with_progress(graded: Iterable[Item], length: int, label: str) -> Iterator[Item]:

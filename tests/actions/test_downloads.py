@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from grader.actions import regrading
+from grader.actions import regrading, students, undoing
 from grader.actions.downloads import Download, grade_download
 from grader.actions.exporting import Unfinished, require_finished
 from grader.actions.wording import condition_lines
@@ -235,6 +235,22 @@ def test_a_missing_library_is_named_and_tried_again_once_it_is_there(book, tmp_p
     monkeypatch.syspath_prepend(tmp_path)
     assert grade_all(book, [hand_in()], made_under()).outcome.moves == [("pca", "ada", 40, 100, "")]
     assert "rare_library" not in sys.modules
+
+
+def test_no_name_in_a_students_import_error_stops_the_next_grading(book, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "__spec__", None)  # As under the `grader` command.
+    grader = made_under(share=0, missing_imports=("__main__",))
+    for _ in range(2):
+        done = grade_all(book, [hand_in()], grader)
+    assert done.summary() == ["0 graded. 1 had been graded before."]
+
+
+def test_a_removed_students_hand_in_is_there_when_they_are_back(book):
+    grade(book, hand_in(code="A"), result(0))
+    removal = students.remove(book, book.student("ada"))
+    grade(book, hand_in(code="B"))
+    undoing.undo(book, removal.step)
+    assert scores(book) == {"ada": 100}
 
 
 def test_a_regrade_counts_only_when_it_is_whole(book):

@@ -66,8 +66,10 @@ def command(
         from grader.cli.records import echo_lines, echo_outcome, open_gradebook
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
-        from grader.reports.junit import JunitCase, junit_cases, write_junit
         from grader.reports.listings import escaped, score_lines
+
+        if junit:
+            from grader.reports.junit import JunitCase, junit_cases, write_junit
 
         tests: dict[int, list[JunitCase]] = {}
         printer = _InOrder()

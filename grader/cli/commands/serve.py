@@ -114,14 +114,13 @@ def _if_confined(await_workers: Callable[[], "Workers"]) -> "Workers | None":
 
     try:
         return await_workers()
-    except GraderError as error:
-        if not isinstance(error.__cause__, Unconfined):
-            raise
-    said = (
-        "This machine cannot confine hand-ins, so this server takes none and grades nothing. All else works."
-    )
-    click.echo(f"{said} `grader grade` shows how to grade a download in a container.", err=True)
-    return None
+    except Unconfined:
+        click.echo(
+            "This machine cannot confine hand-ins, so this server takes none and grades nothing. All else works. "
+            "`grader grade` shows how to grade a download in a container.",
+            err=True,
+        )
+        return None
 
 
 def _listening(host: str, port: int) -> socket.socket:

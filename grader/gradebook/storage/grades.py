@@ -56,6 +56,8 @@ def _keep(connection: Connection, result: Result) -> int:
 
 
 def _numbers(result: Result) -> dict[str, Any]:
+    """What `GradeReader` makes a `Grade` from."""
+
     def listed(marks: Iterable[Mark]) -> list[list[Any]]:
         return [[mark.name, *(getattr(mark, name) for name in RawMark._fields)] for mark in marks]
 
@@ -72,7 +74,7 @@ class GradeReader:
     """Makes grades that share their equal parts, since a large class has few different ones."""
 
     def __init__(self) -> None:
-        self._marks: dict[tuple[Any, ...], tuple[str, RawMark]] = {}
+        self._marks: dict[tuple[Any, ...], RawMark] = {}
         self._conditions: dict[str | None, Conditions | None] = {None: None}
 
     def of_result(self, result: Result) -> Grade:
@@ -80,13 +82,13 @@ class GradeReader:
         return self._grade(0, result.status, result.score, _numbers(result))
 
     def by_result_id(self, connection: Connection, ids: Collection[int]) -> dict[int, Grade]:
+        """The grades of stored results."""
         query = select(*results.c["id", "status", "score", "numbers"])
-        rows = (
-            row
+        return {
+            row.id: self._grade(*row)
             for some in chunks(list(ids))
             for row in connection.execute(query.where(results.c.id.in_(some)))
-        )
-        return {row.id: self._grade(*row) for row in rows}
+        }
 
     def _grade(self, result_id: int, status: Any, score: float | None, numbers: dict[str, Any]) -> Grade:
         if (conditions := numbers["conditions"]) not in self._conditions:
@@ -96,8 +98,12 @@ class GradeReader:
         return Grade(result_id, status, score, marks, before_hidden, self._conditions[conditions], *imports)
 
     def _mark(self, listed: list[Any]) -> tuple[str, RawMark]:
-        key: tuple[Any, ...] = tuple(tuple(field) if isinstance(field, list) else field for field in listed)
-        return self._marks.get(key) or self._marks.setdefault(key, (key[0], RawMark(*key[1:])))
+        """`listed` is the exercise's name, and then the fields of `RawMark`."""
+        name, status, score, max_score, credit, mistake, behaviors, written = listed
+        fields = (status, score, max_score, credit, mistake, tuple(behaviors), written)
+        if fields not in self._marks:
+            self._marks[fields] = RawMark(*fields)
+        return name, self._marks[fields]
 
 
 def under(connection: Connection, suite_id: int, ids: Collection[int] | None = None) -> dict[int, Grade]:

@@ -299,7 +299,8 @@ def _squeezed(name: str) -> str:
 
 def _grades() -> Iterator[Row]:
     def numbers(mark: Row) -> list[Any]:
-        return [mark.get(name) for name in ("name", "status", "score", "max_score", "credit", "mistake")]
+        known = [mark.get(name) for name in ("name", "status", "score", "max_score", "credit", "mistake")]
+        return [*known, [], None]  # It has no behaviors, and is of no written answer.
 
     adding = sa.text(
         "INSERT INTO results (digest, status, score, numbers) VALUES (:digest, :status, :score, :numbers) RETURNING id"
