@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from grader.actions.steps import Draft, Outcome, new_step
-from grader.errors import GraderError, Slip
+from grader.errors import BadInput, GraderError, Slip
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
@@ -185,7 +185,7 @@ def override(
         if not 0 <= score <= most:
             raise GraderError(f"The score for {subject} must be from 0 to {round(most, 2):g}, not {score:g}.")
         if not reason.strip():
-            raise GraderError("An override needs a reason.")
+            raise BadInput({"reason": "An override needs a reason."})
         was = standing.scores.get(exercise) if exercise else standing.score
         change = f"{'no score' if was is None else number(was)} → {number(score)} of {number(most)}"
         value = Override(score, most, standing.automatic_score(exercise), reason)

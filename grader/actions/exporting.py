@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.actions import rosters, slips
 from grader.actions.steps import Outcome, new_step
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
@@ -43,9 +43,10 @@ def unfinished(book: Gradebook, table: Standings) -> str | None:
     return None
 
 
-def require_finished(book: Gradebook, table: Standings, how_to_insist: str) -> None:
+def require_finished(book: Gradebook, table: Standings) -> None:
+    """Call it before scores go out, unless the instructor allows an incomplete export."""
     if problem := unfinished(book, table):
-        raise Unfinished(f"{problem} To go ahead without them, {how_to_insist}.")
+        raise Unfinished(Advice(problem, Remedy.ALLOW_INCOMPLETE))
 
 
 class Filling(NamedTuple):
@@ -116,7 +117,7 @@ def fill_sheet(
     listed = {student.id for student in students.values()}
     absent = [r for r in table.rows if r.student.id not in listed and (r.attempt or r.score is not None)]
     lines = _lines(filled, table, students, found) + [
-        f"Not in the sheet: {one.student.name} ({one.student.key}), score {number(one.score)}"
+        f"Not in the sheet: {one.student.name} ({one.student.shown_key}), score {number(one.score)}"
         for one in absent
     ]
     return FilledSheet(filled.content, step.outcome, lines, absent)

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from grader.actions.policy_file import as_toml_line
 from grader.actions.steps import Outcome, new_step
-from grader.errors import GraderError
+from grader.errors import BadInput, GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.policy import SHARED, TIMES, LatePenalty, Policy, Settings
 from grader.gradebook.storage import records
@@ -34,14 +34,25 @@ _RULES = {
     "hold_hidden": "It is true or false.",
     "drop": "It is a list of exercises.",
 }
+_IN_WORDS = {
+    "late.percent": "late penalty at once (%)",
+    "late.percent_per_day": "late penalty for each day (%)",
+    "late.percent_per_hour": "late penalty for each hour (%)",
+    "late.max_percent": "late penalty at most (%)",
+    "late.grace_minutes": "minutes of grace",
+    "credit.mistake": "share for a known mistake",
+    "credit.edge": "share if only edge cases fail",
+    "hold_hidden": "hold back hidden-case marks",
+    "out_of": "total",
+}
+"""The history is also read by those who use the policy's form, and have never seen a setting's name."""
 
 
-class BadSetting(GraderError):
-    """A form shows `cause` beside the field `name`. The whole text also says where it is in a policy file."""
-
-    def __init__(self, text: str, name: str, cause: str) -> None:
-        super().__init__(text)
-        self.name, self.cause = name, cause
+class _Fault(NamedTuple):
+    setting: str
+    cause: str
+    in_file: str
+    """The cause, with its place in a policy file."""
 
 
 def change_policy(
@@ -74,10 +85,11 @@ def change_policy(
 
 
 def changed(before: Settings, change: Settings, exercises: Mapping[str, Collection[str]]) -> Settings:
-    """The settings after a change. Raises with the cause if it is not valid."""
+    """The settings after a change. Raises `BadInput` with every value of an assignment that is not valid."""
     after = {assignment: dict(own) for assignment, own in before.items()}
     for assignment in sorted(change):  # The shared ones first, since a deadline needs their time zone.
         own, names = after.setdefault(assignment, {}), exercises.get(assignment, ())
+        faults: list[_Fault] = []
         for name, value in sorted(change[assignment].items(), key=lambda item: item[0] in TIMES):
             if value is UNSET:
                 for one in [one for one in own if one == name or one.startswith(f"{name}.")]:
@@ -85,11 +97,21 @@ def changed(before: Settings, change: Settings, exercises: Mapping[str, Collecti
                 continue
             _require_setting(assignment, name, exercises)
             zone = {**after.get(SHARED, {}), **own}.get("timezone")
-            own[name] = _stored(value, assignment, name, zone, names)
+            if name in TIMES and any(fault.setting == "timezone" for fault in faults):
+                zone = "UTC"  # Only to check the time, so that it is not blamed for the zone's fault.
+            try:
+                own[name] = _stored(value, assignment, name, zone, names)
+            except BadInput as error:
+                faults.append(_Fault(name, error.causes[name], str(error)))
+                continue
             sets_aside = name in after.get(SHARED, {}) or name == "out_of"  # A course may have a total.
             if own[name] is None and (assignment == SHARED or not sets_aside):
                 del own[name]  # With nothing to set aside, none is the default.
-        _require_valid(after, assignment, names)
+        if faults := faults + _faults(after, assignment):
+            causes = {fault.setting: fault.cause for fault in faults}
+            raise BadInput(causes, "\n".join(fault.in_file for fault in faults))
+        if names and not any(Policy.of(after, assignment).points_for(dict.fromkeys(names, 1)).values()):
+            raise GraderError(f"The policy leaves {assignment} with no points.")
     return {assignment: own for assignment, own in after.items() if own}
 
 
@@ -153,7 +175,7 @@ def _stored(value: Any, assignment: str, name: str, zone: str | None, exercises:
         if name in TIMES:
             return deadline_at(value if isinstance(value, date) else str(value), zone).isoformat()
     except GraderError as error:
-        raise BadSetting(f"In the policy, {_place(assignment, name)}: {error}", name, str(error)) from error
+        raise BadInput({name: error.text}, f"In the policy, {_place(assignment, name)}: {error}") from error
     if name == "drop" and isinstance(value, str | list | tuple):
         dropped = [value] if isinstance(value, str) else list(value)
         _require_known(map(str, dropped), exercises, _place(assignment, "drop: "), "exercise")
@@ -164,20 +186,21 @@ def _stored(value: Any, assignment: str, name: str, zone: str | None, exercises:
     return value.strip().lower() if name == "attempt" and isinstance(value, str) else value
 
 
-def _require_valid(settings: Settings, assignment: str, exercises: Collection[str]) -> None:
+def _faults(settings: Settings, assignment: str) -> list[_Fault]:
     try:
         policy = Policy.of(settings, assignment)
     except ValidationError as error:
-        fault = error.errors()[0]
-        name = ".".join(map(str, fault["loc"]))
-        rule = _RULES.get(name) or _RULES.get(name.partition(".")[0]) or f"{fault['msg']}."
-        text = f"In the policy, {_place(assignment, name)} cannot be {fault['input']!r}. {rule}"
-        raise BadSetting(text, name, rule) from error
+        faults = []
+        for found in error.errors():
+            name = ".".join(map(str, found["loc"]))
+            rule = _RULES.get(name) or _RULES.get(name.partition(".")[0]) or f"{found['msg']}."
+            in_file = f"In the policy, {_place(assignment, name)} cannot be {found['input']!r}. {rule}"
+            faults.append(_Fault(name, rule, in_file))
+        return faults
     if policy.opens and policy.deadline and policy.opens >= policy.deadline:
         cause = f"It must open before its deadline, {policy.show_time(policy.deadline)}."
-        raise BadSetting(f"In the policy, {assignment} opens too late. {cause}", "opens", cause)
-    if exercises and not any(policy.points_for(dict.fromkeys(exercises, 1)).values()):
-        raise GraderError(f"The policy leaves {assignment} with no points.")
+        return [_Fault("opens", cause, f"In the policy, {assignment} opens too late. {cause}")]
+    return []
 
 
 def _require_known(names: Iterable[str], known: Collection[str], place: str, what: str) -> None:
@@ -189,11 +212,10 @@ def _require_known(names: Iterable[str], known: Collection[str], place: str, wha
 
 
 def _described(before: Settings, after: Settings, owner: str, name: str, assignment: str | None) -> str:
-    prefix = "" if owner in (assignment, SHARED) else f"{owner}."
-    was = (
-        f" (was {as_toml_line(before, owner, name).partition(' = ')[2]})"
-        if name in before.get(owner, {})
-        else ""
-    )
-    now = as_toml_line(after, owner, name) if name in after.get(owner, {}) else f"{name} removed"
-    return f"{prefix}{now}{was}"
+    def value_in(settings: Settings) -> str:
+        return as_toml_line(settings, owner, name).partition(" = ")[2]
+
+    whose = "" if owner in (assignment, SHARED) else f"{owner} "
+    now = f"= {value_in(after)}" if name in after.get(owner, {}) else "removed"
+    was = f" (was {value_in(before)})" if name in before.get(owner, {}) else ""
+    return f"{whose}{_IN_WORDS.get(name, name)} {now}{was}"

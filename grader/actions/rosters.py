@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from grader.actions import slips
 from grader.actions.steps import Draft, Outcome, new_step
+from grader.errors import Advice, Remedy
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Edit, Mention, Source
@@ -57,9 +58,8 @@ def import_roster(
             line for one in present if (was := before.students.get(one.id)) for line in _changes(was, one)
         ]
         if not assignment and any(row.listed.submitted_at or row.listed.state for row in rows):
-            outcome.notes.append(
-                "A worksheet's ids, groups and times hold for one assignment. Name it to use them."
-            )
+            scope = "A worksheet's ids, groups and times hold for one assignment."
+            outcome.notes.append(Advice(scope, Remedy.NAME_ASSIGNMENT))
         if has_news or gone:
             outcome.what = f"Roster {file_name}: {new} added, {len(gone)} removed"
     return outcome

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grader.actions.steps import Draft, Outcome, new_step
-from grader.errors import GraderError, Slip
+from grader.errors import BadInput, GraderError, Slip
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.scoring.records import Ruling
 from grader.gradebook.storage import records
@@ -28,11 +28,11 @@ def name_group(
     """Students see `name` and `advice`. Without `percent` of the points, each keeps what they have."""
     name, advice = " ".join(name.split()), " ".join((advice or "").split())
     if not 0 < len(name) <= LONGEST_NAME:
-        raise GraderError(f"A group needs a name, of at most {LONGEST_NAME} characters.")
+        raise BadInput({"name": f"A group needs a name, of at most {LONGEST_NAME} characters."})
     if len(advice) > LONGEST_ADVICE:
-        raise GraderError(f"The advice has {len(advice)} characters. The most is {LONGEST_ADVICE}.")
+        raise BadInput({"advice": f"The advice has {len(advice)} characters. The most is {LONGEST_ADVICE}."})
     if percent is not None and not 0 <= percent <= 100:
-        raise GraderError(f"The share of the points must be from 0 to 100%, not {percent:g}%.")
+        raise BadInput({"share": f"The share of the points must be from 0 to 100%, not {percent:g}%."})
     with _ruling_on(book, assignment, group_id, who, seen) as (step, group):
         if percent and percent <= 1 and not insist:
             raise Slip(f"The share is in percent, so this gives {percent:g}% of the points. Half is 50.")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from grader.actions.steps import Outcome, new_step
-from grader.errors import GraderError, Slip
+from grader.errors import BadInput, GraderError, Slip
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Edit, Join, Mention, Removal, Split
@@ -56,7 +56,7 @@ def _unmatched(connection: Connection) -> list[Unmatched]:
 
 
 def _linked(one: Student, other: Student) -> str:
-    return f"{one.key} ({one.name}) to {other.key} ({other.name})"
+    return f"{one.shown_key} ({one.name}) to {other.shown_key} ({other.name})"
 
 
 def link(
@@ -70,7 +70,7 @@ def link(
             return step.outcome
         if differ(one.keys, other.keys) and not insist:
             raise Slip(
-                f"{one.name} ({one.key}) and {other.name} ({other.key}) have different ids in one system, "
+                f"{one.name} ({one.shown_key}) and {other.name} ({other.shown_key}) have different ids in one system, "
                 "so they were not linked. Are they one person?"
             )
         kept = people.add(
@@ -91,7 +91,9 @@ def link_namesakes(book: Gradebook, who: str | None = None) -> Outcome:
             )
             step.outcome.what = f"Linked by name: {', '.join(_linked(*pair) for pair in pairs[:3])}"
             step.outcome.what += f" and {len(pairs) - 3} more" if pairs[3:] else ""
-            step.outcome.notes += [f"{one.key} is now {other.name} ({other.key})." for one, other in pairs]
+            step.outcome.notes += [
+                f"{one.shown_key} is now {other.name} ({other.shown_key})." for one, other in pairs
+            ]
     return step.outcome
 
 
@@ -145,9 +147,9 @@ def add(book: Gradebook, name: str, email: str, who: str | None = None) -> Outco
             raise _taken(key, owner)
         namesakes = [one for one in directory.present if name_words(one.name) == name_words(name)]
         people.add(step.connection, step.number, [mention])
-        step.outcome.what = f"Added {name} ({key})"
+        step.outcome.what = f"Added {name} ({key.removeprefix('email:')})"
         step.outcome.notes += [
-            f"{one.name} ({one.key}) is another student of that name. If they are one person, link them."
+            f"{one.name} ({one.shown_key}) is another student of that name. If they are one person, link them."
             for one in namesakes
             if one is not owner
         ]
@@ -184,13 +186,13 @@ def remove(book: Gradebook, student: Student, who: str | None = None) -> Outcome
     """Leaves a student out of every table, sheet and report, and ends their access. Nothing is deleted."""
     with new_step(book, who, "student", student=student) as step:
         people.add(step.connection, step.number, [Removal(student.all_references, student.name)])
-        step.outcome.what = f"Removed {student.name} ({student.key})"
+        step.outcome.what = f"Removed {student.name} ({student.shown_key})"
     return step.outcome
 
 
 def _checked_name(name: str) -> str:
     if not name_words(name):
-        raise GraderError("A student needs a name.")
+        raise BadInput({"name": "A student needs a name."})
     return storable(" ".join(name.split()))
 
 

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from grader.actions.steps import Outcome, new_step
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.gradebook.book import Gradebook
 from grader.gradebook.storage import people, steps, tables
 from grader.gradebook.storage.steps import Step
@@ -61,7 +61,7 @@ def _target(connection: Connection, number: int | None) -> Step:
         raise GraderError(
             "There is no step to undo."
             if number is None
-            else f"There is no step {number}. See `grader history`."
+            else Advice(f"There is no step {number}.", Remedy.SEE_HISTORY)
         )
     step = found[-1]
     if step.kind in _FINAL:

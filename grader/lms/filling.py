@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.lms.grid import Grid
 from grader.lms.headings import mentions, squeezed
 from grader.lms.sheets import Sheet
@@ -29,7 +29,8 @@ class ColumnUnclear(GraderError):
     """The instructor has to choose among the headings in `choices`."""
 
     def __init__(self, problem: str, choices: list[str]) -> None:
-        super().__init__(f"{problem} Name one with --column:\n" + "\n".join(f"  {one}" for one in choices))
+        listed = "".join(f"  {one}\n" for one in choices)
+        super().__init__(Advice(f"{problem} The sheet has:\n{listed}", Remedy.NAME_COLUMN))
         self.problem, self.choices = problem, choices
 
 
@@ -76,10 +77,8 @@ def fill(
     points = _points(chosen, out_of)
     filled = Filled(b"", chosen.heading, points or max_score)
     if not points:
-        filled.notes.append(
-            f"The sheet does not say what the column is out of, so the scores are out of {max_score:g}. "
-            "--out-of scales them."
-        )
+        cause = f"The sheet does not say what the column is out of, so the scores are out of {max_score:g}."
+        filled.notes.append(Advice(cause, Remedy.SCALE_SCORES))
     cells = _grades(sheet, chosen, shares, filled)
     layout, table = sheet.layout, sheet.layout.grid.table
     if isinstance(table, Workbook) and not to_csv:
@@ -143,15 +142,15 @@ def _points(column: GradeColumn, out_of: float | None) -> float | None:
     points = parse_number(column.points)
     if points and points > 0:
         if out_of and out_of != points:
-            raise GraderError(
-                f'The sheet says that "{column.heading}" is out of {points:g}, not {out_of:g}. Leave out '
-                "--out-of, or change the points in the LMS and download the sheet again."
+            cause = (
+                f'The sheet says that "{column.heading}" is out of {points:g}, not {out_of:g}. '
+                "Change the points in the LMS and download the sheet again."
             )
+            raise GraderError(Advice(cause, Remedy.LEAVE_OUT_OF))
         return points
     if column.points and not out_of:
-        raise GraderError(
-            f'The column "{column.heading}" is out of {column.points!r}. Give its points with --out-of.'
-        )
+        cause = f'The column "{column.heading}" is out of {column.points!r}.'
+        raise GraderError(Advice(cause, Remedy.GIVE_OUT_OF))
     return out_of
 
 
@@ -162,10 +161,11 @@ def _require_numbers(sheet: Sheet, column: GradeColumn) -> None:
     # In an instructor's own table, a word among the numbers is a remark.
     is_remark = not sheet.layout.takes_only_csv and any(parse_number(cell) is not None for cell in cells)
     if words and not is_remark:
-        raise GraderError(
+        cause = (
             f'The column "{column.heading}" holds grades such as {words[0]!r}, not points. Have the LMS show it '
-            "as points and download the sheet again, or name another column with --column."
+            "as points and download the sheet again, unless it is the wrong column."
         )
+        raise GraderError(Advice(cause, Remedy.NAME_COLUMN))
 
 
 def _columns(sheet: Sheet) -> list[GradeColumn]:

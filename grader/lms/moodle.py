@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.identity import Identity, kind_of, make_key, same_person, value_of
 from grader.lms.groups import group_key
 from grader.lms.headings import squeezed
@@ -118,10 +118,11 @@ class MoodleSheet(Layout):
             columns["name"] = first + 1
         grid.columns = columns
         if not grid.assignment:
-            advice = "Moodle's ids, groups and times hold for one assignment. Add --assignment to use them."
+            scope = "Moodle's ids, groups and times hold for one assignment."
             if not columns.keys() & {"number", "login", "email"}:
-                raise GraderError(f"This worksheet has only Moodle's own ids. {advice}")
-            self.notes.append(advice)
+                cause = f"This worksheet has only Moodle's own ids. {scope}"
+                raise GraderError(Advice(cause, Remedy.NAME_ASSIGNMENT))
+            self.notes.append(Advice(scope, Remedy.NAME_ASSIGNMENT))
         return True
 
     def grade_columns(self) -> list[GradeColumn]:

@@ -8,21 +8,16 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.lms.table import HEAD_ROWS, Cells, Rows, limited
 from grader.lms.workbook import Workbook, read_workbook
 
 MAX_BYTES = 20_000_000
-ENCODING_ADVICE = (
-    "Save it as CSV UTF-8 or xlsx, or give its encoding: --encoding cp1254 for Turkish, "
-    "--encoding cp1252 for Norwegian and English."
-)
 
 
 class WrongEncoding(GraderError):
     def __init__(self, problem: str) -> None:
-        super().__init__(f"{problem} {ENCODING_ADVICE}")
-        self.problem = problem
+        super().__init__(Advice(problem, Remedy.GIVE_ENCODING))
 
 
 @dataclass

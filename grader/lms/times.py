@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.identity import folded
 from grader.messages import LANGUAGES
 
@@ -129,10 +129,7 @@ def deadline_at(when: str | date, zone: str | None) -> datetime:
         raise GraderError(f"The year {moment.year} cannot be meant.")
     if not moment.tzinfo:
         if not zone:
-            raise GraderError(
-                f"The time {moment:%Y-%m-%d %H:%M} has no zone. "
-                'Set timezone = "Europe/Oslo" or the like in the policy, or add an offset such as +02:00.'
-            )
+            raise GraderError(Advice(f"The time {moment:%Y-%m-%d %H:%M} has no zone.", Remedy.SET_TIME_ZONE))
         moment = moment.replace(tzinfo=ZoneInfo(zone))
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise GraderError(f"The clocks change at {moment:%Y-%m-%d %H:%M}. Add an offset such as +02:00.")

@@ -119,7 +119,7 @@ def facts(table: Standings, standing: Standing) -> Iterator[Message]:
             "Attempt {position} of {count} counts.", position=position, count=len(standing.attempts)
         )
     if standing.deadline and "extension" in standing.flags:
-        yield message("Your deadline is extended to {time}.", time=show_time(standing.deadline))
+        yield message("The deadline is extended to {time}.", time=show_time(standing.deadline))
     if standing.deadline and standing.late_by:
         hours, minutes = divmod(math.ceil(standing.late_by / timedelta(minutes=1)), 60)
         yield message(

@@ -16,6 +16,7 @@ from grader.reports import exports
 from grader.service import coursework, links, teaching, views
 from grader.service.api import GIVES_FILE, SHARED, TAKES_FILE, File, download
 from grader.service.context import Assignment, Id, Member, Visit, Visiting
+from grader.service.remedies import in_the_api
 
 staff = APIRouter(prefix="/api/class", tags=["instructors"], **SHARED)
 
@@ -43,7 +44,8 @@ def _tell(response: Response, outcome: Outcome) -> None:
 
 def _change(visit: Visit, outcome: Outcome) -> views.Change:
     moves = views.moved_scores(outcome.moves, visit.book.directory())
-    return views.Change(step=outcome.step, what=outcome.what, notes=outcome.notes, moves=moves)
+    notes = list(map(in_the_api, outcome.notes))
+    return views.Change(step=outcome.step, what=outcome.what, notes=notes, moves=moves)
 
 
 @staff.get("/students")
@@ -62,7 +64,7 @@ def import_roster(
     """An LMS's grade sheet, or any CSV or xlsx with names and email addresses, usernames or numbers."""
     assignment = assignment and visit.offered(assignment)
     outcome = teaching.import_roster(visit, "the upload", file.read(), encoding, assignment, force)
-    return views.Remarks(remarks=outcome_lines(outcome))
+    return views.Remarks(remarks=list(map(in_the_api, outcome_lines(outcome))))
 
 
 @staff.post("/links", **GIVES_FILE)
@@ -118,7 +120,7 @@ def fill_sheet(
 ) -> views.FilledSheet:
     """Fills the scores into the LMS's own grade sheet."""
     filled, (name, content) = teaching.fill(visit, assignment, "the upload", file.read(), asked)
-    remarks = [*filled.lines, *outcome_lines(filled.outcome)]
+    remarks = list(map(in_the_api, [*filled.lines, *outcome_lines(filled.outcome)]))
     return views.FilledSheet(remarks=remarks, file=name, content_base64=content)
 
 

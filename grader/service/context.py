@@ -35,6 +35,14 @@ class Refusal(HTTPException):
         self.said, self.field = said, field
 
 
+class NotOpen(Refusal):
+    """A student has come before the assignment opens. That is nobody's fault, and its page shows none."""
+
+    def __init__(self, title: str, opens: str) -> None:
+        super().__init__(403, message("This assignment opens on {time}.", time=opens))
+        self.title = title
+
+
 @dataclass
 class Service:
     book: Gradebook
@@ -101,7 +109,7 @@ Visiting = Annotated[Visit, Depends(_visit)]
 def _assignment(visit: Visiting, assignment: str) -> str:
     name = visit.offered(assignment)
     if opens := visit.closed_until(name):
-        raise Refusal(403, message("This assignment opens on {time}.", time=opens))
+        raise NotOpen(visit.title(name), opens)
     return name
 
 

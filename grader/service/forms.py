@@ -12,32 +12,27 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from starlette.datastructures import UploadFile
 
-from grader.actions.exporting import Unfinished
 from grader.actions.steps import Outcome, OutOfDate
-from grader.errors import GraderError, Slip
+from grader.errors import BadInput, GraderError, Slip
 from grader.gradebook.storage.tokens import Holder
-from grader.lms.spreadsheet import WrongEncoding, parse_number
+from grader.lms.spreadsheet import parse_number
 from grader.messages import message
 from grader.service.context import Refusal
 from grader.service.gate import CROSS_SITE
 from grader.service.notices import Notice, tell
-
-
-class BadField(GraderError):
-    def __init__(self, field: str, cause: str) -> None:
-        super().__init__(cause)
-        self.field = field
+from grader.service.remedies import field_for
 
 
 @contextmanager
 def about(field: str) -> Iterator[None]:
-    """What is refused in here is shown beside this field."""
+    """What is refused in here is shown beside this field, unless it names a field or has a remedy of its own."""
     try:
         yield
-    except (BadField, OutOfDate, Slip, Unfinished, WrongEncoding):
+    except (BadInput, OutOfDate, Slip):
         raise
     except GraderError as error:
-        raise BadField(field, str(error)) from error.__cause__
+        # The cause is kept, since it tells a gradebook that cannot be reached from bad input.
+        raise BadInput({field_for(error.text) or field: error.text}) from error.__cause__
 
 
 def form_token(holder: Holder | None) -> str:
@@ -66,7 +61,7 @@ class Form:
         if not (text := self[name]):
             return None
         if (number := parse_number(text.strip("% \xa0"), small=True)) is None:
-            raise BadField(name, f"“{text}” is not a number like 87.5.")
+            raise BadInput({name: f"“{text}” is not a number like 87.5."})
         return number
 
     def count(self, name: str) -> int | None:

@@ -12,7 +12,7 @@ from grader.actions.steps import Outcome
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.storage import notices
 from grader.model import Model
-from grader.service.page_words import in_page_words
+from grader.service.remedies import on_a_page
 from grader.service.views import MovedScore, moved_scores
 
 MOVES_KEPT = 300
@@ -31,15 +31,15 @@ class Notice(Model):
     form: str = ""
     """The address of the form that the rest is about."""
     typed: dict[str, str] | None = None
-    problem: str = ""
-    field: str = ""
+    problems: dict[str, str] = {}  # noqa: RUF012
+    """Why the form was refused, by field. What is about no one field is under the empty name."""
 
     @classmethod
     def of(cls, outcome: Outcome, directory: Directory, lines: Sequence[str] = ()) -> Self:
         said = [*lines, *filter(None, [outcome.what]), *outcome.notes]
         by_change = sorted(outcome.moves, key=lambda move: (move.after or 0) - (move.before or 0))
         return cls(
-            lines=list(map(in_page_words, said)) or ["Nothing was changed: that is how it was already."],
+            lines=list(map(on_a_page, said)) or ["Nothing was changed: that is how it was already."],
             step=outcome.step,
             moves=moved_scores(by_change[:MOVES_KEPT], directory) if outcome.what else None,
             moved=sum(move.is_real for move in by_change),

@@ -1,7 +1,6 @@
 """Answers whatever goes wrong: as JSON, beside the form that was sent, or as a page."""
 
 import logging
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from fastapi import Request, Response
@@ -12,17 +11,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from grader.actions.exporting import Unfinished
-from grader.actions.policies import BadSetting
 from grader.actions.steps import OutOfDate
-from grader.errors import GraderError, Slip
+from grader.errors import BadInput, GraderError, Slip
 from grader.identity import storable
-from grader.lms.spreadsheet import WrongEncoding
-from grader.messages import message
-from grader.service.context import NOT_FOUND, Refusal
-from grader.service.forms import BadField
+from grader.messages import Translator, message
+from grader.service.context import NOT_FOUND, NotOpen, Refusal
 from grader.service.gate import SIGN_IN_AGAIN, is_api
 from grader.service.notices import Notice, tell, wants_json
-from grader.service.page_words import in_page_words
+from grader.service.remedies import field_for, in_the_api, on_a_page
 from grader.service.rendering import page
 
 UNAVAILABLE = message("The server cannot reach its gradebook, so nothing was stored. Try again shortly.")
@@ -31,82 +27,82 @@ NOT_UNDERSTOOD = message("The server could not use what was sent. Reload the pag
 log = logging.getLogger(__name__)
 
 
-class _Cause(NamedTuple):
-    status: int
-    text: str
-    field: str = ""
-
-
 async def refuse(request: Request, error: Exception) -> Response:
+    """The answer to a request that raised."""
     if isinstance(error.__cause__, SQLAlchemyError):
         log.error("%s", error)
         error = Refusal(503, UNAVAILABLE)
     headers = error.headers if isinstance(error, HTTPException) else None
     if is_api(request):
-        status, detail, _ = _for_the_api(request, error)
-        return JSONResponse({"detail": storable(detail)}, status, headers)
+        return JSONResponse({"detail": storable(_for_the_api(request, error))}, _status(error), headers)
     response = await run_in_threadpool(_in_the_browser, request, error)
     response.headers.update(headers or {})
     return response
 
 
-def _cause(request: Request, error: Exception) -> _Cause:
-    if isinstance(error, Refusal):
-        return _Cause(error.status_code, request.state.translate(error.said), error.field)
-    if isinstance(error, HTTPException):
-        text = request.state.translate(NOT_FOUND) if error.status_code == 404 else error.detail
-        return _Cause(error.status_code, text)
-    return _Cause(409 if isinstance(error, Unfinished | OutOfDate) else 400, str(error))
-
-
-def _for_the_api(request: Request, error: Exception) -> _Cause:
-    if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:10])
-        return _Cause(422, "; ".join(faults))
-    if isinstance(error, Slip):
-        return _Cause(400, f"{error} If you mean it, add force=true.")
-    if isinstance(error, WrongEncoding):
-        return _Cause(400, f"{error.problem} Send it as UTF-8 or xlsx, or add encoding=cp1254 or the like.")
-    return _cause(request, error)
-
-
-def _for_a_person(request: Request, error: Exception) -> _Cause:
-    """In the page's own terms: no option, setting's name or library's message."""
+def _status(error: Exception) -> int:
     match error:
-        case BadField():
-            return _Cause(400, str(error), error.field)
-        case BadSetting():
-            return _Cause(400, error.cause, error.name)
-        case WrongEncoding():
-            return _Cause(400, f"{error.problem} Choose the language that it was saved in.", "encoding")
+        case HTTPException():
+            return error.status_code
+        case RequestValidationError():
+            return 422
+        case Unfinished() | OutOfDate():
+            return 409
+    return 400
+
+
+def _for_the_api(request: Request, error: Exception) -> str:
+    translate: Translator = request.state.translate
+    match error:
+        case Refusal():
+            return translate(error.said)
+        case HTTPException():
+            return translate(NOT_FOUND) if error.status_code == 404 else error.detail
+        case RequestValidationError():
+            return "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:10])
         case Slip():
-            return _Cause(400, str(error), "force")
-        case Unfinished():
-            return _Cause(409, str(error), "incomplete")
+            return f"{error} If you mean it, add force=true."
+        case BadInput():
+            return " ".join(f"{name}: {in_the_api(cause)}" for name, cause in error.causes.items())
+        case GraderError():
+            return in_the_api(error.text)
+    return str(error)
+
+
+def _by_field(request: Request, error: Refusal | GraderError) -> dict[str, str]:
+    """In the pages' own words. What is about no one field is under the empty name."""
+    match error:
+        case Refusal():
+            return {error.field: request.state.translate(error.said)}
+        case BadInput():
+            return {field: on_a_page(cause) for field, cause in error.causes.items()}
+        case Slip():
+            return {"force": str(error)}
         case OutOfDate():
-            return _Cause(409, f"{error}. Send it again to go ahead with your change.")
-        case Refusal() | GraderError():
-            return _cause(request, error)
-    is_an_address = request.method == "GET" or getattr(error, "status_code", None) in (404, 405)
-    return _cause(request, Refusal(404, NOT_FOUND) if is_an_address else Refusal(400, NOT_UNDERSTOOD))
+            return {"": f"{error}. Send it again to go ahead with your change."}
+    return {field_for(error.text): on_a_page(error.text)}
 
 
 def _in_the_browser(request: Request, error: Exception) -> Response:
-    status, text, field = _for_a_person(request, error)
-    text = in_page_words(text)
-    is_sent = request.method not in ("GET", "HEAD")
-    if is_sent and wants_json(request):
-        seen = request.app.state.service.book.last_step() if isinstance(error, OutOfDate) else None
-        return JSONResponse({"problem": storable(text), "field": field, "seen": seen}, status)
-    if status == 401:
-        why = "link" if getattr(error, "said", None) == SIGN_IN_AGAIN else "session"
-        return RedirectResponse(f"/sign-in?refused={why}" if is_sent else "/sign-in", 303)
-    if not is_sent and getattr(error, "status_code", None) == 405:
+    is_form = request.method not in ("GET", "HEAD")
+    if not is_form and _status(error) == 405:  # A form's address was opened, as from the browser's history.
         return RedirectResponse("/", 303)
-    if not is_sent or not request.state.holder or status == 503:
-        return page(request, "problem.html", status, problem=text)
+    if not isinstance(error, Refusal | GraderError):  # A library's message is of no use to a person.
+        is_an_address = not is_form or _status(error) in (404, 405)
+        error = Refusal(404, NOT_FOUND) if is_an_address else Refusal(400, NOT_UNDERSTOOD)
+    status = _status(error)
+    problems = {field: storable(text) for field, text in _by_field(request, error).items()}
+    if is_form and wants_json(request):
+        seen = request.app.state.service.book.last_step() if isinstance(error, OutOfDate) else None
+        return JSONResponse({"problems": problems, "seen": seen}, status)
+    if status == 401:
+        why = "link" if isinstance(error, Refusal) and error.said == SIGN_IN_AGAIN else "session"
+        return RedirectResponse(f"/sign-in?refused={why}" if is_form else "/sign-in", 303)
+    if not is_form or not request.state.holder or status == 503:
+        title = error.title if isinstance(error, NotOpen) else None
+        return page(request, "problem.html", status, problems=problems.values(), closed_title=title)
     typed = getattr(request.state, "typed", None)
     if typed and isinstance(error, OutOfDate):
         typed = typed | {"seen": ""}  # They have now been told, so the same form may be sent again.
     form = unquote(f"{request.url.path}?{request.url.query}".removesuffix("?"))
-    return tell(request, Notice(form=form, typed=typed, problem=text, field=field))
+    return tell(request, Notice(form=form, typed=typed, problems=problems))

@@ -14,7 +14,6 @@ from grader.reports.pages import Pages, stylesheet
 from grader.service import answers, deadlines, roles
 from grader.service.forms import form_token
 from grader.service.notices import Notice, notice_for
-from grader.service.page_words import in_page_words
 
 HERE = Path(__file__).parent
 _KINDS = {".css": "text/css", ".js": "text/javascript"}
@@ -50,7 +49,6 @@ def _pages(translate: Translator) -> Pages:
         answer_html=answers.clean,
         answer_markdown=answers.markdown,
         translated=lambda text: inspect.cleandoc(translate.gettext(text)),
-        in_page_words=in_page_words,
         time_left=partial(deadlines.time_left, language=translate.language),
     )
     return pages

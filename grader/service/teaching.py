@@ -11,7 +11,6 @@ from grader.actions.policy_file import flattened
 from grader.actions.steps import Outcome
 from grader.gradebook.storage import jobs, tokens
 from grader.identity import folded, storable
-from grader.lms.filling import ColumnUnclear
 from grader.lms.sheets import read_sheet
 from grader.messages import Translator, message
 from grader.reports import exports
@@ -20,9 +19,6 @@ from grader.reports.pages import Pages
 from grader.reports.summary import summarize
 from grader.service import roles, views
 from grader.service.context import NOT_FOUND, Refusal, Visit
-from grader.service.forms import BadField
-
-ALLOW_INCOMPLETE = "allow an incomplete export"
 
 
 def people(visit: Visit) -> list[views.Person]:
@@ -104,7 +100,7 @@ def export(
 ) -> bytes:
     table = visit.book.standings(assignment)
     if not incomplete:
-        exporting.require_finished(visit.book, table, ALLOW_INCOMPLETE)
+        exporting.require_finished(visit.book, table)
     return exports.export(table, kind, decimal_comma=decimal_comma)
 
 
@@ -114,15 +110,10 @@ def fill(
     """With the file's name, and its content in base 64."""
     book, who = visit.book, visit.holder.name
     if not asked.incomplete:
-        exporting.require_finished(book, book.standings(assignment), ALLOW_INCOMPLETE)
+        exporting.require_finished(book, book.standings(assignment))
     sheet = read_sheet(content, assignment, _encoding(asked.encoding), needs_names=False)
     filling = exporting.Filling(asked.column, asked.out_of)
-    try:
-        filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
-    except ColumnUnclear as unclear:
-        raise BadField(
-            "column", f"{unclear.problem} Name the column: {'; '.join(unclear.choices)}"
-        ) from unclear
+    filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
     file_name = f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}"
     return filled, (file_name, base64.b64encode(filled.content).decode())
 
@@ -132,7 +123,7 @@ def feedback_zip(
 ) -> bytes:
     mailing = Mailing(visit.book, assignment, Pages(Translator(language, visit.service.course.catalogs)))
     if not incomplete:
-        exporting.require_finished(visit.book, mailing.table, ALLOW_INCOMPLETE)
+        exporting.require_finished(visit.book, mailing.table)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in mailing.files(decimal_comma=decimal_comma):

@@ -201,7 +201,9 @@ def moved_scores(moves: Sequence[Move], directory: Directory) -> list[MovedScore
     ids: dict[str, int | None] = {}
     for one in directory.present if moves else ():
         ids[one.name] = None if one.name in ids else one.id
-    ids |= {f"{one.name} ({one.key})": one.id for one in directory.present if moves and not ids[one.name]}
+    ids |= {
+        f"{one.name} ({one.shown_key})": one.id for one in directory.present if moves and not ids[one.name]
+    }
     return [MovedScore(**move._asdict(), student_id=ids.get(move.student)) for move in moves]
 
 

@@ -207,9 +207,9 @@ def test_nothing_goes_out_while_a_download_is_being_graded(book):
         (None, "waiting", []),
     ]
     with pytest.raises(Unfinished, match="not yet graded: 2"):
-        require_finished(book, table, "")
+        require_finished(book, table)
     assert grade_all(book, download, RIGHT).outcome.moves == [("pca", "ada", 40, 100, "")]
-    require_finished(book, book.standings("pca"), "")
+    require_finished(book, book.standings("pca"))
     assert len(book.history()) == 2
 
 

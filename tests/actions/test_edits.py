@@ -19,7 +19,7 @@ def test_a_file_removes_nothing_that_it_does_not_mention(book):
     assert set_policy(book, "[clustering]\ndeadline = 2026-10-01", replace=False).moves == []
     assert (book.policy("pca"), book.policy("clustering").deadline.month) == (before, 10)
     assert set_policy(book, PCA, replace=False).step is None
-    assert "pca.drop removed" in set_policy(book, "out_of = 10", replace=True).what
+    assert "pca drop removed" in set_policy(book, "out_of = 10", replace=True).what
 
 
 def test_undoing_one_change_leaves_a_later_one(book):

@@ -56,7 +56,10 @@ def test_every_page(server, open_link):
     page.fill("[name=out_of]", "20")
     press(page, "Save")
     page.fill("[name=out_of]", "twenty")
+    page.fill('[name="late.percent"]', "150")
+    assert page.get_by_role("status").count() == 1
     refused(page, "Save", "out_of")
+    assert (page.get_by_role("status").count(), page.get_by_role("alert").count()) == (0, 2)
     check(page)
     assert not found, "\n".join(f"{where}: {fault}" for fault, where in found.items())
     page.evaluate("document.querySelector('h1').style.color = 'var(--line)'")

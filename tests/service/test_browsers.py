@@ -102,6 +102,9 @@ def test_an_instructor_runs_the_week_on_a_phone_and_on_postgresql(on_postgres, o
     page.fill("[name=until]", "2999-01-01")
     press(page, "Extend")
     expect(score).to_have_text("5 / 10")
+    page.fill("[name=until]", "soon")
+    refused(page, "Extend", "until")
+    expect(page.get_by_role("status")).to_have_count(0)
     press(page, f"Undo step {server.book.last_step()}")
     expect(score).to_have_text("4.5 / 10")
 

@@ -81,3 +81,4 @@ def test_a_rubric_that_was_left_open_undoes_nothing_and_gives_no_removed_item(es
     answer = re.search(r'href="([^"]+)">Answer 4', browser.get(QUESTION).text)[1]
     assert changed in words(browser.submit(answer, answer, {f"item-{second}": "on"}))
     assert answer.rpartition("/")[2] not in question(essays).marks
+    assert "needs no mark any more" in words(browser.get(f"{QUESTION}/answers/{'0' * 64}"))

@@ -51,7 +51,7 @@ def test_patches_at_once_all_hold(own_server):
         list(pool.map(lambda change: teacher.read(f"{CLASS}/policy", "PATCH", json=change), changes))
     assert list(own_server.book.settings()["sums"].values()) == [7] * len(changes)
     stale = teacher.patch(f"{CLASS}/policy", json={"out_of": 9}, params={"seen": 0})
-    assert stale.status_code == 409 and "out_of = 7" in stale.text
+    assert stale.status_code == 409 and "total = 7" in stale.text
     assert teacher.read(f"{CLASS}/policy", "PATCH", json={"points": {}, "out_of": None})["points"] == {}
 
 
@@ -93,3 +93,25 @@ def test_a_students_page_changes_only_what_was_typed(own_server):
 def test_links_of_another_session_are_no_empty_file(own_server):
     answer = own_server.instructor.signed_in().get("/class/links.csv?issued=1")
     assert answer.status_code == 400 and "no links to download" in answer.text
+
+
+def test_a_write_that_has_not_seen_another_loses_nothing(own_server):
+    """Without `seen` the last write holds, and undoing it brings back the one before."""
+    teacher, student = own_server.instructor, own_server.student("Eva Moe")
+    student.hand_in(RIGHT), student.hand_in(module("return x"))
+    teacher.read(f"{CLASS}/policy", "PATCH", json={"deadline": "2999-01-01 12:00 +00:00"})
+    work, person = f"{CLASS}/students/{student.id}", f"/api/class/students/{student.id}"
+    for method, address, first, second in (
+        ("PATCH", f"{CLASS}/policy", {"out_of": 20}, {"out_of": 30}),
+        ("PATCH", person, {"name": "Eva Li"}, {"name": "Eva Lie"}),
+        ("PUT", f"{person}/extra-time", {"time": "1d"}, {"time": "2d"}),
+        ("PUT", f"{work}/extension", {"until": "+5d"}, {"until": "+6d"}),
+        ("PUT", f"{work}/counting", {"number": 1}, {"number": 2}),
+        ("PUT", f"{work}/override", {"score": 1, "reason": "a"}, {"score": 2, "reason": "b"}),
+    ):
+        teacher.read(address, method, json=first)
+        before = teacher.read(work)
+        teacher.read(address, method, json=second)
+        assert teacher.read(work) != before, address
+        teacher.read(f"/api/class/steps/{own_server.book.last_step()}/undo", "POST")
+        assert teacher.read(work) == before, address

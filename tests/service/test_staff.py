@@ -88,24 +88,27 @@ def test_no_link_is_lost_or_ended_unasked(server, teacher):
     assert User(server, token).read("/api/me")["name"] == "Bo"
 
 
-@pytest.mark.parametrize(
-    ("field", "typed", "said"),
-    [
-        ("late.percent", "150", "from 0 to 100"),
-        ("late.percent", "ten", "not a number"),
-        ("points.first", "-1", "from 0 up"),
-        ("credit.edge", "120", "from 0 to 100%"),
-        ("deadline", "soon", "cannot be read"),
-        ("timezone", "Mars", "not a time zone"),
-    ],
-)
-def test_a_refusal_is_beside_its_field_on_a_page_that_can_be_reloaded(teacher, field, typed, said):
-    page = teacher.submit(POLICY, POLICY, {"timezone": "UTC", "out_of": "77", field: typed})
+BAD_FIELDS = {
+    "late.percent": ("150", "from 0 to 100"),
+    "late.max_percent": ("ten", "not a number"),
+    "points.first": ("-1", "from 0 up"),
+    "credit.edge": ("120", "from 0 to 100%"),
+    "deadline": ("soon", "cannot be read"),
+    "timezone": ("Mars", "not a time zone"),
+}
+
+
+@pytest.mark.parametrize("bad", [*([field] for field in BAD_FIELDS), list(BAD_FIELDS)], ids="+".join)
+def test_each_refusal_is_beside_its_field_on_a_page_that_can_be_reloaded(server, teacher, bad):
+    good = {"timezone": "UTC", "out_of": "77", "opens": "2001-01-01"}
+    page = teacher.submit(POLICY, POLICY, good | {field: BAD_FIELDS[field][0] for field in bad})
+    beside = r'name="([^"]+)" value="([^"]*)"[^>]*aria-invalid.*\n<span class="refusal"[^>]*>(.*)'
     for text in (page.text, teacher.get(page.url).text):
-        beside = re.search(
-            rf'name="{field}" value="{typed}"[^>]*aria-invalid.*\n<span class="refusal".*', text
-        )[0]
-        assert said in beside and field not in beside.partition("\n")[2] and 'value="77"' in text
+        found = re.findall(beside, text)
+        assert {field for field, _, _ in found} == set(bad) and 'value="77"' in text
+        for field, typed, said in found:
+            assert typed == BAD_FIELDS[field][0] and BAD_FIELDS[field][1] in said and field not in said
+    assert not server.book.settings()
 
 
 def test_what_a_page_prints_can_be_typed_and_a_forms_address_can_be_opened(server, teacher):
@@ -172,6 +175,8 @@ def test_the_class_tables_search_sort_filter_and_tell_namesakes_apart(server, te
         assert names(teacher.get(f"{PAGE}?{query}")) == expected, query
     assert names(teacher.get("/class/scores?sort=-total")) == ["Ola", "Ola", "Åse", "Per"]
     assert teacher.get(PAGE).text.count("@example.edu") == 2
+    moved = words(teacher.submit(POLICY, POLICY, {"out_of": "20"}))
+    assert re.search(r"Ola \(s\d+@example.edu\) 10 20", moved)
     stepping = teacher.get(f"{PAGE}/students/{other_ola.id}?sort=-score").text
     assert re.findall(r'students/(\d+)\?sort=-score" rel', stepping) == [str(ola.id), str(ada.id)]
 

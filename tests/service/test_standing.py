@@ -156,6 +156,7 @@ def test_nothing_of_an_assignment_shows_before_it_opens(server):
         student.send_in(RIGHT),
     ]
     assert {one.status_code for one in answers} == {403} and not student.read("/api/me")["assignments"]
+    assert "Sums This assignment opens on" in words(answers[0]) and "did not work" not in answers[0].text
     assert server.instructor.get(f"/api{OWN}/kit").is_success
     set_policy(server, opens="2001-01-01", deadline="2999-01-01")
     shown = words(browser.get(OWN))
@@ -178,7 +179,7 @@ def test_every_refusal_of_a_student_is_in_their_language(server):
     assert norwegian("Choose a file.") in words(browser.submit(OWN, UPLOADS))
     assert "0,5 MB" in words(browser.submit(OWN, UPLOADS, file=("sums.py", b"#" * 510_000)))
     broken = browser.post(UPLOADS, content="x", headers=AS_SCRIPT | {"Content-Type": "multipart/form-data"})
-    assert broken.json()["problem"].startswith("Serveren kunne ikke")
+    assert broken.json()["problems"][""].startswith("Serveren kunne ikke")
     stranger = User(server, None)
     refused = stranger.post(
         "/sign-in", data={"link": "x"}, headers={"Accept-Language": "nb"}, follow_redirects=True

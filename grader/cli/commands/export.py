@@ -94,7 +94,7 @@ def command(
         assignment = book.require(assignment)
         table = book.standings(assignment)
         if not incomplete:
-            require_finished(book, table, "add --incomplete")
+            require_finished(book, table)
         given = (
             read_sheet(read_limited(sheet, MAX_BYTES), assignment, encoding, needs_names=False)
             if sheet

@@ -38,7 +38,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         folder = output or Path(f"{assignment}-feedback")
         mailing = Mailing(book, assignment, Pages(current_translator()))
         if not incomplete:
-            require_finished(book, mailing.table, "add --incomplete")
+            require_finished(book, mailing.table)
         folder.mkdir(0o700, parents=True, exist_ok=True)
         earlier = {file.name for file in folder.glob(f"*_{assignment}.html")}
         for name, content in mailing.files(decimal_comma=decimal_comma):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.gradebook.people import matching
 from grader.gradebook.people.facts import Edit, Fact, Inherited, Join, Mention, Removal, Split
 from grader.gradebook.people.student import Student, differ, is_unique, key_in
@@ -46,13 +46,13 @@ class Directory:
         if found:
             raise GraderError(f"{text!r} fits several students. Name one by their key: {_listed(found)}.")
         if gone := self._meant(text, list(self.students.values())):
-            raise GraderError(
-                f"{gone[0].name} was removed. `grader history` shows the step, and `grader undo` takes it back."
-            )
+            raise GraderError(Advice(f"{gone[0].name} was removed.", Remedy.SEE_HISTORY))
         words = name_words(text)
         near = [s for s in self.present if words and all(word in folded(s.name) for word in words)]
-        hint = f" Did you mean {_listed(near[:5])}?" if near else " `grader roster` lists them."
-        raise GraderError(f"The gradebook has no student {text!r}.{hint}")
+        cause = f"The gradebook has no student {text!r}."
+        if near:
+            raise GraderError(f"{cause} Did you mean {_listed(near[:5])}?")
+        raise GraderError(Advice(cause, Remedy.SEE_STUDENTS))
 
     def knows(self, text: str) -> bool:
         """Whether `text` fits anyone at all."""

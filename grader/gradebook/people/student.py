@@ -69,6 +69,11 @@ class Student:
         return min(self.keys, key=_preference)
 
     @property
+    def shown_key(self) -> str:
+        """`key` for a person to read. An email address needs no label, and commands take it without one."""
+        return self.key.removeprefix("email:")
+
+    @property
     def reference(self) -> str:
         """The oldest of the kind that `key` is, so that undoing a correction leaves it theirs."""
         kind = kind_of(self.key)

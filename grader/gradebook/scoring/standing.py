@@ -199,7 +199,7 @@ class Standings:
         """By student id. Namesakes have their key beside the name."""
         students = [one.student for one in self.rows]
         uses = Counter(student.name for student in students)
-        return {s.id: s.name + (f" ({s.key})" if uses[s.name] > 1 else "") for s in students}
+        return {s.id: s.name + (f" ({s.shown_key})" if uses[s.name] > 1 else "") for s in students}
 
     def adjusted(self, standing: Standing, result: Result) -> Result:
         """The counting attempt's result with the policy's points. Its score is before any late penalty."""

@@ -3,10 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from grader.actions.exporting import unfinished
+from grader.errors import BadInput
 from grader.reports.summary import summarize
 from grader.service import class_api, teaching, views
 from grader.service.context import Assignment, Visiting
-from grader.service.forms import BadField, Posted, about
+from grader.service.forms import Posted, about
 from grader.service.notices import Notice, tell
 from grader.service.pages.shared import tab
 
@@ -31,7 +32,7 @@ def exports(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 @router.post("/sheet")
 def fill_sheet(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
     if (out_of := form.number("out_of")) is not None and not 0 < out_of <= 1e6:
-        raise BadField("out_of", "The column's points must be above 0, and at most a million.")
+        raise BadInput({"out_of": "The column's points must be above 0, and at most a million."})
     asked = views.SheetOptions(
         column=form["column"] or None,
         out_of=out_of,

@@ -5,16 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from grader.actions import hand_marking
 from grader.actions.hand_marking import Marker
-from grader.errors import GraderError
+from grader.errors import BadInput, GraderError
 from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
 from grader.gradebook.storage import hand_marks
 from grader.reports.marking import Pile, progress
 from grader.service.context import NOT_FOUND, Assignment, Refusal, Visit, Visiting
-from grader.service.forms import BadField, Form, Posted, about
+from grader.service.forms import Form, Posted, about
 from grader.service.notices import Notice, go_to, tell
 from grader.service.pages.shared import tab
 from grader.service.rendering import page as render
@@ -52,8 +52,8 @@ class Desk:
 
     def require(self, answer: str) -> None:
         if answer not in self.pile:
-            raise HTTPException(
-                410, "This answer needs no mark any more: it was replaced, or an override settles it."
+            raise GraderError(
+                "This answer needs no mark any more: it was replaced, or an override settles it."
             )
 
 
@@ -145,9 +145,9 @@ def _new_item(form: Form, question: Question) -> list[Item]:
 
 def _typed_item(form: Form, name: str, question: Question) -> Item:
     if not form[f"text-{name}"]:
-        raise BadField(f"text-{name}", "Say what this item is for.")
+        raise BadInput({f"text-{name}": "Say what this item is for."})
     if (points := form.number(f"points-{name}")) is None:
-        raise BadField(f"points-{name}", "Give its points, such as 2 or -0.5.")
+        raise BadInput({f"points-{name}": "Give its points, such as 2 or -0.5."})
     with about(f"points-{name}"):
         hand_marking.require_within(points, question)
     return Item(name, form[f"text-{name}"], points)
@@ -220,7 +220,7 @@ def _typed_mark(desk: Desk, form: Form) -> HandMark:
     with about("adjustment"):
         hand_marking.require_within(adjustment or 0, question)
     if not (items or new) and adjustment is None:
-        raise BadField("", "Choose an item or give points. For a zero, press 0.")
+        raise BadInput({"": "Choose an item or give points. For a zero, press 0."})
     for item in new:  # It is there already if this form was refused before.
         known = next((old.id for old in question.rubric if old[1:] == item[1:]), None)
         if not known:

@@ -6,11 +6,11 @@ from grader.actions import decisions, students
 from grader.errors import GraderError, Slip
 from grader.gradebook.people.student import Student, key_in
 from grader.gradebook.storage import tables, tokens
-from grader.identity import folded, name_words
+from grader.identity import folded
 from grader.service import class_table, links, teaching, views
 from grader.service.api import download
 from grader.service.context import Member, Visit, Visiting
-from grader.service.forms import BadField, Form, Posted, about
+from grader.service.forms import Form, Posted, about
 from grader.service.listing import Chosen, Listing, Row
 from grader.service.notices import Notice, go_to, tell
 from grader.service.pages.history import changes
@@ -65,14 +65,8 @@ def import_roster(visit: Visiting, form: Posted, assignment: str = "") -> Respon
     return form.done(outcome)
 
 
-def _require_name(form: Form) -> None:
-    if not name_words(form["name"]):
-        raise BadField("name", "A student needs a name.")
-
-
 @router.post("/students")
 def add(visit: Visiting, form: Posted) -> Response:
-    _require_name(form)
     with about("email"):
         outcome = students.add(visit.book, form["name"], form["email"], visit.holder.name)
     return form.done(outcome)
@@ -132,8 +126,8 @@ def person(request: Request, visit: Visiting, member: Member, issued: int | None
 
 @router.post("/students/{student}")
 def edit(visit: Visiting, member: Member, form: Posted) -> Response:
-    _require_name(form)
-    name, email = (form[field] or None if form.is_edited(field) else None for field in ("name", "email"))
+    name = form["name"] if form.is_edited("name") else None
+    email = form["email"] if form.is_edited("email") and form["email"] else None
     who = visit.holder.name
     with about("email"):
         outcome = students.edit(visit.book, member, name=name, email=email, who=who, seen=form.seen)
@@ -161,11 +155,8 @@ def give_extra_time(visit: Visiting, member: Member, form: Posted) -> Response:
 
 @router.post("/students/{student}/join")
 def join(visit: Visiting, member: Member, form: Posted, stay: bool = False) -> Response:
-    try:
+    with about("other"):
         other = visit.book.student(form["other"])
-    except GraderError as error:
-        cause = "No one student has this name, address or key. Give an address as the Students page shows it."
-        raise BadField("other", cause) from error.__cause__
     # The one whose page this is keeps their name and address, if they are on the roster.
     joined, kept = (other, member) if member.enrolled else (member, other)
     outcome = students.link(visit.book, joined.key, kept.key, insist="force" in form, who=visit.holder.name)

@@ -8,11 +8,13 @@ from zoneinfo import available_timezones
 
 from fastapi import APIRouter, Request, Response
 
-from grader.actions.policies import UNSET
+from grader.actions import policies
+from grader.errors import BadInput
+from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.policy import TIMES, LatePenalty, Policy
 from grader.service import teaching
 from grader.service.context import Assignment, Visiting
-from grader.service.forms import BadField, Form, Posted
+from grader.service.forms import Form, Posted
 from grader.service.notices import Notice, tell
 from grader.service.pages.shared import tab
 
@@ -43,19 +45,42 @@ def _fields(policy: Policy, points: Mapping[str, float]) -> dict[str, str]:
     }
 
 
-def _edits(form: Form, policy: Policy, points: Mapping[str, float]) -> dict[str, Any]:
-    """Only the fields that were edited, so a form that was left open undoes nothing."""
+def _edited(form: Form, policy: Policy, points: Mapping[str, float]) -> list[str]:
+    """The fields that differ from what the page showed, so that a form that was left open undoes nothing."""
     now = _fields(policy, points)
     shown = now | dict(parse_qsl(form["shown"], keep_blank_values=True))
     edited = [name for name in now if form[name] != shown[name]]
-    if "timezone" in edited:
+    if "timezone" in edited:  # The times are meant in the new zone.
         edited += [name for name in TIMES if form[name]]
-    if not form["timezone"] and any(form[name] for name in TIMES if name in edited):
-        raise BadField("timezone", "Choose the time zone that these times are in.")
-    change = {name: _value(form, name, points) for name in edited if not name.startswith("drop.")}
+    return edited
+
+
+def _change(form: Form, book: Gradebook, assignment: str) -> dict[str, Any]:
+    """The settings to change. If the form has a fault of its own, it raises with the policy's faults too."""
+    policy, points = book.policy(assignment), book.pinned_outline(assignment)[1]
+    edited = _edited(form, policy, points)
+    change: dict[str, Any] = {}
+    problems: dict[str, str] = {}
+    for name in edited:
+        if not name.startswith("drop."):
+            try:
+                change[name] = _value(form, name, points)
+            except BadInput as error:
+                problems |= error.causes
     if toggled := [name for name in points if f"drop.{name}" in edited]:
-        change["drop"] = [n for n in points if (f"drop.{n}" in form if n in toggled else n in policy.drop)]
-    return change
+        ticked = {name for name in toggled if f"drop.{name}" in form}
+        dropped = set(policy.drop).difference(toggled) | ticked
+        change["drop"] = [name for name in points if name in dropped]
+    if not form["timezone"] and any(form[name] for name in TIMES if name in edited):
+        problems["timezone"] = "Choose the time zone that these times are in."
+        change["timezone"] = "UTC"  # Only to check the times. Nothing will be saved.
+    if not problems:
+        return change
+    try:
+        policies.changed(book.settings(), {assignment: change}, book.exercises())
+    except BadInput as error:
+        problems |= error.causes
+    raise BadInput(problems)
 
 
 def _value(form: Form, name: str, points: Mapping[str, float]) -> Any:
@@ -68,10 +93,10 @@ def _value(form: Form, name: str, points: Mapping[str, float]) -> Any:
     if table == "late" and number is None:
         return getattr(LatePenalty(), part)
     if table == "points" and number in (None, points[part]):
-        return UNSET
+        return policies.UNSET
     if table == "credit" and number is not None:
         if not 0 <= number <= 100:
-            raise BadField(name, "A share is from 0 to 100%.")
+            raise BadInput({name: "A share is from 0 to 100%."})
         return number / 100
     return number
 
@@ -87,7 +112,7 @@ def policy(request: Request, visit: Visiting, assignment: Assignment) -> Respons
 
 @router.post("")
 def change_policy(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
-    change = _edits(form, visit.book.policy(assignment), visit.book.pinned_outline(assignment)[1])
+    change = _change(form, visit.book, assignment)
     outcome = teaching.change_policy(visit, assignment, change, form.seen, preview="preview" in form)
     here = f"/class/assignments/{assignment}/policy"
     if "preview" not in form:

@@ -3,11 +3,11 @@
 from fastapi import APIRouter, Request, Response
 
 from grader.actions import decisions
-from grader.errors import GraderError
+from grader.errors import BadInput, GraderError
 from grader.gradebook.storage import tables
 from grader.service import class_table, coursework
 from grader.service.context import Assignment, Member, Visiting
-from grader.service.forms import BadField, Posted, about
+from grader.service.forms import Posted, about
 from grader.service.listing import Chosen
 from grader.service.pages.history import changes
 from grader.service.pages.shared import work_of
@@ -42,7 +42,9 @@ def work(
 def extend(visit: Visiting, assignment: Assignment, member: Member, form: Posted) -> Response:
     until, who = None if "remove" in form else form["until"], visit.holder.name
     if until and not visit.book.policy(assignment).deadline:
-        raise BadField("until", "Nobody is late while there is no deadline. Set one on the Policy tab first.")
+        raise BadInput(
+            {"until": "Nobody is late while there is no deadline. Set one on the Policy tab first."}
+        )
     with about("until"):
         outcome = decisions.extend(
             visit.book,
@@ -64,9 +66,7 @@ def override(
     score = None if "remove" in form else form.number("score")
     if "remove" not in form:
         if score is None:
-            raise BadField("score", "An override needs a score.")
-        if not form["reason"]:
-            raise BadField("reason", "An override needs a reason.")
+            raise BadInput({"score": "An override needs a score."})
         counting = coursework.standing(visit, assignment, member).rows[0].attempt
         if counting and form.count("attempt") != counting.hand_in_id:
             raise GraderError(

@@ -2,28 +2,33 @@
 // Every form also works without this.
 
 function clearRefusal() {
-  document.getElementById("refusal")?.remove();
+  for (const said of document.querySelectorAll(".refusal")) said.remove();
   for (const field of document.querySelectorAll("[aria-invalid]")) {
     field.removeAttribute("aria-invalid");
     field.removeAttribute("aria-describedby");
   }
 }
 
-function showRefusal(form, { problem, field: name, seen }) {
-  clearRefusal();
-  const said = Object.assign(document.createElement("span"), { id: "refusal", className: "refusal", textContent: problem });
+// Beside its field, or at the form's end if it has no such field.
+function showProblem(form, name, problem) {
+  const said = Object.assign(document.createElement("span"), { id: `refusal-${name}`, className: "refusal", textContent: problem });
   said.setAttribute("role", "alert");
   const field = name && form.querySelector(`.field [name="${CSS.escape(name)}"]`);
-  if (field) {
-    field.closest(".on-demand")?.removeAttribute("hidden");
-    field.closest(".field").append(said);
-    field.setAttribute("aria-invalid", "true");
-    field.setAttribute("aria-describedby", "refusal");
-    field.focus();
-  } else {
-    form.append(said);
-  }
-  said.scrollIntoView({ block: "center" });
+  if (!field) return form.append(said);
+  field.closest(".on-demand")?.removeAttribute("hidden");
+  field.closest(".field").append(said);
+  field.setAttribute("aria-invalid", "true");
+  field.setAttribute("aria-describedby", said.id);
+}
+
+function showRefusal(form, { problems, seen }) {
+  clearRefusal();
+  // What an earlier form did would now read as this one's success. Its own Undo may be what was refused.
+  const notice = document.getElementById("notice");
+  if (!notice?.contains(form)) notice?.remove();
+  for (const [name, problem] of Object.entries(problems)) showProblem(form, name, problem);
+  form.querySelector("[aria-invalid]")?.focus();
+  form.querySelector(".refusal").scrollIntoView({ block: "center" });
   // They have now been told of the other change, so the same form may be sent again.
   if (seen && form.elements.seen) form.elements.seen.value = seen;
 }
@@ -50,7 +55,7 @@ function send(form, button) {
     announce(form, "refused");
     bar.remove();
     form.removeAttribute("aria-busy");
-    showRefusal(form, request.response?.problem ? request.response : { problem: document.body.dataset.unreachable });
+    showRefusal(form, request.response?.problems ? request.response : { problems: { "": document.body.dataset.unreachable } });
   };
   clearRefusal();
   form.setAttribute("aria-busy", "true");
@@ -88,7 +93,7 @@ function acceptDrops(form) {
     event.preventDefault();
     form.classList.remove("over");
     const { files } = event.dataTransfer;
-    if (files.length > 1) return showRefusal(form, { problem: field.dataset.tooMany, field: "file" });
+    if (files.length > 1) return showRefusal(form, { problems: { file: field.dataset.tooMany } });
     if (!files.length) return;
     field.files = files;
     checkSize();
