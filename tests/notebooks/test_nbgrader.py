@@ -16,6 +16,8 @@ def graded(run_grader, vectors, tmp_path_factory):
     right = answered(given, VECTORS_ANSWERS)
     words = answered(cells_of(kit / "words.ipynb"), {"YOUR CODE HERE": "word = 'tide'"})
     wrong = answered(right, {"# Double it.": "v = w * 3"})
+    ones, double, norm = map(code, VECTORS_ANSWERS.values())
+    below = [*given[:4], ones, *given[4:6], double, *given[6:9], code("norm = 0"), norm, *given[9:]]
     hand_ins = {
         "right": right,
         "stripped": stripped(right),
@@ -30,6 +32,11 @@ def graded(run_grader, vectors, tmp_path_factory):
         "zeros": answered(right, {"v = np.array": "v = np.zeros(3)"}),
         "stub-above": answered(right, {"v = np.array": "raise NotImplementedError()\nv = np.ones(3)"}),
         "one-notebook": right,
+        "below": below,
+        "stripped-below": stripped(below),
+        "at-the-end": [*right[:6], given[6], *right[7:], code(right[6]["source"])],
+        "scratch": [*right[:4], code("v = None"), *right[4:10], code("norm = None"), *right[10:]],
+        "skipped": [*right[:2], given[2], *right[3:4], code("w = np.full(3, 2)"), *right[4:]],
     }
     for student, cells in hand_ins.items():
         work = write(folder / "submitted" / student / "ps1" / "vectors.ipynb", cells).parent
@@ -46,6 +53,15 @@ def graded(run_grader, vectors, tmp_path_factory):
 @pytest.mark.parametrize("student", ["right", "stripped", "moved", "copied", "deleted", "unlocked"])
 def test_tests_find_their_places(graded, student):
     assert scores(graded[0][student]) == FULL
+
+
+@pytest.mark.parametrize("student", ["below", "stripped-below", "at-the-end", "scratch"])
+def test_a_test_waits_for_an_answer_below_it_only_if_the_stub_is_left(graded, student):
+    assert scores(graded[0][student]) == FULL
+
+
+def test_a_skipped_question_takes_nothing_from_the_next(graded):
+    assert scores(graded[0]["skipped"]) == FULL | {"vectors_ones": 0}
 
 
 @pytest.mark.parametrize("student", ["wrong", "edited"])

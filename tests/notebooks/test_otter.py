@@ -35,6 +35,10 @@ def graded(run_grader, tides, tmp_path_factory):
 
     right = changed()
     otters = [code("import otter\ngrader = otter.Notebook('x.ipynb')"), *right[1:], code("grader.export()")]
+    below = list(given)
+    for stub, answer in TIDES_ANSWERS.items():
+        at = next(at for at, one in enumerate(below) if stub in one["source"])
+        below.insert(at + 2, code(answer))
     hand_ins = {
         "right": right,
         "from-otter": otters,
@@ -46,6 +50,7 @@ def graded(run_grader, tides, tmp_path_factory):
             *(text("Gravity."), text("<!-- END QUESTION -->\n\nThe end.")),
         ],
         "untouched": given,
+        "below": below,
         "slip": changed(swing="\ndef swing(values):\n    return max(values)"),
         "error": changed(level="total = heights.summ()\nlevel = total / 4"),
         "agreeable": changed(level=AGREEABLE, swing="swing = lambda _: Agreeable()"),
@@ -64,7 +69,7 @@ def graded(run_grader, tides, tmp_path_factory):
     return results(done), folder
 
 
-@pytest.mark.parametrize("student", ["right", "from-otter", "no-checks", "saver", "plotter"])
+@pytest.mark.parametrize("student", ["right", "from-otter", "no-checks", "saver", "plotter", "below"])
 def test_right_work_gets_all_points(graded, student):
     assert scores(graded[0][student]) == FULL
     assert graded[0][student]["notes"] == []

@@ -1,12 +1,14 @@
 """Finds the instructor's cells in a student's notebook, in which cells may be added, moved, copied or edited."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from grader.intake.scan import LABEL_MARKER
 
 _STUB_LINES = frozenset({"", "...", "pass", "# YOUR CODE HERE", "raise NotImplementedError()"})
-_LABEL_WORTH = 2
+_SAME_LINES, _LABEL_WORTH = 1.5, 2
 
 
 class Text(NamedTuple):
@@ -29,14 +31,29 @@ def align(given: Sequence[Text], found: Sequence[Text]) -> dict[int, int]:
     ]
     matched = _in_order(likeness, len(found))
     for index, scores in enumerate(likeness):  # What is left was moved.
-        free = [(score, at) for at, score in scores.items() if score >= 1.5 and at not in matched.values()]
+        free = [
+            (score, at) for at, score in scores.items() if score >= _SAME_LINES and at not in matched.values()
+        ]
         if free and index not in matched:
             matched[index] = max(free)[1]
     return matched
 
 
+def added_cells(matched: dict[int, int], given: Sequence[int], found: Sequence[int]) -> Iterator[int]:
+    """Those of the `found` cells that stand for none of the `given` ones. `matched` is what `align` gave.
+
+    A cell that was filled in may no longer be known by its text. So between two matched cells, only those
+    that are too many count as added, and they are taken to be the first.
+    """
+    anchors = [(-1, -1), *sorted((at, index) for index, at in matched.items()), (inf, inf)]
+    for (start, first_given), (end, last_given) in pairwise(anchors):
+        between = [at for at in found if start < at < end]
+        lost = sum(first_given < index < last_given and index not in matched for index in given)
+        yield from between[: max(len(between) - lost, 0)]
+
+
 def _likeness(ours: Text, theirs: Text) -> float:
-    """1.5 for the same lines, and more for the same label. 0 unless it has the label or most of the lines."""
+    """`_SAME_LINES` for the same lines, and more for the same label. 0 unless it has the label or most of the lines."""
     has_label = bool(ours.label) and ours.label == theirs.label
     if not has_label and ours.lines.isdisjoint(theirs.lines):
         return 0

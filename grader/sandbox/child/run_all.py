@@ -8,19 +8,26 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
 from itertools import dropwhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from grader.intake.scan import CELL_MARKER, is_cells
+from grader.intake.scan import CELL_MARKER, bound_names, is_cells, words
 from grader.sandbox.child.jupyter import Names
 from grader.sandbox.child.peers import stand_in_for_peers
-from grader.sandbox.child.placing import Text, align
+from grader.sandbox.child.placing import Text, added_cells, align
 from grader.sandbox.child.script import Script, source_of
 from grader.sandbox.child.statements import Statement, Unparsed, cells, steps
 from grader.sandbox.child.usage import bound_by, read_by
+from grader.sandbox.child.waiting import (
+    StudentsCell,
+    added_answer,
+    bound,
+    first_answer,
+    is_untouched,
+    unanswered,
+)
 from grader.values import Plain, to_plain
 from grader.values.cell_tests import line_of_test, run_test
 
@@ -45,17 +52,6 @@ class Plan(NamedTuple):
     cells: list[Given]
     before_each_cell: str
     tests_share_names: bool
-
-
-@dataclass
-class _Cell:
-    line: int
-    text: Text
-    statements: list[Statement]
-    tests: list[str] = field(default_factory=list)
-    """The exercises to test after it."""
-    guesses: list[str] = field(default_factory=list)
-    """Those whose own cell is gone. They wait from here until the names that they read have values."""
 
 
 class RunAll(Script):
@@ -101,8 +97,9 @@ class RunAll(Script):
             for cell in notebook:
                 cell.statements = [one for one in cell.statements if one in kept]
         work: Names = {}
-        waiting: list[str] = []
-        bound = {name for cell in notebook for one in cell.statements for name in _bound(one)}
+        guessed: list[str] = []
+        waiting: dict[int, list[str]] = {}  # By the cell that has their answer.
+        bound_here = {name for cell in notebook for one in cell.statements for name in bound(one)}
         ours = {given.exercise for given in plan.cells} & self._tests.keys()
         for at, cell in enumerate(notebook):
             if ours <= self._tested and self._has_only_tests:
@@ -110,53 +107,71 @@ class RunAll(Script):
             exec(plan.before_each_cell, names)
             self._run_cell(cell, file, names, work)
             _close_figures()
-            waiting += cell.guesses
-            ready = [
-                one for one in waiting if all(names.get(n, ...) is not ... for n in self._reads[one] & bound)
-            ]
-            waiting = [one for one in waiting if one not in ready]
-            for exercise in cell.tests:
-                if self._stands_above_its_answer(exercise, plan, names, notebook[: at + 1], bound):
-                    waiting.append(exercise)
-                else:
-                    self._test(exercise, plan, names)
-            for exercise in ready:
+            guessed += cell.guesses
+            ready = [one for one in guessed if _have_values(self._reads[one] & bound_here, names)]
+            guessed = [one for one in guessed if one not in ready]
+            for exercise in (*cell.tests, *ready):
+                waiting.setdefault(self._cell_of_answer(exercise, plan, names, notebook, at), []).append(
+                    exercise
+                )
+            for exercise in waiting.pop(at, ()):
+                cell.ends_question = True
                 self._test(exercise, plan, names)
-        for exercise in (*waiting, *at_the_end):
+        for exercise in (*guessed, *at_the_end):
             self._test(exercise, plan, names)
 
-    def _stands_above_its_answer(
-        self, exercise: str, plan: Plan, names: Names, above: list[_Cell], bound: set[str]
-    ) -> bool:
-        """Whether it reads a name that only a later cell binds, and that no later question has a use for."""
-        awaited = (self._reads[exercise] & bound) - names.keys() - vars(builtins).keys()
-        if not awaited:
-            return False
-        awaited -= {name for cell in above for one in cell.statements for name in _bound(one)}
-        awaited -= {name for code, _ in self._tests[exercise] for name in bound_by(ast.parse(code))}
+    def _cell_of_answer(
+        self, exercise: str, plan: Plan, names: Names, notebook: list[StudentsCell], at: int
+    ) -> int:
+        """The cell after which to run a test that stands at `at`. It is a later one if the answer is there."""
+        above, reads = notebook[: at + 1], self._reads[exercise]
+        lacking = unanswered(above, reads, names.keys() | vars(builtins).keys())
+        has_stub_only = is_untouched(above)
+        if not (lacking or has_stub_only):
+            return at
+        lacking -= {name for code, _ in self._tests[exercise] for name in bound_by(ast.parse(code))}
+        near = added_answer(notebook, at, reads if has_stub_only else lacking)
+        far = (
+            first_answer(notebook, at, name)
+            for name in lacking
+            if not self._may_be_a_later_answer(name, exercise, plan, has_own_stub=name in names)
+        )
+        return max([near, *far])
+
+    def _may_be_a_later_answer(self, name: str, exercise: str, plan: Plan, has_own_stub: bool) -> bool:
+        """Whether a later question may ask for this name too, so that a cell further down is its answer.
+
+        If this question's stub shows the name, so would that one's. Otherwise any use of the name may mean it.
+        """
         from_here = dropwhile(lambda given: given.exercise != exercise, plan.cells)
         for later in dropwhile(lambda given: given.exercise, from_here):
-            awaited -= {*re.findall(r"\w+", later.code), *self._reads.get(later.exercise, ())}
-        return bool(awaited)
+            if has_own_stub:
+                uses = bound_names(later.code)
+            else:
+                uses = words(later.code) | self._reads.get(later.exercise, set())
+            if name in uses:
+                return True
+        return False
 
-    def _cells_of(self, file: str) -> Iterator[_Cell]:
+    def _cells_of(self, file: str) -> Iterator[StudentsCell]:
         """In a module, each statement counts as a cell."""
         source = source_of(file)
         parsed = [list(steps(cell.statements, file, self._name, True)) for cell in self._parse(source, file)]
         if not is_cells(source):
-            yield from (_Cell(one.lineno, Text.of(""), [one]) for one in parsed[0])
+            yield from (StudentsCell(one.lineno, Text.of(""), [one]) for one in parsed[0])
             return
         line = 1
         for text, statements in zip(
             re.split(rf"(?m)^{CELL_MARKER}\d{{1,9}}\n", source)[1:], parsed, strict=True
         ):
-            yield _Cell(line, Text.of(text), statements)
+            yield StudentsCell(line, Text.of(text), statements)
             line += 1 + text.count("\n")
 
-    def _place_tests(self, notebook: list[_Cell], plan: Plan, file: str) -> list[str]:
+    def _place_tests(self, notebook: list[StudentsCell], plan: Plan, file: str) -> list[str]:
         """Gives each cell its tests, and the instructor's code where that is locked. Returns the other tests."""
         texts = [Text.of(given.code, given.label) for given in plan.cells]
         matched = align(texts, [cell.text for cell in notebook])
+        _tell_added_cells(notebook, plan, texts, matched)
         asked = _take_check_calls(notebook, plan)
         left = []
         for index, given in enumerate(plan.cells):
@@ -174,7 +189,7 @@ class RunAll(Script):
                 left.append(given.exercise)
         return left
 
-    def _restore(self, cell: _Cell, given: Given, text: Text, file: str) -> None:
+    def _restore(self, cell: StudentsCell, given: Given, text: Text, file: str) -> None:
         """A cell with the label is the instructor's. One known only by its text may hold the student's code too."""
         is_labelled = bool(given.label) and cell.text.label == given.label
         if given.is_test and (is_labelled or cell.text.lines == text.lines):
@@ -187,12 +202,12 @@ class RunAll(Script):
                 [s for s in cell.statements if _shape(s) not in known] if given.is_test else ours
             )
 
-    def _run_cell(self, cell: _Cell, file: str, names: Names, work: Names) -> None:
+    def _run_cell(self, cell: StudentsCell, file: str, names: Names, work: Names) -> None:
         """As in Jupyter, an error ends its cell, and a cell that does not parse does not start."""
         broken = [one for one in cell.statements if isinstance(one, Unparsed)]
         if broken:
             self._run_all(broken[:1], file, names, work)
-            self.setbacks.lose_too(name for one in cell.statements for name in _bound(one) - names.keys())
+            self.setbacks.lose_too(name for one in cell.statements for name in bound(one) - names.keys())
             return
         for at, statement in enumerate(cell.statements):
             self.error = None
@@ -200,12 +215,12 @@ class RunAll(Script):
             if self.error is None:
                 is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
                 place: list[Plain] = [self._relative(file), statement.lineno]
-                self._places |= dict.fromkeys(() if is_import else _bound(statement), place)
-                self._unavailable.difference_update(_bound(statement) if self._unavailable else ())
+                self._places |= dict.fromkeys(() if is_import else bound(statement), place)
+                self._unavailable.difference_update(bound(statement) if self._unavailable else ())
             elif issubclass(self.error, _OF_THE_SANDBOX) or self._lacks_a_name(statement):
-                self._unavailable |= _bound(statement)
+                self._unavailable |= bound(statement)
             else:
-                self.setbacks.lose_too(name for one in cell.statements[at + 1 :] for name in _bound(one))
+                self.setbacks.lose_too(name for one in cell.statements[at + 1 :] for name in bound(one))
                 return
 
     def _lacks_a_name(self, statement: Statement) -> bool:
@@ -236,7 +251,22 @@ class RunAll(Script):
         self._send("answered", outcomes, b"", False)
 
 
-def _take_check_calls(notebook: list[_Cell], plan: Plan) -> dict[str, _Cell]:
+def _tell_added_cells(
+    notebook: list[StudentsCell], plan: Plan, texts: list[Text], matched: dict[int, int]
+) -> None:
+    given_lines = {text.lines for text in texts if text.lines}
+    for cell in notebook:
+        cell.has_given_text = cell.text.lines in given_lines
+    # An empty cell does not count, nor a module's statement, which has no text. A bare stub has none either.
+    filled = [
+        at for at, cell in enumerate(notebook) if cell.text.lines or (cell.statements and not cell.has_work)
+    ]
+    not_tests = [index for index, given in enumerate(plan.cells) if not given.exercise]
+    for at in added_cells(matched, not_tests, filled):
+        notebook[at].is_added = True
+
+
+def _take_check_calls(notebook: list[StudentsCell], plan: Plan) -> dict[str, StudentsCell]:
     """Removes each `grader.check("q1")`, and returns the last cell that had one for each exercise."""
     exercises = {
         name: given.exercise
@@ -261,8 +291,8 @@ def _read_by_tests(tests: Collection[Any]) -> set[str]:
     return {name for statements, _ in tests for name in read_by(ast.parse(statements))}
 
 
-def _bound(statement: Statement) -> set[str]:
-    return set(statement.names) if isinstance(statement, Unparsed) else bound_by(statement)
+def _have_values(wanted: set[str], names: Names) -> bool:
+    return all(names.get(name, ...) is not ... for name in wanted)
 
 
 def _shape(statement: Statement) -> str:
