@@ -36,8 +36,8 @@ def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
     return chosen, notes
 
 
-def modules_beside(files: Files, notebook: Module) -> dict[str, Module]:
-    """By file name. A test may import one that the notebook itself does not."""
+def modules_with(files: Files, notebook: Module) -> dict[str, Module]:
+    """The modules in its folder, by file name. A test may import one that the notebook itself does not."""
     home = posixpath.dirname(notebook.path)
     paths = [path for path in files.entries if path.endswith(".py") and posixpath.dirname(path) == home]
     modules = map(files.module, paths[:_MOST_MODULES])

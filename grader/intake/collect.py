@@ -31,8 +31,8 @@ class Batch:
         self.unused: list[Unused] = list(found.unused)
         """Complete once the last hand-in has been read."""
         self._problems: dict[str, Message | None] = {}
-        self._importers: dict[str, list[str]] = {}
-        """By a loose helper's name: the students who were given it."""
+        self._neighbors_used: set[str] = set()
+        """The names of the loose helpers that went into a hand-in."""
         weakref.finalize(self, archives.close)
 
     def __len__(self) -> int:
@@ -40,13 +40,11 @@ class Batch:
 
     def __iter__(self) -> Iterator[HandIn]:
         self.unused[:] = self._found.unused
-        self._importers.clear()
         for attempt in self._found.attempts:
             hand_in = attempt.read(self._wanted, self.unused)
             self._problems[hand_in.origin] = hand_in.problem
             if attempt.neighbors and hand_in.source:
-                for path in hand_in.source.files:
-                    self._importers.setdefault(path, []).append(attempt.students[0].name)
+                self._neighbors_used.update(hand_in.source.files)
             kept, notes = originals(attempt.entries)
             yield hand_in.model_copy(update={"originals": kept, "notes": (*hand_in.notes, *notes)})
 
@@ -59,12 +57,12 @@ class Batch:
         for file in self.unused:
             if file.cause == JUNK or self._problems.get(file.path) == file.cause:
                 continue
-            name = names.original(file.path.rpartition("/")[2])
-            if file.cause == layout.SHARED and (importers := self._importers.get(name)):
-                if len(importers) > 1:
+            name = file.path.rpartition("/")[2]
+            if file.cause == layout.SHARED:
+                if names.original(name) not in self._neighbors_used | self._wanted.given:
                     lines.append(
-                        f"{file.path} was used for {len(importers)} students: {names.listed(importers)}. "
-                        "If it is one student's own, put it in a folder with their work, and grade again."
+                        f"Not used: {file.path}: nothing says whose helper it is. Put it in a folder with its "
+                        "author's work, and grade again. If it is your own, list it in the assignment's `files`."
                     )
                 continue
             is_stray = file.cause == layout.NO_STUDENT and not (
@@ -153,7 +151,8 @@ def modules_beside(file: Path, wanted: Wanted) -> list[Path]:
     node = tree.from_path(file)
     neighbors = Neighbors(tree.from_path(file.parent).children, wanted, shared=False)
     with suppress(Refused):  # Whoever reads the hand-in will say why.
-        paths = (file.parent / one.path for one in neighbors(Module.read(node.name, node, wanted)).values())
+        needed = neighbors.needed_by(Module.read(node.name, node, wanted))
+        paths = (file.parent / module.path for module in needed.values())
         return [path for path in paths if path.is_file()]
     return []
 

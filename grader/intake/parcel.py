@@ -1,19 +1,20 @@
 """One attempt's files → one hand-in."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from grader.identity import Identity
 from grader.intake import limits, names
-from grader.intake.assigned import choose_notebooks, modules_beside
+from grader.intake.assigned import choose_notebooks, modules_with
 from grader.intake.choice import choose
 from grader.intake.gathering import gather
 from grader.intake.handin import HandIn, Source, Unused
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
 from grader.intake.names import Wanted
+from grader.intake.neighbors import Neighbors
 from grader.intake.tree import TOO_MANY_NAMES, Node
 from grader.messages import Message, message
 
@@ -32,7 +33,7 @@ class Parcel:
     submitted_at: datetime | None = None
     sequence: int = 0
     flagged_late: bool = False
-    neighbors: Callable[[Module], dict[str, Module]] | None = None
+    neighbors: Neighbors | None = None
     """For a lone module: finds what it imports from the folder around it."""
     may_be_partial: bool = False
     """It was told from the student's other attempts by file names alone."""
@@ -72,14 +73,14 @@ class Parcel:
             raise Refused(
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
-        imported = (self.neighbors(entry) if self.neighbors else {}) | files.imported_by(entry)
+        imported = (self.neighbors.needed_by(entry) if self.neighbors else {}) | files.imported_by(entry)
         name = entry.name
         if len(files.wanted.notebooks) > 1:  # Each is run under the name that it was handed out with.
             (name, _), *others = choose_notebooks(files)[0].items() or [(name, entry)]
             for place, notebook in others:
                 imported |= {place: notebook, **files.imported_by(notebook)}
         if files.wanted.notebooks:
-            imported = modules_beside(files, entry) | imported
+            imported = modules_with(files, entry) | imported
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):

@@ -1,6 +1,7 @@
 """No slip in the paths, and no classmate's file, gives a student another's grade."""
 
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -103,8 +104,37 @@ def test_a_forgotten_helper_is_not_replaced_by_a_classmate_s(tmp_path, use):
     # Nobody else claims it, so it is Ada's own, with a slip.
     assert given({"ada.py": f"{use}\n{RIGHT}", "bob.py": RIGHT, "utils.py": "K = 1"}) == ([True, False], [])
     assert given({"bob.py": owner}) == ([False, True], [])
-    helped, [line] = given({"cy.py": owner})
-    assert helped == [False, True, True] and line.startswith("utils.py was used for 2 students: bob, cy.")
+
+
+@pytest.mark.parametrize(
+    ("ada", "bob"),
+    [
+        ("from utils import K", "from utils import K"),
+        ("import utils\nutils.K, utils.mine", "import utils\nutils.K, utils.yours"),
+        ("from utils import K", "from tools import L"),
+    ],
+)
+def test_a_helper_that_fits_two_students_goes_to_neither(tmp_path, ada, bob):
+    students = {"ada.py": f"{ada}\n{RIGHT}", "bob.ipynb": notebook(f"{bob}\n{RIGHT}"), "cy.py": RIGHT}
+    tools = {"tools.py": "from utils import K\nL = K"} if "tools" in bob else {}
+    write(tmp_path, students | tools | {"utils.py": "K = 1"})
+    expected = [("ada", "unreadable"), ("bob", "unreadable"), ("cy", "right")]
+    assert verdicts(tmp_path) == verdicts(*(tmp_path / name for name in students)) == expected
+    assert verdicts(tmp_path / "ada.py") == expected[:1]
+    batch = collect([tmp_path], PCA)
+    assert str(next(iter(batch)).problem).startswith("Several hand-ins import utils.py")
+    assert any(line.startswith("Not used: utils.py: nothing says whose") for line in batch.unused_lines())
+
+
+def test_a_helper_is_no_classmates_if_each_has_a_copy_or_the_course_gives_it(tmp_path):
+    code = "from utils import K\n" + RIGHT
+    write(tmp_path, {"ada.py": code, "ada_old2.py": code, "utils.py": "K = 1"})
+    assert set(read_one(tmp_path / "ada.py", PCA, ()).source.files) == {"ada.py", "utils.py"}
+    (tmp_path / "ada_old2.py").rename(tmp_path / "bob.py")
+    given = replace(PCA, given=frozenset({"utils.py"}))
+    assert [list(one.source.files) for one in collect([tmp_path], given)] == [["ada.py"], ["bob.py"]]
+    write(tmp_path, {"utils (1).py": "K = 1"})
+    assert verdicts(tmp_path) == [("ada", "right"), ("bob", "right")]
 
 
 def test_hand_ins_are_kept_as_they_came(tmp_path):
