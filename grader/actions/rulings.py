@@ -46,7 +46,9 @@ def name_group(
         example = group.ruling.example if group.ruling else attempt.hand_in_id if attempt else 0
         ruling = Ruling(group.exercise, group.behavior, example, name, advice, share)
         if ruling != group.ruling:
-            records.rule(step.connection, step.number, assignment, group.id, ruling)
+            records.decide(
+                step.connection, step.number, assignment, None, "ruling", ruling._asdict(), group.id
+            )
             points = "their points stay" if percent is None else f"{percent:g}% of the points"
             step.outcome.what = f"Group {group.id} in {group.exercise} is “{name}”: {points}"
     return step.outcome
@@ -75,7 +77,7 @@ def remove_ruling(
     with _ruling_on(book, assignment, group_id, who, seen) as (step, group):
         if not group.ruling:
             raise GraderError(f"Group {group.id} has not been named or accepted.")
-        records.rule(step.connection, step.number, assignment, group.id, None)
+        records.decide(step.connection, step.number, assignment, None, "ruling", None, group.id)
         step.outcome.what = f"Group {group.id} in {group.exercise} is no longer “{group.ruling.name}”"
     return step.outcome
 

@@ -7,8 +7,9 @@ from sqlalchemy import ColumnElement, Connection
 
 from grader.errors import GraderError
 from grader.gradebook.people.directory import Directory
-from grader.gradebook.people.student import Student
+from grader.gradebook.people.student import Student, by_name
 from grader.gradebook.scoring import scores
+from grader.gradebook.scoring.dossiers import dossiers
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, Settings
 from grader.gradebook.scoring.standing import Attempt, Standings
@@ -27,6 +28,7 @@ class Gradebook(Database):
     """Each method is one transaction."""
 
     def assignments(self) -> list[str]:
+        """Those that have hand-ins, or are open for them."""
         with self.reading() as connection:
             return suites.names(connection)
 
@@ -61,6 +63,7 @@ class Gradebook(Database):
             return grades.whole_results(connection, set(result_ids))
 
     def result(self, attempt: Attempt | None) -> Result | None:
+        """Its raw result, with feedback. None if there is no attempt, or it has no grade yet."""
         grade = attempt.grade if attempt else None
         return self.results([grade.result_id])[grade.result_id] if grade else None
 
@@ -82,6 +85,7 @@ class Gradebook(Database):
     def standings(
         self, assignment: str, *, student: Student | None = None, as_student_at: datetime | None = None
     ) -> Standings:
+        """Everyone's, or one student's. With `as_student_at`, only what students may see at that time."""
         with self.reading() as connection:
             return standings(connection, assignment, student, as_student_at)
 
@@ -114,7 +118,16 @@ class Gradebook(Database):
             return people.directory(connection)
 
     def students(self) -> list[Student]:
-        return self.directory().present
+        """By name: all who are on the roster or have handed in, and are no group."""
+        with self.reading() as connection:
+            left_out = {group.id for group in groups(connection)}
+            present = people.directory(connection).present
+        return sorted((one for one in present if one.id not in left_out), key=by_name)
+
+    def groups(self) -> list[Student]:
+        """By name: the authors, such as "Team 2", whose hand-ins all count for others."""
+        with self.reading() as connection:
+            return sorted(groups(connection), key=by_name)
 
     def student(self, text: str) -> Student:
         """By a key, an id, an email address or a whole name."""
@@ -152,12 +165,34 @@ def standings(
     return scores.standings(found, directory, student, as_student_at)
 
 
+def with_attempts(connection: Connection, assignment: str) -> list[Student]:
+    """Those who have handed it in, alone or through a group."""
+    directory = people.directory(connection)
+    found = dossiers(records.load(connection, assignment, suite_id=None), directory)
+    return [one for one in directory.present if one.id in found and found[one.id].arrivals]
+
+
+def groups(connection: Connection, assignment: str | None = None) -> list[Student]:
+    """Those on no roster whose hand-ins all count for others, in one assignment or in every one.
+
+    An LMS names a group just as it names a student, so the directory holds both.
+    """
+    assignments = [assignment] if assignment else suites.names(connection)
+    if not any(records.has_groups(connection, name) for name in assignments):
+        return []
+    authors = {reference for name in assignments for reference, _ in records.authors(connection, name)}
+    students = {one.id for name in assignments for one in with_attempts(connection, name)}
+    others = (one for one in people.directory(connection).present if one.id not in students)
+    return [one for one in others if not one.enrolled and not authors.isdisjoint(one.references)]
+
+
 def marking(connection: Connection, assignment: str, answers: Collection[str] | None = None) -> Marking:
     """Its written questions, with the marks of all answers or of these."""
     return records.marking(connection, assignment, pinned_id(connection, assignment), answers)
 
 
 def pinned_id(connection: Connection, assignment: str) -> int:
+    """Of the suite whose grades count. Raises if the assignment has none."""
     if found := suites.pinned_id(connection, assignment):
         return found
     raise _nothing_graded(connection, assignment)

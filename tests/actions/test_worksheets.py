@@ -141,6 +141,8 @@ def test_a_group_whose_number_is_also_a_participants(book, worksheet_first):
         assert scores(book) == {"Ada": 100, "Bob": 40, "Cem": None, "Dag": 100}
     assert scores(book, student=book.student("Dag")) == {"Dag": 100}
     assert unmatched(book) == []
+    assert [one.name for one in book.students()] == ["Ada", "Bob", "Cem", "Dag"]
+    assert [one.name for one in book.groups()] == ["Lab 1 Team 2", "Lab 2 Team 1"]
     with pytest.raises(GraderError, match="is a group"):
         override(book, "pca", book.student("Lab 1 Team 2"), 50, "why")
 

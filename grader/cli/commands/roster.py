@@ -38,10 +38,9 @@ def command(
         open_gradebook,
         read_limited,
     )
-    from grader.identity import folded
     from grader.lms.sheets import read_sheet
     from grader.lms.spreadsheet import MAX_BYTES
-    from grader.reports.listings import columns
+    from grader.reports.roster import roster_lines, roster_records
 
     if not file and (assignment or replace or encoding):
         raise click.UsageError("--assignment, --replace and --encoding go with a FILE.")
@@ -51,14 +50,8 @@ def command(
             sheet = read_sheet(read_limited(file, MAX_BYTES), assignment, encoding)
             outcome = import_roster(book, sheet, file.name, assignment, replace=replace, insist=force)
             echo_outcome(outcome, db, err=as_json)
-        students = sorted(book.students(), key=lambda student: (folded(student.name), student.key))
         if as_json:
-            records = ({"id": s.id, "name": s.name, "enrolled": s.enrolled, "keys": s.keys} for s in students)
-            echo_lines(json.dumps(record, ensure_ascii=False) for record in records)
+            echo_lines(json.dumps(record, ensure_ascii=False) for record in roster_records(book))
         elif not file:
-            echo_lines(
-                columns(
-                    (s.name, "" if s.enrolled else "not on the roster", "  ".join(s.keys)) for s in students
-                )
-            )
+            echo_lines(roster_lines(book))
         echo_lines(link_advice(book, db), err=as_json)

@@ -22,6 +22,8 @@ class Directory:
         """By reference."""
         self._references: dict[str, list[str]] = defaultdict(list)
         """By key. A folder's is in lower case, as the ids are that it may be named by."""
+        self._by_name: dict[tuple[str, ...], dict[int, Student]] = defaultdict(dict)
+        """By the words of their name, and then by id."""
         for student in students:
             self._adopt(student)
 
@@ -29,7 +31,12 @@ class Directory:
     def present(self) -> list[Student]:
         return [student for student in self.students.values() if not student.removed]
 
+    def namesakes(self, name: str) -> list[Student]:
+        """Those whose name has the same words, in any order and case. Some may have been removed."""
+        return list(self._by_name.get(name_words(name), {}).values())
+
     def first_owner(self, references: Iterable[str]) -> Student | None:
+        """The student of the first of these references that is anyone's."""
         return next((self.owners[one] for one in references if one in self.owners), None)
 
     def holders(self, key: str) -> list[Student]:
@@ -39,7 +46,6 @@ class Directory:
 
     def find(self, text: str) -> Student:
         """The student whom the instructor means by a key, an id, an email address or a whole name."""
-        text = storable(unicodedata.normalize("NFC", text.strip()))
         found = self._meant(text, self.present)
         if len(found) == 1:
             return found[0]
@@ -56,11 +62,11 @@ class Directory:
 
     def knows(self, text: str) -> bool:
         """Whether `text` fits anyone at all."""
-        return bool(
-            self._meant(storable(unicodedata.normalize("NFC", text.strip())), list(self.students.values()))
-        )
+        return bool(self._meant(text, list(self.students.values())))
 
     def _meant(self, text: str, among: list[Student]) -> list[Student]:
+        """Those whom the most exact reading of `text` fits."""
+        text = storable(unicodedata.normalize("NFC", text.strip()))
         words, values = name_words(text), (text, text.lower())
         return (
             [s for s in among if text in s.keys]
@@ -71,11 +77,12 @@ class Directory:
 
     def recognize(self, mention: Mention) -> list[Student]:
         """Those whom a mention names, without changing anything. Several are about to become one."""
+        namesakes = self.namesakes(mention.name)
         matched = {
             reference: holder
             for reference in mention.references
             for holder in self._candidates(reference)
-            if matching.is_meant(holder, reference, mention, self.students.values())
+            if matching.is_meant(holder, reference, mention, namesakes)
         }
         found = list({student.id: student for student in matched.values()}.values())
         # A number neither joins two people nor keeps them apart where other ids speak.
@@ -115,10 +122,10 @@ class Directory:
         match fact:
             case Mention():
                 self._mention(number, fact)
-            case Join(first, second) if (one := self.first_owner(first)) and (
-                other := self.first_owner(second)
-            ):
-                self._join(one, other)
+            case Join(first, second):
+                one, other = self.first_owner(first), self.first_owner(second)
+                if one and other:
+                    self._join(one, other)
             case Split(reference) if reference in self.owners:
                 self._split(number, reference)
             case Edit(references) if student := self.first_owner(references):
@@ -130,10 +137,15 @@ class Directory:
                 self._adopt(Student(**fields))
 
     def _adopt(self, student: Student) -> Student:
-        self.students[student.id] = student
+        self.students[student.id] = self._by_name[name_words(student.name)][student.id] = student
         for reference in student.references:
             self._index(reference, student)
         return student
+
+    def _rename(self, student: Student, name: str) -> None:
+        del self._by_name[name_words(student.name)][student.id]
+        student.name, student.is_named = name, True
+        self._by_name[name_words(name)][student.id] = student
 
     def _index(self, reference: str, student: Student) -> None:
         if reference not in self.owners:
@@ -148,14 +160,17 @@ class Directory:
         for other in found[1:]:
             student = self._join(student, other)
         if matching.takes_name(student, mention):
-            student.name, student.is_named = mention.name, True
+            self._rename(student, mention.name)
         for reference in mention.references:
             if self.owners.get(reference, student) is student:
                 self._give(student, reference, mention)
-        student.enrolled |= mention.source != "hand_in" and mention.is_of_a_person
-        student.removed &= mention.source != "roster"
+        if mention.source != "hand_in" and mention.is_of_a_person:
+            student.enrolled = True
+        if mention.source == "roster":
+            student.removed = False
 
     def _give(self, student: Student, reference: str, mention: Mention) -> None:
+        """Makes the reference the student's, and shows its key for them unless they have a better one."""
         key, kind = key_in(reference), kind_of(reference)
         is_new = all(key_in(own) != key for own in student.references)
         is_contested = not is_unique(key) and any(other is not student for other in self.holders(key))
@@ -172,9 +187,9 @@ class Directory:
     def _join(self, first: Student, second: Student) -> Student:
         kept, gone = sorted((first, second), key=lambda student: (not student.enrolled, student.id))
         if kept is not gone:
-            del self.students[gone.id]
+            del self.students[gone.id], self._by_name[name_words(gone.name)][gone.id]
             if gone.is_named and not kept.is_named:
-                kept.name, kept.is_named = gone.name, True
+                self._rename(kept, gone.name)
             kept.removed |= gone.removed
             kept.keys = sorted(kept.keys + gone.keys)
             kept.references |= gone.references
@@ -193,12 +208,11 @@ class Directory:
 
     def _edit(self, student: Student, edit: Edit) -> None:
         if edit.name is not None:
-            student.name, student.is_named = edit.name, True
-        if (
-            edit.email is not None
-            and self.owners.get(key := make_key("email", edit.email), student) is student
-        ):
-            self._give(student, key, Mention("roster", [key], student.name, True))
+            self._rename(student, edit.name)
+        if edit.email is not None:
+            key = make_key("email", edit.email)
+            if self.owners.get(key, student) is student:
+                self._give(student, key, Mention("roster", [key], student.name, True))
         if edit.enrolled is not None:
             student.enrolled, student.has_left = edit.enrolled, not edit.enrolled
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from grader.identity import Identity, kind_of, name_words, value_of
+from grader.identity import Identity, folded, kind_of, name_words, value_of
 
 _NOT_UNIQUE = ("number:", "moodle/")
 _REPEATABLE = ("email:", "folder:", "moodle/", "service:")
@@ -21,11 +21,13 @@ def is_unique(key: str) -> bool:
 
 
 def reference_to(key: str, name: str) -> str:
+    """What to store of someone who came with this key and this name."""
     words = "" if is_unique(key) else " ".join(name_words(name))
     return f"{key_in(key)} ({words})" if words else key
 
 
 def key_in(reference: str) -> str:
+    """The key, without the name that a reference may have beside it."""
     return reference if is_unique(reference) else reference.partition(" (")[0]
 
 
@@ -92,3 +94,8 @@ class Student:
 
 def _preference(key: str) -> tuple[bool, str]:
     return key.startswith(("moodle/", "folder:", "brightspace:")), key
+
+
+def by_name(student: Student) -> tuple[str, int]:
+    """A key to sort students by."""
+    return folded(student.name), student.id

@@ -19,6 +19,10 @@ class Dossier:
     """By kind and subject: those that hold."""
     group: str | None = None
 
+    def decided(self, kind: DecisionKind, subject: str = "") -> Any:
+        """The value of the decision that holds, or None."""
+        return self.decisions.get((kind, subject))
+
 
 def dossiers(records: Records, directory: Directory) -> dict[int, Dossier]:
     """By student id."""
@@ -27,7 +31,8 @@ def dossiers(records: Records, directory: Directory) -> dict[int, Dossier]:
         if owner := directory.owners.get(listing.reference):
             dossier = found[owner.id]
             dossier.listings.append(listing)
-            dossier.group = dossier.group if listing.group is None else listing.group or None
+            if listing.group is not None:  # Its sheet has a column for groups. An empty cell is no group.
+                dossier.group = listing.group or None
     for decision in records.decisions:
         if owner := directory.first_owner(decision.references):
             decided, key = found[owner.id].decisions, (decision.kind, decision.subject)
@@ -36,17 +41,19 @@ def dossiers(records: Records, directory: Directory) -> dict[int, Dossier]:
             else:
                 decided[key] = decision.value
 
-    listed: dict[str, list[int]] = defaultdict(list)
-    linked: dict[int, list[int]] = {}
-    for number, dossier in found.items():
+    listed_members: dict[str, list[int]] = defaultdict(list)  # By a group's key, as sheets give it.
+    linked_members: dict[int, list[int]] = {}  # By the id of who handed in, as the instructor gave them.
+    for student_id, dossier in found.items():
         if dossier.group:
-            listed[dossier.group].append(number)
-        if members := dossier.decisions.get(("group", "")):
-            linked[number] = [one.id for one in map(directory.first_owner, members) if one]
+            listed_members[dossier.group].append(student_id)
+        if members := dossier.decided("group"):
+            linked_members[student_id] = [one.id for one in map(directory.first_owner, members) if one]
     key_of = cache(group_key)
     for arrival in records.arrivals:
         if owner := directory.owners.get(arrival.reference):
-            members = linked.get(owner.id) or (listed.get(key_of(arrival.name)) if listed else None)
+            members = linked_members.get(owner.id)
+            if listed_members and not members:
+                members = listed_members.get(key_of(arrival.name))
             for member in members or [owner.id]:
                 found[member].arrivals.append((arrival, arrival.name if members else None))
     return dict(found)

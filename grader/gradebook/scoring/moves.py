@@ -28,48 +28,42 @@ def moves(
     """
     now = {row.student.id: row for row in after.rows} if after else {}
     by_groups = {row.attempt.hand_in_id for row in now.values() if row.attempt and row.attempt.group}
-    found, seen = [], set()
-    for was in before.rows if before else ():
+    assignment, rows, names = (before.assignment, before.rows, before.names) if before else ("", [], {})
+    found, compared = [], set()
+    for was in rows:
         owner = directory.first_owner(was.student.all_references)
         new = now.get(owner.id) if owner else None
         is_first = was.score is None and all(attempt.status == "waiting" for attempt in was.attempts)
         went_to_members = not new and was.attempt and was.attempt.hand_in_id in by_groups
         if is_first or went_to_members:
             continue
-        seen.add(owner and owner.id)
-        score, remark = new.score if new else None, ""
-        if new and new.overrides == was.overrides != {} and new.raw_score != was.raw_score:
-            change = f"from {_shown(was.raw_score)} to {_shown(new.raw_score)}"
-            remark = f"the override stands; the raw mark goes {change}"
-        if new and None in (was.score, score) and (was.unmarked or new.unmarked):
-            remark = remark or _while_unmarked(was, new)
+        compared.add(owner and owner.id)
+        score, remark = (new.score, _remark(was, new)) if new else (None, "")
         if score != was.score or remark:
-            found.append((was.student.id, was.score, score, remark))
-    moved = _named(before, found)
-    if first_scores:
-        moved += _named(
-            after, [(n, None, r.score, "") for n, r in now.items() if n not in seen and r.score is not None]
-        )
-    return moved
+            found.append(Move(assignment, names[was.student.id], was.score, score, remark))
+    if first_scores and after:
+        names = after.names
+        found += [
+            Move(after.assignment, names[student_id], None, row.score)
+            for student_id, row in now.items()
+            if student_id not in compared and row.score is not None
+        ]
+    return found
 
 
-def _while_unmarked(was: Standing, new: Standing) -> str:
-    if was.score is None and new.score is None and was.score_so_far != new.score_so_far:
-        return (
-            f"without what is unmarked, it goes from {_shown(was.score_so_far)} to {_shown(new.score_so_far)}"
-        )
-    return "a written answer is not marked yet" if was.score is not None else ""
+def _remark(was: Standing, new: Standing) -> str:
+    """What has changed that the two scores do not show."""
+    if was.overrides and new.overrides == was.overrides and new.raw_score != was.raw_score:
+        return f"the override stands; the raw mark goes {_change(was.raw_score, new.raw_score)}"
+    if new.score is not None or not (was.unmarked or new.unmarked):
+        return ""
+    if was.score is not None:
+        return "a written answer is not marked yet"
+    if was.score_so_far != new.score_so_far:
+        return f"without what is unmarked, it goes {_change(was.score_so_far, new.score_so_far)}"
+    return ""
 
 
-def _named(table: Standings | None, found: list[tuple[int, float | None, float | None, str]]) -> list[Move]:
-    if not (table and found):
-        return []
-    names = table.names
-    return [
-        Move(table.assignment, names[number], before, after, remark)
-        for number, before, after, remark in found
-    ]
-
-
-def _shown(score: float | None) -> str:
-    return "none" if score is None else f"{score:g}"
+def _change(before: float | None, after: float | None) -> str:
+    was, now = ("none" if score is None else f"{score:g}" for score in (before, after))
+    return f"from {was} to {now}"

@@ -57,6 +57,7 @@ class Grade(NamedTuple):
 
     @property
     def has_lost_points(self) -> bool:
+        """In an exercise that the grader marks, and not a person."""
         return any(mark.status != "passed" and not mark.written for mark in self.marks.values())
 
 
@@ -110,13 +111,13 @@ class Decision(NamedTuple):
 class Records:
     assignment: str
     policy: Policy
-    points: dict[str, float]
-    """The course's own."""
     arrivals: list[Arrival]
     listings: list[Listing]
     decisions: list[Decision]
-    grades: dict[int, Grade]
+    points: dict[str, float] = field(default_factory=dict)
+    """The course's own."""
+    grades: dict[int, Grade] = field(default_factory=dict)
     """By hand-in."""
-    by_other_cases: set[int]
+    by_other_cases: set[int] = field(default_factory=set)
     """The hand-ins whose grade is by another suite, because they came or went with a step that was undone."""
     marking: Marking = field(default_factory=Marking)

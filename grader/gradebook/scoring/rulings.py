@@ -15,7 +15,7 @@ def group_id(exercise: str, behavior: str) -> str:
     return hashlib.sha256(f"{exercise}/{behavior}".encode()).hexdigest()[:6]
 
 
-def standing_rulings(decisions: Iterable[Decision]) -> list[Ruling]:
+def rulings_that_hold(decisions: Iterable[Decision]) -> list[Ruling]:
     """Oldest first."""
     latest: dict[str, Ruling] = {}
     for decision in decisions:

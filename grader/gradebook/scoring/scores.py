@@ -4,15 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader.gradebook.people.directory import Directory
-from grader.gradebook.people.student import Student
+from grader.gradebook.people.student import Student, by_name
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, lateness
 from grader.gradebook.scoring.records import Grade, RawMark, Records
-from grader.gradebook.scoring.rulings import by_behavior, ruled, standing_rulings
+from grader.gradebook.scoring.rulings import by_behavior, ruled, rulings_that_hold
 from grader.gradebook.scoring.standing import FLAG_TEXT, WHOLE, Attempt, Flag, Override, Standing, Standings
 from grader.gradebook.scoring.timeline import timeline
-from grader.identity import folded
 from grader.marking.by_hand import verdict
 from grader.marking.result import total
 
@@ -28,19 +27,19 @@ def standings(
     With `as_student_at`, hidden-case marks are held back if the policy holds them at that time.
     """
     table = Standings(records.assignment, records.policy, records.policy.points_for(records.points), [])
-    table.rulings = by_behavior(standing_rulings(records.decisions), records.grades)
+    table.rulings = by_behavior(rulings_that_hold(records.decisions), records.grades)
     table.marking = records.marking
     table.hides_hand_marks = bool(
         as_student_at and records.marking.questions and not records.marking.is_released
     )
     found = dossiers(records, directory)
     has_roster = not student and any(person.enrolled for person in directory.present)
-    for person in [student] if student else sorted(directory.present, key=lambda s: (folded(s.name), s.id)):
+    for person in [student] if student else sorted(directory.present, key=by_name):
         dossier = found.get(person.id) or Dossier()
-        has_override = any(kind == "override" for kind, _ in dossier.decisions)
-        if student or person.enrolled or dossier.arrivals or has_override:
+        if student or person.enrolled or dossier.arrivals or _overrides(dossier):
             standing = _standing(table, records, person, dossier, as_student_at)
-            standing.flags += ["not_on_roster"] if has_roster and not person.enrolled else []
+            if has_roster and not person.enrolled:
+                standing.flags.append("not_on_roster")
             table.rows.append(standing)
     return table
 
@@ -50,7 +49,9 @@ def as_if_counted(table: Standings, attempt: Attempt) -> Standing:
     (real,) = table.rows
     if attempt is real.attempt:
         return real
-    return _scored(table, Standing(real.student, [attempt], real.deadline, {}, real.held_back), attempt)
+    supposed = Standing(real.student, [attempt], real.deadline, {}, real.held_back)
+    _count(table, supposed, attempt)
+    return supposed
 
 
 def _standing(
@@ -59,44 +60,52 @@ def _standing(
     policy, extension = table.policy, _extension(dossier, table.policy)
     # With no deadline for the class nobody is late, so an extension cannot make anyone so.
     deadline = max(policy.deadline, extension or policy.deadline) if policy.deadline else None
-    overrides = {
-        subject: Override(**value)
-        for (kind, subject), value in dossier.decisions.items()
-        if kind == "override"
-    }
-    idle = {
-        name: overrides.pop(name) for name in list(overrides) if name != WHOLE and name not in table.points
-    }
     order = timeline(dossier.arrivals, dossier.listings, records.grades, policy)
-    standing = Standing(
-        student, order.attempts, deadline, overrides, group=dossier.group, idle_overrides=idle
-    )
-    standing.has_own_extension = ("extension", "") in dossier.decisions
-    if as_student_at and policy.hold_hidden and not (deadline and lateness(as_student_at, deadline)):
-        standing.held_back = True
-        for attempt in standing.attempts:
-            attempt.grade = attempt.grade and _open_cases_only(attempt.grade)
-    elif table.rulings:  # Who shares a behavior depends on the hidden cases too.
-        for attempt in standing.attempts:
-            attempt.grade = attempt.grade and ruled(attempt.grade, table.rulings)
-    if table.marking.questions and not table.hides_hand_marks:
-        for attempt in standing.attempts:
-            attempt.grade = attempt.grade and _with_hand_marks(attempt.grade, table.marking)
+    standing = Standing(student, order.attempts, deadline, {}, group=dossier.group)
+    standing.has_own_extension = bool(dossier.decided("extension"))
+    if as_student_at and policy.hold_hidden:
+        standing.held_back = not (deadline and lateness(as_student_at, deadline))
+    for exercise, override in _overrides(dossier).items():
+        if exercise == WHOLE or exercise in table.points:
+            standing.overrides[exercise] = override
+        else:
+            standing.idle_overrides[exercise] = override
+    for attempt in standing.attempts:
+        attempt.grade = attempt.grade and _as_shown(table, attempt.grade, standing.held_back)
 
-    chosen = [one for one in order.attempts if one.hand_in_id == dossier.decisions.get(("attempt", ""))]
-    options = (_scored(table, standing, one) for one in reversed(chosen or _candidates(standing, policy)))
-    standing = max(options, key=_at_best, default=standing)
-    if whole := overrides.get(WHOLE):
+    chosen = [one for one in standing.attempts if one.hand_in_id == dossier.decided("attempt")]
+    if candidates := chosen or _candidates(standing, policy):
+        _count(table, standing, _best(table, standing, candidates))
+    if whole := standing.overrides.get(WHOLE):
         standing.score, standing.penalty_percent = _rescaled(whole, table.max_score), 0
 
     raised = _flags(standing, policy, bool(extension))
-    raised |= {"chosen_attempt"} if chosen else order.flags
-    if policy.attempt == "best":
-        raised -= {"order_unknown", "older_seen_again", "older_download"}
+    if chosen:
+        raised.add("chosen_attempt")
+    elif policy.attempt == "best":  # Then it does not matter which attempt is the latest.
+        raised |= order.flags - {"order_unknown", "older_seen_again", "older_download"}
+    else:
+        raised |= order.flags
     if standing.attempt and standing.attempt.hand_in_id in records.by_other_cases:
         raised.add("other_cases")
     standing.flags = [flag for flag in FLAG_TEXT if flag in raised] if raised else []
     return standing
+
+
+def _overrides(dossier: Dossier) -> dict[str, Override]:
+    decided = dossier.decisions.items()
+    return {subject: Override(**value) for (kind, subject), value in decided if kind == "override"}
+
+
+def _as_shown(table: Standings, grade: Grade, held_back: bool) -> Grade:
+    """A raw grade with the rulings and the marks by hand that this table's reader may see."""
+    if held_back:  # No ruling applies, since who shares a behavior depends on the hidden cases too.
+        grade = _open_cases_only(grade)
+    elif table.rulings:
+        grade = ruled(grade, table.rulings)
+    if table.marking.questions and not table.hides_hand_marks:
+        grade = _with_hand_marks(grade, table.marking)
+    return grade
 
 
 def _candidates(standing: Standing, policy: Policy) -> list[Attempt]:
@@ -113,8 +122,8 @@ def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
 
     A sheet that lacks the LMS's may be an old one, so it takes none away.
     """
-    extra = dossier.decisions.get(("extra_time", ""))
-    ours = dossier.decisions.get(("extension", ""))
+    extra = dossier.decided("extra_time")
+    ours = dossier.decided("extension")
     listed = [one.extended_until for one in dossier.listings if one.extended_until]
     times = (
         ours and datetime.fromisoformat(ours),
@@ -144,34 +153,43 @@ def _with_hand_marks(grade: Grade, marking: Marking) -> Grade:
     return grade._replace(marks={**grade.marks, **given}, score=raw)
 
 
-def _scored(table: Standings, unscored: Standing, attempt: Attempt) -> Standing:
-    """As if `attempt` counted."""
-    standing, policy = replace(unscored, attempt=attempt), table.policy
+def _count(table: Standings, standing: Standing, attempt: Attempt) -> None:
+    """Makes `attempt` the one that counts, and sets the lateness and the scores that follow from it."""
+    standing.attempt, policy = attempt, table.policy
     if standing.deadline and (time := policy.instant(attempt.submitted_at)):
         standing.late_by = lateness(time, standing.deadline)
         standing.penalty_percent = policy.late.percent_for(standing.late_by)
-    if attempt.status == "graded":
-        standing.scores, standing.unmarked, marks = {}, {}, attempt.marks
-        for name, points in table.points.items():
-            if not (mark := marks.get(name)):
-                continue
-            if name in standing.overrides:
-                standing.scores[name] = _rescaled(standing.overrides[name], points)
-            elif mark.status == "unmarked" and points:
-                standing.unmarked[name] = points
-            else:
-                standing.scores[name] = policy.earned(mark.credit, mark.score, mark.max_score, points)
-        standing.score = (
-            None if standing.unmarked else standing.after_penalty(total(standing.scores.values()))
-        )
-    return standing
+    if attempt.status != "graded":
+        return
+    standing.scores, standing.unmarked, marks = {}, {}, attempt.marks
+    for name, points in table.points.items():
+        if name not in marks:
+            continue
+        mark = marks[name]
+        if name in standing.overrides:
+            standing.scores[name] = _rescaled(standing.overrides[name], points)
+        elif mark.status == "unmarked" and points:
+            standing.unmarked[name] = points
+        else:
+            standing.scores[name] = policy.earned(mark.credit, mark.score, mark.max_score, points)
+    if not standing.unmarked:
+        standing.score = standing.after_penalty(total(standing.scores.values()))
 
 
-def _at_best(standing: Standing) -> float:
-    """With full marks for what is unmarked, so that an attempt is marked for as long as it may be the best."""
-    if standing.unmarked:
-        return standing.after_penalty(total([*standing.scores.values(), *standing.unmarked.values()]))
-    return -1 if standing.score is None else standing.score
+def _best(table: Standings, unscored: Standing, candidates: list[Attempt]) -> Attempt:
+    """Of equal ones, the latest.
+
+    What is unmarked is given full marks here, so that an attempt gets marked for as long as it may be the best.
+    """
+
+    def score_at_best(attempt: Attempt) -> float:
+        supposed = replace(unscored)
+        _count(table, supposed, attempt)
+        if supposed.unmarked:
+            return supposed.after_penalty(total([*supposed.scores.values(), *supposed.unmarked.values()]))
+        return -1 if supposed.score is None else supposed.score
+
+    return max(reversed(candidates), key=score_at_best) if len(candidates) > 1 else candidates[0]
 
 
 def _rescaled(override: Override, points: float) -> float:
@@ -179,27 +197,31 @@ def _rescaled(override: Override, points: float) -> float:
 
 
 def _flags(standing: Standing, policy: Policy, is_extended: bool) -> set[Flag]:
-    attempt = standing.attempt
-    others = [one for one in standing.attempts if one is not attempt]
-    last = standing.attempts[-1] if standing.attempts and standing.attempts[-1] is not attempt else None
-    is_timed = standing.late_by is not None
-    raised: dict[Flag, object] = {
-        "unmarked": standing.unmarked and standing.score is None,
-        "late": standing.late_by if is_timed else attempt and attempt.flagged_late and not is_extended,
-        "time_unknown": attempt and standing.deadline and not is_timed,
-        "extension": is_extended,
-        "override": standing.overrides,
-        "override_moved": not standing.held_back
-        and any(one.automatic != standing.automatic_score(name) for name, one in standing.overrides.items()),
-        "earlier_score": attempt
-        and standing.score_so_far is None
-        and any(o.status == "graded" for o in others),
-        "later_unusable": attempt and last and last.status == "unreadable",
-        "attempt_without_grade": any(
-            one.status == "waiting" or (one.status == "grader_error" and policy.attempt == "best")
-            for one in others
-        ),
-        "draft": last and last.left_out == "draft",
-        "withdrawn": last and last.left_out == "withdrawn",
-    }
-    return {flag for flag, is_raised in raised.items() if is_raised}
+    attempt, raised = standing.attempt, set[Flag]()
+    if is_extended:
+        raised.add("extension")
+    if standing.unmarked and standing.score is None:
+        raised.add("unmarked")
+    if standing.late_by:
+        raised.add("late")
+    elif attempt and standing.late_by is None:  # With no time to go by, we have only the LMS's word.
+        if attempt.flagged_late and not is_extended:
+            raised.add("late")
+        if standing.deadline:
+            raised.add("time_unknown")
+    for exercise, override in standing.overrides.items():
+        raised.add("override")
+        if not standing.held_back and override.automatic != standing.automatic_score(exercise):
+            raised.add("override_moved")
+    for other in standing.attempts:
+        if other is attempt:
+            continue
+        if attempt and other.status == "graded" and standing.score_so_far is None:
+            raised.add("earlier_score")
+        if other.status == "waiting" or (other.status == "grader_error" and policy.attempt == "best"):
+            raised.add("attempt_without_grade")
+        if other is standing.attempts[-1] and other.left_out:
+            raised.add(other.left_out)
+        if other is standing.attempts[-1] and attempt and other.status == "unreadable":
+            raised.add("later_unusable")
+    return raised

@@ -5,7 +5,7 @@ unless the downloads' own dates or a worksheet know better.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -27,14 +27,18 @@ class Timeline:
 
 
 def timeline(
-    arrivals: Iterable[tuple[Arrival, str | None]],
-    listings: Iterable[Listing],
+    arrivals: Sequence[tuple[Arrival, str | None]],
+    listings: Sequence[Listing],
     grades: Mapping[int, Grade],
     policy: Policy,
 ) -> Timeline:
     """Each arrival comes with the name of the group that it is by, if it is a group's."""
+    if len(arrivals) == 1 and not listings:  # Most of a class, with nothing to put in order.
+        arrival, group = arrivals[0]
+        return Timeline([_attempt(arrival, group, grades.get(arrival.hand_in_id))], set())
     sources: dict[str, _Source] = defaultdict(_Source)
     events: list[tuple[float, Arrival | Listing, str | None]] = [(a.id, a, group) for a, group in arrivals]
+    # A sheet was read between the arrival that it names and the next.
     events += [(listing.after + 0.5, listing, None) for listing in listings]
     for _, event, group in sorted(events, key=lambda one: one[0]):
         source = sources["alone" if isinstance(event, Arrival) and event.alone else kind_of(event.reference)]
@@ -45,12 +49,27 @@ def timeline(
     used = [source for source in sources.values() if source.attempts]
     for source in used:
         source.settle()
+    # The source with the latest news comes last. A hand-in that two sources have keeps its later place.
     used.sort(key=lambda source: source.became_last[source.attempts[-1].hand_in_id])
     newest_first = {one.hand_in_id: one for source in used[::-1] for one in source.attempts[::-1]}
     attempts = list(newest_first.values())[::-1]
     if len(used) > 1 and all(policy.instant(one.submitted_at) for one in attempts):
         attempts.sort(key=lambda one: (policy.instant(one.submitted_at), one.sequence))
     return Timeline(attempts, used[-1].flags if used else set())
+
+
+def _attempt(arrival: Arrival, group: str | None, grade: Grade | None) -> Attempt:
+    return Attempt(
+        hand_in_id=arrival.hand_in_id,
+        origin=arrival.origin,
+        submitted_at=arrival.submitted_at,
+        sequence=arrival.sequence,
+        flagged_late=arrival.flagged_late,
+        originals=arrival.originals,
+        reference=arrival.reference,
+        group=group,
+        grade=grade,
+    )
 
 
 def _looks_outdated(returned: Attempt, last: Attempt) -> bool:
@@ -73,32 +92,24 @@ class _Source:
     _fetched_at: datetime | None = None
     """Of the download that the last attempt came in."""
     _came_back: bool = False
+    """Whether the last attempt is code that the student had handed in before another."""
     _in_doubt: Attempt | None = None
     """It came back, and counts only if a worksheet says that the student has handed in again."""
     _is_order_sure: bool = True
     _submitted: set[int] = field(default_factory=set)
+    """The hand-ins that a worksheet has called submitted. A later draft leaves them in."""
     _state: str | None = None
+    """What the last worksheet said of the student."""
 
     def arrive(self, arrival: Arrival, group: str | None, grade: Grade | None) -> None:
-        number = arrival.hand_in_id
-        is_new = number not in self._known
+        is_new = arrival.hand_in_id not in self._known
         if is_new:
-            self._known[number] = Attempt(
-                hand_in_id=number,
-                origin=arrival.origin,
-                submitted_at=arrival.submitted_at,
-                sequence=arrival.sequence,
-                flagged_late=arrival.flagged_late,
-                originals=arrival.originals,
-                reference=arrival.reference,
-                group=group,
-                grade=grade,
-            )
-        attempt = self._known[number]
+            self._known[arrival.hand_in_id] = _attempt(arrival, group, grade)
+        attempt = self._known[arrival.hand_in_id]
         attempt.flagged_late, attempt.originals = arrival.flagged_late, arrival.originals or attempt.originals
         is_ordered = arrival.submitted_at or arrival.sequence
         if is_new or arrival.alone or not (is_ordered or attempt is self.attempts[-1]):
-            self.became_last[number] = arrival.id
+            self.became_last[arrival.hand_in_id] = arrival.id
         if is_ordered:
             self._is_ordered = True
             self.attempts += [attempt] if is_new else []
@@ -106,6 +117,7 @@ class _Source:
             self._place(attempt, is_new, arrival)
 
     def _place(self, attempt: Attempt, is_new: bool, arrival: Arrival) -> None:
+        """Puts an attempt that has no date or number last, unless its download looks like an old one."""
         fetched_at = arrival.fetched_at
         gap = fetched_at - self._fetched_at if fetched_at and self._fetched_at else timedelta()
         if self.attempts and attempt is self.attempts[-1]:

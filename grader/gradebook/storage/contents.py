@@ -9,14 +9,13 @@ from sqlalchemy import Connection, bindparam, insert, select
 from grader.gradebook.storage.tables import chunks, contents
 
 _ASKED = contents.c.digest.in_(bindparam("digests", expanding=True))
-_KNOWN, _LOAD, _ADD = (
-    select(contents.c.digest).where(_ASKED),
-    select(contents).where(_ASKED),
-    insert(contents),
-)
+_KNOWN = select(contents.c.digest).where(_ASKED)
+_LOAD = select(contents).where(_ASKED)
+_ADD = insert(contents)
 
 
 def digest_of(content: bytes) -> str:
+    """The name that these bytes are stored under."""
     return hashlib.sha256(content).hexdigest()
 
 
@@ -33,6 +32,7 @@ def keep(connection: Connection, some: Iterable[bytes]) -> list[str]:
 
 
 def load(connection: Connection, digests: Collection[str]) -> dict[str, bytes]:
+    """By digest. One that is not stored is left out."""
     return {
         digest: zlib.decompress(packed)
         for some in chunks(list(digests))
@@ -41,4 +41,5 @@ def load(connection: Connection, digests: Collection[str]) -> dict[str, bytes]:
 
 
 def load_one(connection: Connection, digest: str) -> bytes:
+    """The bytes under a digest that is stored."""
     return load(connection, [digest])[digest]

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, insert, select
 
 from grader.gradebook.scoring.records import Grade, RawMark
 from grader.gradebook.storage import contents, suites, tables
-from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.tables import chunks, grades, now, results
 from grader.marking.conditions import Conditions
 from grader.marking.result import Mark, Result
@@ -119,7 +119,7 @@ def under_any(connection: Connection, ids: Collection[int]) -> dict[int, Grade]:
 
 
 def _latest(connection: Connection, query: Select[Any], ids: Collection[int] | None) -> dict[int, Grade]:
-    query = query.where(standing(grades)).order_by(grades.c.id)
+    query = query.where(not_undone(grades)).order_by(grades.c.id)
     queries = [query] if ids is None else [query.where(grades.c.hand_in_id.in_(s)) for s in chunks(list(ids))]
     result_ids = {row.hand_in_id: row.result_id for one in queries for row in connection.execute(one)}
     found = GradeReader().by_result_id(connection, set(result_ids.values()))

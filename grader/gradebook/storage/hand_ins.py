@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, bindparam, insert, select
 
 from grader.gradebook.people.facts import Mention
 from grader.gradebook.storage import contents
-from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.tables import arrivals, chunks, hand_ins, now
 from grader.intake.handin import HandIn
 
@@ -80,6 +80,7 @@ def _row(assignment: str, print_: str, hand_in: HandIn) -> dict[str, Any]:
 
 
 def mentions(assignment: str, hand_in: HandIn) -> list[Mention]:
+    """What the directory should learn of its authors."""
     return [Mention.of_author(author, assignment) for author in hand_in.students]
 
 
@@ -108,7 +109,7 @@ def arrive(
 
 def that_stand(assignment: str) -> Select[Any]:
     """Selects the ids of an assignment's hand-ins that are somebody's attempts."""
-    arrived = select(arrivals.c.hand_in_id).where(standing(arrivals))
+    arrived = select(arrivals.c.hand_in_id).where(not_undone(arrivals))
     return select(hand_ins.c.id).where(hand_ins.c.assignment == assignment, hand_ins.c.id.in_(arrived))
 
 

@@ -63,9 +63,7 @@ def add(
     connection: Connection, step: int, assignment: str, question: str, answer: str, mark: HandMark | None
 ) -> int:
     """None takes the answer's mark away. Returns how many answers the step is about now."""
-    given = (
-        mark._asdict() | {"items": " ".join(mark.items)} if mark else HandMark()._asdict() | {"items": None}
-    )
+    given = (mark or HandMark())._asdict() | {"items": " ".join(mark.items) if mark else None}
     row = {"step_id": step, "assignment": assignment, "question": question, "answer": answer}
     connection.execute(insert(hand_marks), row | given)
     counted = select(func.count(hand_marks.c.answer.distinct())).where(hand_marks.c.step_id == step)

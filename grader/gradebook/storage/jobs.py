@@ -28,6 +28,7 @@ class Job(Model):
 
 
 def add(book: Database, assignment: str, title: str, who: str) -> int:
+    """Records a job as running, and returns its id."""
     row = {"assignment": assignment, "title": title, "who": who, "started_at": now(), "state": "running"}
     with book.writing() as connection:
         begun = {"lease": time.time() + LEASE_SECONDS, "done": 0, "total": 0, "outcome": []}
@@ -44,6 +45,7 @@ def change(book: Database, ids: Collection[int], **values: Any) -> None:
 
 
 def latest(book: Database, most: int = 5, **where: str | int) -> list[Job]:
+    """Newest first. One whose server has stopped is shown as failed."""
     with book.reading() as connection:
         query = select(*jobs.c[(*Job.model_fields, "lease")]).filter_by(**where)
         rows = connection.execute(query.order_by(jobs.c.id.desc()).limit(most))

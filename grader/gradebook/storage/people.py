@@ -11,7 +11,7 @@ from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import FACTS, Fact
 from grader.gradebook.people.student import Student
 from grader.gradebook.storage import tables
-from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.tables import people
 
 _VERSION = select(tables.directory.c.version)
@@ -49,7 +49,7 @@ def keep(connection: Connection, step: int | None, facts: Iterable[Fact]) -> lis
 def work_out_again(connection: Connection) -> Directory:
     """After a step was undone or brought back."""
     changed = Directory()
-    for row in connection.execute(select(people).where(standing(people)).order_by(people.c.id)):
+    for row in connection.execute(select(people).where(not_undone(people)).order_by(people.c.id)):
         changed.apply(row.id, FACTS[row.kind](**row.fact))
     return _save(connection, changed)
 

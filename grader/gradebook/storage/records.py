@@ -9,38 +9,42 @@ from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import SHARED, Policy, Settings
-from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records, Ruling
-from grader.gradebook.scoring.rulings import standing_rulings
+from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records
+from grader.gradebook.scoring.rulings import rulings_that_hold
 from grader.gradebook.storage import grades, hand_marks, suites, tables
-from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import arrivals, decisions, hand_ins, listings
 
 # Built once: making a statement takes longer than running it.
 _ASSIGNMENT, _REFERENCES = bindparam("assignment"), bindparam("references", expanding=True)  # type: ignore[var-annotated]
-_SETTINGS = select(tables.settings).where(standing(tables.settings)).order_by(tables.settings.c.id)
+_SETTINGS = select(tables.settings).where(not_undone(tables.settings)).order_by(tables.settings.c.id)
 _DECISIONS = (
     select(*decisions.c["step_id", "kind", "student", "subject", "value"])
-    .where((decisions.c.assignment == _ASSIGNMENT) | (decisions.c.assignment == SHARED), standing(decisions))
+    .where(
+        (decisions.c.assignment == _ASSIGNMENT) | (decisions.c.assignment == SHARED), not_undone(decisions)
+    )
     .order_by(decisions.c.id)
 )
 _LISTINGS = (
     select(*listings.c["after", "reference", "group_name", "submitted_at", "state", "extended_until"])
-    .where(listings.c.assignment == _ASSIGNMENT, standing(listings))
+    .where(listings.c.assignment == _ASSIGNMENT, not_undone(listings))
     .order_by(listings.c.id)
 )
 _ARRIVALS = (
-    select(*arrivals.c[Arrival._fields[:-2]], hand_ins.c.submitted_at, hand_ins.c.sequence)
+    select(*(arrivals.c[name] if name in arrivals.c else hand_ins.c[name] for name in Arrival._fields))
     .join_from(arrivals, hand_ins)
-    .where(hand_ins.c.assignment == _ASSIGNMENT, standing(arrivals))
+    .where(hand_ins.c.assignment == _ASSIGNMENT, not_undone(arrivals))
     .order_by(arrivals.c.id)
 )
 _OWN_LISTINGS = _LISTINGS.where(listings.c.reference.in_(_REFERENCES))
 _OWN_ARRIVALS = _ARRIVALS.where(arrivals.c.reference.in_(_REFERENCES))
-_A_GROUP = _LISTINGS.where(listings.c.group_name != "").limit(1)
+_A_LISTED_GROUP = _LISTINGS.where(listings.c.group_name != "").limit(1)
+_A_LINKED_GROUP = _DECISIONS.where(decisions.c.kind == "group").limit(1)
 
 
 def settings(connection: Connection) -> Settings:
+    """The policy's settings, for every assignment, as the steps that stand have left them."""
     found: Settings = {}
     for row in connection.execute(_SETTINGS):
         own = found.setdefault(row.assignment, {})
@@ -59,28 +63,22 @@ def policy_under(connection: Connection, assignment: str, suite_id: int | None) 
 
 def change_settings(connection: Connection, step: int, before: Settings, after: Settings) -> None:
     """Stores only what differs, so that undoing the step leaves later changes alone."""
-    rows = [
-        {
-            "step_id": step,
-            "assignment": assignment,
-            "name": name,
-            "is_set": name in own,
-            "value": own.get(name),
-        }
-        for assignment, name in differences(before, after)
-        for own in [after.get(assignment, {})]
-    ]
+    rows = []
+    for assignment, name in differences(before, after):
+        own = after.get(assignment, {})
+        setting = {"assignment": assignment, "name": name, "is_set": name in own, "value": own.get(name)}
+        rows.append({"step_id": step, **setting})
     connection.execute(insert(tables.settings), rows)
 
 
 def differences(before: Settings, after: Settings) -> list[tuple[str, str]]:
     """The assignment and the name of each setting that differs."""
-    old, new = (
-        {(a, name): value for a, own in s.items() for name, value in own.items()} for s in (before, after)
-    )
-    return sorted(
-        key for key in old.keys() | new.keys() if (key in old, old.get(key)) != (key in new, new.get(key))
-    )
+    found = []
+    for assignment in sorted(before.keys() | after.keys()):
+        old, new = before.get(assignment, {}), after.get(assignment, {})
+        same = {name for name in old.keys() & new.keys() if old[name] == new[name]}
+        found += [(assignment, name) for name in sorted((old.keys() | new.keys()) - same)]
+    return found
 
 
 def decide(
@@ -92,6 +90,7 @@ def decide(
     value: Any,
     subject: str = "",
 ) -> None:
+    """Stores a decision about a student, or with None about the class. A `value` of None takes one back."""
     row = {"step_id": step, "assignment": assignment, "kind": kind, "subject": subject, "value": value}
     connection.execute(insert(decisions), row | {"student": student.all_references if student else []})
 
@@ -105,12 +104,6 @@ def extra_times(connection: Connection, directory: Directory) -> dict[int, dict[
         if one.kind == "extra_time" and (owner := directory.first_owner(one.references))
     }
     return {number: span for number, span in latest.items() if span}
-
-
-def rule(connection: Connection, step: int, assignment: str, group: str, ruling: Ruling | None) -> None:
-    """A decision about a group of answers, and about no student. None takes the earlier one back."""
-    row = {"step_id": step, "assignment": assignment, "kind": "ruling", "student": [], "subject": group}
-    connection.execute(insert(decisions), row | {"value": ruling and ruling._asdict()})
 
 
 def add_listings(
@@ -128,10 +121,11 @@ def has_just_listed(connection: Connection, assignment: str, rows: Sequence[Mapp
     latest = {row.reference: row._asdict() for row in connection.execute(_LISTINGS, asked)}
     imported = _ARRIVALS.where(arrivals.c.step_id.is_not(None)).subquery()
     since = connection.scalar(select(func.max(imported.c.id)), asked) or 0
-    earlier = (latest.get(row["reference"]) for row in rows)
-    return all(
-        was and was.pop("after") >= since and was == row for was, row in zip(earlier, rows, strict=True)
-    )
+    for row in rows:
+        earlier = latest.get(row["reference"])
+        if not earlier or earlier["after"] < since or earlier != {**row, "after": earlier["after"]}:
+            return False
+    return True
 
 
 def authors(connection: Connection, assignment: str) -> list[tuple[str, str]]:
@@ -140,35 +134,42 @@ def authors(connection: Connection, assignment: str) -> list[tuple[str, str]]:
 
 
 def group_names(connection: Connection, assignment: str) -> set[str]:
+    """The groups that its sheets have named."""
     return {
         row.group_name for row in connection.execute(_LISTINGS, {"assignment": assignment}) if row.group_name
     }
 
 
+def has_groups(connection: Connection, assignment: str) -> bool:
+    """Whether a sheet or the instructor has put anyone in a group for it."""
+    asked = {"assignment": assignment}
+    return any(connection.execute(query, asked).first() for query in (_A_LINKED_GROUP, _A_LISTED_GROUP))
+
+
 def load(
     connection: Connection, assignment: str, suite_id: int | None, student: Student | None = None
 ) -> Records:
-    """With `student`, what concerns only others may be left out. With no suite, nothing has a grade yet."""
+    """With `student`, what concerns only others may be left out. With no suite, no grades are read."""
     asked = {"assignment": assignment, "references": list(student.references) if student else []}
     decided = list(map(Decision._make, connection.execute(_DECISIONS, asked)))
-    # A group's hand-in is under another name than its members'.
-    is_narrow = student and all(one.kind != "group" for one in decided)
-    is_narrow = is_narrow and not connection.execute(_A_GROUP, asked).first()
+    # A group's hand-in is under another name than its members', so with groups everyone's are read.
+    is_narrow = student and not has_groups(connection, assignment)
     came = list(map(Arrival._make, connection.execute(_OWN_ARRIVALS if is_narrow else _ARRIVALS, asked)))
     listed = list(map(Listing._make, connection.execute(_OWN_LISTINGS if is_narrow else _LISTINGS, asked)))
+    found = Records(assignment, policy_under(connection, assignment, suite_id), came, listed, decided)
+    if not suite_id:
+        return found
+
     ids = {arrival.hand_in_id for arrival in came}
-    examples = {ruling.example for ruling in standing_rulings(decided)}
-    graded = grades.under(connection, suite_id, ids | examples if is_narrow else None) if suite_id else {}
+    examples = {ruling.example for ruling in rulings_that_hold(decided)}
+    graded = grades.under(connection, suite_id, ids | examples if is_narrow else None)
     others = grades.under_any(connection, ids - graded.keys())
-    policy, points = (
-        policy_under(connection, assignment, suite_id),
-        suites.points(connection, suite_id) if suite_id else {},
-    )
-    found = Records(assignment, policy, points, came, listed, decided, graded | others, set(others))
-    if suite_id and (written := suites.written(connection, suite_id)):
+    found.grades, found.by_other_cases = graded | others, set(others)
+    found.points = suites.points(connection, suite_id)
+    if written := suites.written(connection, suite_id):
         marks = (mark for grade in found.grades.values() for mark in grade.marks.values())
-        own = {mark.written for mark in marks if mark.written} if is_narrow else None
-        found.marking = hand_marks.load(connection, assignment, written, points, decided, own)
+        answers = {mark.written for mark in marks if mark.written} if is_narrow else None
+        found.marking = hand_marks.load(connection, assignment, written, found.points, decided, answers)
     return found
 
 

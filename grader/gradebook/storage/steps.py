@@ -30,12 +30,13 @@ class Step(NamedTuple):
     stands: bool
 
 
-def standing(table: Table) -> ColumnElement[bool]:
+def not_undone(table: Table) -> ColumnElement[bool]:
     """Selects the rows that have not been undone."""
     return table.c.step_id.is_(None) | table.c.step_id.not_in(select(steps.c.id).where(~steps.c.stands))
 
 
 def local_user() -> str:
+    """Who takes a step on the command line."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container's uid may have no name.
@@ -43,6 +44,7 @@ def local_user() -> str:
 
 
 def last_number(connection: Connection, *conditions: ColumnElement[bool]) -> int:
+    """Of the last step that meets the conditions, or 0."""
     return connection.scalar(select(func.max(steps.c.id)).where(*conditions)) or 0
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, exists, insert, select, update
 
 from grader.errors import GraderError
 from grader.gradebook.storage import contents
-from grader.gradebook.storage.steps import standing
+from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.tables import arrivals, hand_ins, now, suites
 
 
@@ -38,13 +38,13 @@ class Cases:
 _OWN = suites.c.assignment == bindparam("assignment")
 _PINNED = (
     select(suites.c.id)
-    .where(_OWN, suites.c.state == "pinned", standing(suites))
+    .where(_OWN, suites.c.state == "pinned", not_undone(suites))
     .order_by(suites.c.id.desc())
     .limit(1)
 )
 _STAGED = select(suites).where(_OWN, suites.c.state == "staged")
 _HAS_ARRIVALS = exists().where(
-    hand_ins.c.assignment == suites.c.assignment, arrivals.c.hand_in_id == hand_ins.c.id, standing(arrivals)
+    hand_ins.c.assignment == suites.c.assignment, arrivals.c.hand_in_id == hand_ins.c.id, not_undone(arrivals)
 )
 _IN_USE = select(suites.c.assignment).where(suites.c.offered | _HAS_ARRIVALS).distinct()
 
@@ -61,23 +61,28 @@ def pinned_id(connection: Connection, assignment: str) -> int | None:
 
 
 def points(connection: Connection, suite_id: int) -> dict[str, float]:
+    """The course's own, by exercise."""
     return dict(connection.execute(select(suites.c.points).where(suites.c.id == suite_id)).scalar_one())
 
 
 def out_of(connection: Connection, suite_id: int) -> float | None:
+    """What the course scales the points to, if anything."""
     found: float | None = connection.scalar(select(suites.c.out_of).where(suites.c.id == suite_id))
     return found
 
 
 def version(connection: Connection, suite_id: int) -> str:
+    """Of the course that the suite was drawn from."""
     return str(connection.execute(select(suites.c.version).where(suites.c.id == suite_id)).scalar_one())
 
 
 def written(connection: Connection, suite_id: int) -> dict[str, Any]:
+    """As in `Cases.written`."""
     return connection.scalar(select(suites.c.written).where(suites.c.id == suite_id)) or {}
 
 
 def load(connection: Connection, suite_id: int) -> Cases:
+    """The whole suite. The functions above read one part, without the cases."""
     row = connection.execute(select(suites).where(suites.c.id == suite_id)).one()
     blob = contents.load_one(connection, row.digest)
     return Cases(row.version, row.seed, row.points, blob, row.id, row.written or {}, row.out_of)
@@ -92,6 +97,7 @@ def pin(connection: Connection, assignment: str, cases: Cases, replacing: int | 
 
 
 def offer(connection: Connection, suite_id: int) -> None:
+    """Keeps its assignment among `names`, even while nothing has been handed in."""
     connection.execute(update(suites).filter_by(id=suite_id).values(offered=True))
 
 

@@ -149,6 +149,7 @@ def open_session(book: Database, token: str) -> str | None:
 
 
 def close_session(book: Database, secret: str) -> None:
+    """Signs one browser out. The link still works."""
     with book.writing() as connection:
         connection.execute(delete(tokens).where(tokens.c.digest == _digest(secret), ~_LINKS))
 

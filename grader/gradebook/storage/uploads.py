@@ -117,6 +117,7 @@ def _fair_choice(connection: Connection, most: int, skip: Collection[int]) -> li
 
 
 def claim(book: Database, server: str, most: int, under_way: Collection[int] = ()) -> list[Upload]:
+    """Leases up to `most` waiting uploads to a server, other than those that it has `under_way`."""
     with book.reading() as connection:  # An idle server takes no write lock.
         if not _fair_choice(connection, most, under_way):
             return []
@@ -146,6 +147,7 @@ def _retry_time(upload: Upload) -> float:
 
 
 def postpone(book: Database, upload: Upload) -> None:
+    """Puts it back in the queue, for a time that doubles with each try."""
     with book.writing() as connection:
         connection.execute(_CHANGE_WAITING, _released(upload, _retry_time(upload)))
 
@@ -167,6 +169,7 @@ def settle(book: Database, upload: Upload, suite_id: int, hand_in: HandIn, resul
 
 
 def content(book: Database, upload_id: int) -> bytes:
+    """The file as it came."""
     with book.reading() as connection:
         digest = connection.execute(select(uploads.c.digest).filter_by(id=upload_id)).scalar_one()
         return contents.load_one(connection, digest)
@@ -180,6 +183,7 @@ def _found(book: Database, *conditions: ColumnElement[bool]) -> list[Upload]:
 
 
 def find(book: Database, upload_id: int) -> Upload | None:
+    """None if there is no such upload."""
     return next(iter(_found(book, uploads.c.id == upload_id)), None)
 
 

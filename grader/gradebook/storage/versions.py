@@ -23,9 +23,8 @@ _LAST_MARK = select(func.max(hand_marks.c.id)).where(hand_marks.c.assignment == 
 
 def of_standings(connection: Connection, assignment: str) -> Hashable:
     """Standings change only with a step, a grade, a mark by hand, a pinned suite or a change of who is who."""
-    return _version(connection, assignment, _LAST_STEP), connection.scalar(
-        _LAST_MARK, {"assignment": assignment}
-    )
+    last_mark = connection.scalar(_LAST_MARK, {"assignment": assignment})
+    return _version(connection, assignment, _LAST_STEP), last_mark
 
 
 def of_answers(connection: Connection, assignment: str) -> Hashable:
