@@ -32,7 +32,7 @@ def people(visit: Visit) -> list[views.Person]:
             enrolled=s.enrolled,
             has_link=states.get(s.id) == "working",
         )
-        for s in sorted(visit.book.students(), key=lambda student: (folded(student.name), student.key))
+        for s in sorted(visit.book.directory().present, key=lambda one: (folded(one.name), one.key))
     ]
 
 
