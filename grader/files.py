@@ -6,11 +6,11 @@ import uuid
 from pathlib import Path
 
 
-def write_whole(file: Path, content: bytes, *, private: bool = False) -> None:
+def write_whole(file: Path, content: bytes, *, private: bool = False, wait_for_disk: bool = True) -> None:
     """Creates or replaces `file`, or raises OSError and leaves it as it was.
 
     Only its owner can read a `private` file. Any other keeps its modes. A link is followed, and a pipe
-    or a device, such as /dev/stdout, is written to.
+    or a device, such as /dev/stdout, is written to. Without `wait_for_disk`, a power cut may leave it empty.
     """
     if file.exists() and not file.is_file():
         file.write_bytes(content)
@@ -24,8 +24,9 @@ def write_whole(file: Path, content: bytes, *, private: bool = False) -> None:
                 shutil.copymode(target, draft)
             with draft.open("wb") as opened:
                 opened.write(content)
-                opened.flush()
-                os.fsync(opened.fileno())
+                if wait_for_disk:
+                    opened.flush()
+                    os.fsync(opened.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -12,13 +12,13 @@ from typing import Any
 
 from grader.actions.steps import Draft, Outcome, new_step
 from grader.errors import BadInput, GraderError, Slip
-from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.book import Gradebook, groups, standings
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.dossiers import Dossier, dossiers
 from grader.gradebook.scoring.policy import SHARED, Policy
 from grader.gradebook.scoring.records import DecisionKind
 from grader.gradebook.scoring.standing import WHOLE, Override
-from grader.gradebook.storage import records, steps, suites, tables
+from grader.gradebook.storage import records, steps, tables
 from grader.lms.times import deadline_at
 from grader.reports.listings import number
 
@@ -34,6 +34,7 @@ class _Deciding:
     """The decision that holds so far."""
 
     def settle(self, value: Any, what: str, reason: str) -> None:
+        """Stores the decision, and names the step that it replaces."""
         step = self.step
         if self.earlier is not None and value is not None:
             decided = steps.where(step.connection, tables.steps.c.kind == "decision", tables.steps.c.stands)
@@ -59,15 +60,12 @@ def _deciding(
 ) -> Iterator[_Deciding]:
     with new_step(book, who, "decision", assignment, student) as step:
         step.settles(f"{kind}/{assignment}/{student.id}/{subject}", seen)
-        found = records.load(
-            step.connection, assignment, suites.pinned_id(step.connection, assignment), student
-        )
-        dossier = dossiers(found, step.directory).get(student.id, Dossier())
-        has_handed_in = any(arrival.reference in student.references for arrival in found.arrivals)
-        if has_handed_in and not dossier.arrivals and not student.enrolled:
+        if not student.enrolled and any(one.id == student.id for one in groups(step.connection, assignment)):
             # What is decided for a group would reach none of its members.
             raise GraderError(f"{student.name} is a group. Name each of its members instead.")
-        yield _Deciding(step, assignment, student, kind, subject, dossier.decisions.get((kind, subject)))
+        found = records.load(step.connection, assignment, suite_id=None, student=student)
+        dossier = dossiers(found, step.directory).get(student.id, Dossier())
+        yield _Deciding(step, assignment, student, kind, subject, dossier.decided(kind, subject))
 
 
 def extend(
@@ -84,33 +82,35 @@ def extend(
     """`until` is a time, or `+3d` or `+12h` from the class's deadline. None takes the extension back."""
     with _deciding(book, assignment, student, "extension", "", who, seen) as deciding:
         policy = Policy.of(records.settings(deciding.step.connection), assignment)
-        if until is not None:
-            moment = _extended(until, policy)
-            if deciding.earlier and moment < (earlier := datetime.fromisoformat(deciding.earlier)):
-                was, now = map(policy.show_time, (earlier, moment))
-                shortens = f"This shortens the extension, from {was} to {now}."
-                if not may_shorten:
-                    raise Slip(shortens)
-                deciding.step.outcome.notes.append(shortens)
-            deciding.settle(moment.isoformat(), f"Extension until {policy.show_time(moment)}", reason)
-            if not policy.deadline:
-                deciding.step.outcome.notes.append(
-                    f"{assignment} has no deadline, so nobody is late until it has."
-                )
-        elif deciding.earlier:
+        if until is None:
+            if not deciding.earlier:
+                raise GraderError(f"{student.name} has no extension for {assignment} that was given here.")
             deciding.settle(None, "Extension removed", reason)
-        else:
-            raise GraderError(f"{student.name} has no extension for {assignment} that was given here.")
+            return deciding.step.outcome
+        moment, notes = _extended(until, policy), deciding.step.outcome.notes
+        if deciding.earlier and moment < (earlier := datetime.fromisoformat(deciding.earlier)):
+            was, now = map(policy.show_time, (earlier, moment))
+            shortens = f"This shortens the extension, from {was} to {now}."
+            if not may_shorten:
+                raise Slip(shortens)
+            notes.append(shortens)
+        deciding.settle(moment.isoformat(), f"Extension until {policy.show_time(moment)}", reason)
+        if not policy.deadline:
+            notes.append(f"{assignment} has no deadline, so nobody is late until it has.")
     return deciding.step.outcome
 
 
 def _span(text: str) -> dict[str, int] | None:
     """`+3d` → 3 `days` and 0 `hours`."""
-    found = re.fullmatch(r"\+? ?(\d{1,4}) ?(?:(d|days?)|h|hours?)", text.strip().lower())
-    return {"days": 0, "hours": 0, "days" if found[2] else "hours": int(found[1])} if found else None
+    found = re.fullmatch(r"\+? ?(\d{1,4}) ?(d|days?|h|hours?)", text.strip().lower())
+    if not found:
+        return None
+    count = int(found[1])
+    return {"days": count, "hours": 0} if found[2].startswith("d") else {"days": 0, "hours": count}
 
 
 def span_text(span: dict[str, int]) -> str:
+    """Extra time in words, such as "3 days"."""
     count, unit = (span["days"], "day") if span["days"] else (span["hours"], "hour")
     return f"{count} {unit}{'s' * (count != 1)}"
 
@@ -137,7 +137,7 @@ def give_extra_time(
     who: str | None = None,
     seen: int | None = None,
 ) -> Outcome:
-    """A standing extension: `3d` or `12h` after every deadline, also those set later. None takes it back."""
+    """Adds `3d` or `12h` to every deadline, also those set later. None takes it back."""
     span = _span(time) if time is not None else None
     if time is not None and not (span and any(span.values())):
         raise GraderError(f"Extra time is a number of days or hours, like 2d or 36h, not {time!r}.")

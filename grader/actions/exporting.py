@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sqlalchemy import Connection
+
 from grader.actions import rosters, slips
 from grader.actions.steps import Outcome, new_step
 from grader.errors import Advice, GraderError, Remedy
@@ -23,6 +25,7 @@ class Unfinished(GraderError):
 
 
 def unfinished(book: Gradebook, table: Standings) -> str | None:
+    """Why some of these scores are not final yet, if so."""
     if waiting := len(uploads.pending(book, table.assignment)):
         return f"Uploads still to be graded by the web service: {waiting}."
     if waiting := sum(row.is_waiting for row in table.rows):
@@ -57,6 +60,8 @@ class Filling(NamedTuple):
     to_csv: bool = False
     in_place: bool = False
     """The result will replace the sheet's own file."""
+    incomplete: bool = False
+    """Go ahead while hand-ins wait to be graded or marked."""
 
 
 @dataclass
@@ -80,22 +85,21 @@ def fill_sheet(
 ) -> FilledSheet:
     """What the sheet tells that is new, such as addresses and times, is stored as a step."""
     with new_step(book, who, "sheet", assignment) as step:
-        connection = step.connection
-        sheet, rows = rosters.read_rows(connection, sheet, assignment, "sheet")
-        before = standings(connection, assignment)
+        step.before = standings(step.connection, assignment)
+        if not filling.incomplete:
+            require_finished(book, step.before)
+        sheet, rows = rosters.read_rows(step.connection, sheet, assignment, "sheet")
         if not insist:
-            _refuse_foreign(before, step.directory, rows)
+            _refuse_foreign(step.before, step.directory, rows)
         students, has_news = rosters.learn(step, assignment, rows)
-        table = standings(connection, assignment) if has_news else before
+        table = step.after = standings(step.connection, assignment) if has_news else step.before
         if not insist:
-            slips.refuse_old_worksheet(before, table)
+            slips.refuse_old_worksheet(step.before, table)
         if not table.max_score:
             raise GraderError(f"The policy leaves {assignment} with no points.")
         by_id = {standing.student.id: standing for standing in table.rows}
         found = {row: by_id.get(student.id) for row, student in students.items()}
-        earlier = steps.where(connection, tables.steps.c.kind == "sheet", tables.steps.c.stands)
-        topic = f"column/{assignment}/"
-        filled_before = {t.removeprefix(topic) for one in earlier for t in one.topics if t.startswith(topic)}
+        filled_before = _columns_filled(step.connection, assignment)
         filled = fill(
             sheet,
             {row: one.score / table.max_score for row, one in found.items() if one and one.score is not None},
@@ -103,7 +107,7 @@ def fill_sheet(
             column=filling.column,
             out_of=filling.out_of,
             to_csv=filling.to_csv,
-            other_assignments=[name for name in suites.names(connection) if name != assignment],
+            other_assignments=[name for name in suites.names(step.connection) if name != assignment],
             filled_before=filled_before,
         )
         if filling.in_place and not filled.keeps_everything:
@@ -111,16 +115,27 @@ def fill_sheet(
                 f"The filled sheet leaves out some of {file_name}, so it must not replace it. Give it another name."
             )
         if has_news or filled.column not in filled_before:
-            step.topics.append(topic + filled.column)
+            step.topics.append(_column_topic(assignment, filled.column))
             step.outcome.what = f'Read the sheet {file_name}, to fill in "{filled.column}"'
     step.outcome.notes[:0] = dict.fromkeys([*sheet.notes, *filled.notes])
     listed = {student.id for student in students.values()}
-    absent = [r for r in table.rows if r.student.id not in listed and (r.attempt or r.score is not None)]
+    absent = [one for one in table.rows if one.student.id not in listed and one.has_work_or_score]
     lines = _lines(filled, table, students, found) + [
         f"Not in the sheet: {one.student.name} ({one.student.shown_key}), score {number(one.score)}"
         for one in absent
     ]
     return FilledSheet(filled.content, step.outcome, lines, absent)
+
+
+def _column_topic(assignment: str, column: str = "") -> str:
+    return f"column/{assignment}/{column}"
+
+
+def _columns_filled(connection: Connection, assignment: str) -> set[str]:
+    """The columns that its scores have gone into before. Each step that filled one has it as a topic."""
+    earlier = steps.where(connection, tables.steps.c.kind == "sheet", tables.steps.c.stands)
+    prefix = _column_topic(assignment)
+    return {topic.removeprefix(prefix) for one in earlier for topic in one.topics if topic.startswith(prefix)}
 
 
 def _refuse_foreign(table: Standings, directory: Directory, rows: list[rosters.Row]) -> None:
@@ -134,6 +149,7 @@ def _refuse_foreign(table: Standings, directory: Directory, rows: list[rosters.R
 def _lines(
     filled: Filled, table: Standings, students: dict[int, Student], found: dict[int, Standing | None]
 ) -> list[str]:
+    """What was written, what was replaced or left as it was, and which rows call for a look."""
     known = table.names
     names = {row: known.get(student.id, student.name) for row, student in students.items()}
     count = f"{len(filled.written)} grade{'s' * (len(filled.written) != 1)}"

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from grader.actions.steps import Outcome, new_step
+from grader.actions.steps import Draft, Outcome, new_step
 from grader.errors import GraderError, Slip
-from grader.gradebook.book import Gradebook, marking, standings
+from grader.gradebook.book import Gradebook, marking, pinned_id, standings
+from grader.gradebook.scoring import scores
 from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
+from grader.gradebook.scoring.moves import Move, moves
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import hand_marks, records, steps, tables
 from grader.reports.listings import number
 
@@ -28,6 +32,7 @@ class Marker(NamedTuple):
 def question_in(
     connection: Connection, assignment: str, name: str, answers: Sequence[str] | None
 ) -> Question:
+    """With the marks of these `answers`, or with None of all."""
     questions = marking(connection, assignment, answers).questions
     if name not in questions:
         raise GraderError(f"{assignment} has no question {name!r} that is marked by hand.")
@@ -77,6 +82,7 @@ def _checked(given: HandMark, question: Question) -> HandMark:
 
 
 def require_within(points: float, question: Question) -> None:
+    """Raises if an item or an adjustment gives or takes more than the question is worth."""
     if not (math.isfinite(points) and abs(points) <= question.points):
         most = number(question.points)
         raise GraderError(f"The question has {most} points, so give a number from -{most} to {most}.")
@@ -118,8 +124,7 @@ def change_rubric(
     seen: int | None = None,
 ) -> Outcome:
     """An item with no id is new, and gets `new_item_id`. Those that are not given stay as they are."""
-    # A new item is in no mark yet.
-    with new_step(book, who, "rubric", assignment, find_moves=any(item.id for item in items)) as step:
+    with new_step(book, who, "rubric", assignment, find_moves=False) as step:
         asked = question_in(step.connection, assignment, question, [])
         changed = [item for item in items if asked.items.get(item.id) != item]
         if not changed:
@@ -138,10 +143,26 @@ def change_rubric(
         records.decide(step.connection, step.number, assignment, None, "rubric", stored, question)
         said = (_change(asked.items.get(item.id), item) for item in changed)
         step.outcome.what = f"Rubric of {question}: {'; '.join(said)}"
+        # A new item is in no mark yet, and a new wording moves no score.
+        if any(
+            item.id and item._replace(text="") != asked.items[item.id]._replace(text="") for item in changed
+        ):
+            step.outcome.moves = _moved_by_rubric(book, step, assignment)
     return step.outcome
 
 
+def _moved_by_rubric(book: Gradebook, step: Draft, assignment: str) -> list[Move]:
+    """Only the marking has changed, so the class's hand-ins and grades are read once for both states."""
+    after = records.load(step.connection, assignment, pinned_id(step.connection, assignment))
+    before = replace(
+        after, marking=book.marking(assignment)
+    )  # Another transaction does not see the step yet.
+    directory = step.directory
+    return moves(scores.standings(before, directory), scores.standings(after, directory), directory)
+
+
 def new_item_id(step: int, position: int = 0) -> str:
+    """Of an item that a step adds to a rubric."""
     return f"step{step}-{position}"
 
 
@@ -151,17 +172,21 @@ def _change(was: Item | None, item: Item) -> str:
     if item.is_removed:
         return f"removed “{was.text}”"
     reworded = f" is now “{item.text}”" if was.text != item.text else ""
-    return f"“{was.text}”{reworded}" + (
-        f" {was.points:+g} → {item.points:+g}" if was.points != item.points else ""
-    )
+    repriced = f" {was.points:+g} → {item.points:+g}" if was.points != item.points else ""
+    return f"“{was.text}”{reworded}{repriced}"
+
+
+def require_written(table: Standings) -> None:
+    """Raises if the assignment has nothing for a person to mark."""
+    if not table.marking.questions:
+        raise GraderError(f"{table.assignment} has no question that is marked by hand.")
 
 
 def release(book: Gradebook, assignment: str, shown: bool = True, *, who: str | None = None) -> Outcome:
     """Lets students see the marks that are given, now and later, or hides them again."""
     with new_step(book, who, "release", assignment, find_moves=False) as step:
         table = standings(step.connection, assignment)
-        if not table.marking.questions:
-            raise GraderError(f"{assignment} has no question that is marked by hand.")
+        require_written(table)
         if table.marking.is_released != shown:
             records.decide(step.connection, step.number, assignment, None, "release", shown)
             step.outcome.what = (

@@ -32,6 +32,7 @@ def read_settings(content: bytes, assignments: Collection[str]) -> Settings:
         if (assignment := assignment_meant(name, assignments)) and isinstance(value, dict):
             settings.setdefault(assignment, {}).update(flattened(value))
         else:
+            # An empty table stays as it is, so that a misspelled name is still refused.
             settings.setdefault(SHARED, {}).update(flattened({name: value}) or {name: value})
     return settings
 
@@ -40,11 +41,10 @@ def flattened(rules: Mapping[str, Any]) -> dict[str, Any]:
     """`{"late": {"percent": 5}}` → `{"late.percent": 5}`."""
     flat: dict[str, Any] = {}
     for name, value in rules.items():
-        flat |= (
-            {f"{name}.{part}": one for part, one in value.items()}
-            if isinstance(value, dict)
-            else {name: value}
-        )
+        if isinstance(value, dict):
+            flat |= {f"{name}.{part}": one for part, one in value.items()}
+        else:
+            flat[name] = value
     return flat
 
 
@@ -62,6 +62,7 @@ def as_toml(settings: Settings) -> list[str]:
 
 
 def as_toml_line(settings: Settings, assignment: str, name: str) -> str:
+    """One setting, as the instructor would type it."""
     value = settings[assignment][name]
     if name in TIMES and value:
         value = Policy.of(settings, assignment).typed_time(datetime.fromisoformat(value))

@@ -43,7 +43,9 @@ def import_roster(
         _correct_addresses(before, rows)
         students, has_news = learn(step, assignment, rows)
         if not insist and assignment in book.assignments():
-            slips.refuse_old_worksheet(book.standings(assignment), standings(step.connection, assignment))
+            # Another transaction does not see this step yet.
+            step.before, step.after = book.standings(assignment), standings(step.connection, assignment)
+            slips.refuse_old_worksheet(step.before, step.after)
         listed = {student.id for student in students.values()}
         present = step.directory.present
         gone = [one for one in present if replace and one.enrolled and one.id not in listed]
@@ -54,9 +56,9 @@ def import_roster(
             *sheet.notes,
         ]
         outcome.notes += [f"{one.name} left the roster. Their grades are kept." for one in gone]
-        outcome.notes += [
-            line for one in present if (was := before.students.get(one.id)) for line in _changes(was, one)
-        ]
+        for one in present:
+            if one.id in before.students:
+                outcome.notes += _changes(before.students[one.id], one)
         if not assignment and any(row.listed.submitted_at or row.listed.state for row in rows):
             scope = "A worksheet's ids, groups and times hold for one assignment."
             outcome.notes.append(Advice(scope, Remedy.NAME_ASSIGNMENT))
@@ -70,15 +72,16 @@ def read_rows(
 ) -> tuple[Sheet, list[Row]]:
     """Raises if the sheet is plainly of another assignment."""
     owners = people.directory(connection).owners
-    handed_in = {
-        key_in(reference): name if owners[reference].is_named and not _is_anonymous(reference) else ""
-        for reference, name in records.authors(connection, assignment)
-    }
+    handed_in = {}  # By key: the name, where it is a person's.
+    for reference, name in records.authors(connection, assignment):
+        is_named = owners[reference].is_named and not _is_anonymous(reference)
+        handed_in[key_in(reference)] = name if is_named else ""
     sheet = sheet.matched(handed_in)
     return sheet, [Row(row, Mention.of_row(source, list(row.keys), row.name)) for row in sheet.rows]
 
 
 def _is_anonymous(reference: str) -> bool:
+    """A Moodle id has a name beside it, unless the assignment was marked anonymously."""
     return reference.startswith("moodle/") and reference == key_in(reference)
 
 
@@ -94,30 +97,43 @@ def learn(step: Draft, assignment: str, rows: Sequence[Row]) -> tuple[dict[int, 
         found = after.recognize(mention)
         own = [one for one in mention.references if found and after.owners.get(one) is found[0]]
         step.outcome.notes += _clashes(after, listed, mention, found[0] if own else None)
-        if own:
-            students[listed.number] = found[0]
-            facts = {"group_name": listed.group, "submitted_at": listed.submitted_at, "state": listed.state}
-            facts["extended_until"] = listed.extended_until
-            listings += [{"reference": own[0], **facts}] if any(v is not None for v in facts.values()) else []
-    is_repeated = records.has_just_listed(connection, assignment, listings) if assignment else True
-    if not is_repeated:
+        if not own:
+            continue
+        students[listed.number] = found[0]
+        facts = {
+            "group_name": listed.group,
+            "submitted_at": listed.submitted_at,
+            "state": listed.state,
+            "extended_until": listed.extended_until,
+        }
+        if assignment and any(fact is not None for fact in facts.values()):
+            listings.append({"reference": own[0], **facts})
+    has_new_listings = bool(listings) and not records.has_just_listed(connection, assignment, listings)
+    if has_new_listings:
         records.add_listings(connection, step.number, assignment, listings)
-    return students, after.students != before.students or not is_repeated
+    return students, has_new_listings or after.students != before.students
 
 
 def _drop_row_numbers(directory: Directory, rows: Sequence[Row]) -> None:
-    """Where a sheet's numbers prove to be other people's too, they do not even join two namesakes."""
-    numbered = [(m, one) for _, m in rows for one in m.references if kind_of(one) == "number"]
-    if any(
-        holder not in directory.recognize(m)
-        for m, one in numbered
-        for holder in directory.holders(key_in(one))
-    ):
-        for mention, number in numbered:
-            addresses = {one for one in mention.references if kind_of(one) == "email"}
-            holder = directory.owners.get(number)
-            if holder and holder.email and addresses and addresses.isdisjoint(holder.references):
-                mention.references.remove(number)
+    """Takes a number off a row's mention where it would join two namesakes who have different addresses.
+
+    That is only in a sheet whose numbers prove to be other people's too, as when it counts its rows from 1.
+    """
+    numbered = [
+        (row.mention, one) for row in rows for one in row.mention.references if kind_of(one) == "number"
+    ]
+    numbers_are_reused = any(
+        holder not in directory.recognize(mention)
+        for mention, number in numbered
+        for holder in directory.holders(key_in(number))
+    )
+    if not numbers_are_reused:
+        return
+    for mention, number in numbered:
+        addresses = {one for one in mention.references if kind_of(one) == "email"}
+        holder = directory.owners.get(number)
+        if holder and holder.email and addresses and addresses.isdisjoint(holder.references):
+            mention.references.remove(number)
 
 
 def _clashes(directory: Directory, row: SheetRow, mention: Mention, student: Student | None) -> list[str]:
@@ -141,7 +157,10 @@ def _clashes(directory: Directory, row: SheetRow, mention: Mention, student: Stu
 
 
 def _correct_addresses(directory: Directory, rows: Sequence[Row]) -> None:
-    """In a roster that we mostly know, a new row with the name of the one student whom it lacks is theirs."""
+    """Adds a student's reference to the mention that has their name and a new address.
+
+    That is only in a roster that we mostly know, and that lacks just one student of that name.
+    """
     found = [directory.recognize(row.mention) for row in rows]
     if 2 * sum(map(bool, found)) < len(rows):
         return
@@ -151,11 +170,8 @@ def _correct_addresses(directory: Directory, rows: Sequence[Row]) -> None:
         if student.enrolled and student.id not in listed:
             missing[name_words(student.name)].append(student)
     for row, some in zip(rows, found, strict=True):
-        if (
-            not some
-            and row.mention.is_named
-            and all(kind_of(key) == "email" for key in row.mention.references)
-        ):
+        has_only_addresses = all(kind_of(key) == "email" for key in row.mention.references)
+        if not some and row.mention.is_named and has_only_addresses:
             new[name_words(row.mention.name)].append(row.mention)
     for words, mentions in new.items():
         if len(mentions) == len(missing[words]) == 1:

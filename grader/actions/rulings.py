@@ -42,9 +42,7 @@ def name_group(
                 "Anyone who does the same later would get the points too."
             )
         share = None if percent is None else percent / 100
-        attempt = group.students[0].attempt if group.students else None
-        example = group.ruling.example if group.ruling else attempt.hand_in_id if attempt else 0
-        ruling = Ruling(group.exercise, group.behavior, example, name, advice, share)
+        ruling = Ruling(group.exercise, group.behavior, _example(group), name, advice, share)
         if ruling != group.ruling:
             records.decide(
                 step.connection, step.number, assignment, None, "ruling", ruling._asdict(), group.id
@@ -87,9 +85,17 @@ def _ruling_on(
     book: Gradebook, assignment: str, group_id: str, who: str | None, seen: int | None
 ) -> Iterator[tuple[Draft, Group]]:
     with new_step(book, who, "decision", assignment) as step:
-        group = _find(all_groups(standings(step.connection, assignment)), group_id, assignment)
+        step.before = standings(step.connection, assignment)
+        group = _find(all_groups(step.before), group_id, assignment)
         step.settles(f"ruling/{assignment}/{group.id}", seen)
         yield step, group
+
+
+def _example(group: Group) -> int:
+    """The id of a hand-in that behaves so. A group that is named again keeps the one that it had."""
+    if group.ruling:
+        return group.ruling.example
+    return next(one.attempt.hand_in_id for one in group.students if one.attempt)
 
 
 def _find(groups: list[Group], group_id: str, assignment: str) -> Group:

@@ -27,10 +27,12 @@ _GROUP = re.compile(r"\b(group|team|gruppe|lag|grup|takim|ekip)")
 
 
 def refuse_unusable(assignment: str, hand_ins: Sequence[HandIn]) -> None:
+    """Refuses a sheet that is given as a download, and a download that mostly holds no work."""
     unusable = [one for one in hand_ins if one.problem]
     if sheet := next((one.names for one in unusable if one.names.lower().endswith(_NO_HAND_INS)), None):
         raise Slip(f"{sheet} is no hand-in and no download, so nothing was stored.")
-    if not _is_most(unusable, hand_ins) and not len(unusable) == len(hand_ins) > 1:
+    all_of_several = len(hand_ins) > 1 and len(unusable) == len(hand_ins)
+    if not (all_of_several or _is_most(unusable, hand_ins)):
         return
     examples = [f"  {one.names} ({one.origin}): {one.problem}" for one in unusable[:SHOWN]]
     problem = f"{len(unusable)} of these {len(hand_ins)} hand-ins hold no usable work for {assignment}"
@@ -38,18 +40,14 @@ def refuse_unusable(assignment: str, hand_ins: Sequence[HandIn]) -> None:
 
 
 def refuse_strangers(book: Gradebook, assignment: str, hand_ins: Sequence[HandIn]) -> None:
-    """Only against a roster that was imported as one: a grade sheet may be one section's."""
+    """Only against a roster that was imported as one: a sheet may be one section's."""
     with book.reading() as connection:
         if not steps.where(connection, tables.steps.c.kind == "roster", tables.steps.c.stands):
             return
         groups = records.group_names(connection, assignment)
-    authors = {
-        mention.references[0]: mention
-        for hand_in in hand_ins
-        for author in hand_in.students
-        if not author.anonymous
-        for mention in [Mention.of_author(author, assignment)]
-    }
+    named = (author for hand_in in hand_ins for author in hand_in.students if not author.anonymous)
+    mentions = (Mention.of_author(author, assignment) for author in named)
+    authors = {mention.references[0]: mention for mention in mentions}
     strangers = [
         one.name
         for one in _strangers(book.directory(), authors.values())
@@ -80,9 +78,8 @@ def refuse_foreign_sheet(
 def refuse_old_worksheet(before: Standings, after: Standings) -> None:
     """One student may remove their hand-in, but most of a class does not."""
     handed_in = {row.attempt.hand_in_id for row in before.rows if row.attempt}
-    gone = {
-        one.hand_in_id for row in after.rows for one in row.attempts if one.left_out == "withdrawn"
-    } & handed_in
+    withdrawn = {one.hand_in_id for row in after.rows for one in row.attempts if one.left_out == "withdrawn"}
+    gone = withdrawn & handed_in
     if len(gone) > 1 and 2 * len(gone) > len(handed_in):
         raise Slip(
             f"The worksheet says that {len(gone)} of the {len(handed_in)} graded hand-ins were never made, so "

@@ -11,6 +11,7 @@ from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.moves import Move, moves
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import people, steps, suites, tables
 from grader.gradebook.storage.steps import Kind
 
@@ -21,6 +22,8 @@ class OutOfDate(GraderError):
 
 @dataclass
 class Outcome:
+    """What an action did, for an interface to show."""
+
     step: int | None = None
     """None if there was nothing to change."""
     what: str = ""
@@ -36,9 +39,16 @@ class Draft:
     number: int
     outcome: Outcome
     topics: list[str] = field(default_factory=list)
+    before: Standings | None = None
+    after: Standings | None = None
+    """An action that has worked out its assignment's standings before or after its change leaves them here.
+
+    Finding the scores that moved then does not work them out again.
+    """
 
     @property
     def directory(self) -> Directory:
+        """With what this step has changed so far."""
         return people.directory(self.connection)
 
     def settles(self, topic: str, seen: int | None) -> None:
@@ -79,28 +89,33 @@ def new_step(
         if find_moves:
             # Another transaction does not see this one yet, so it has the gradebook as it was.
             with book.reading() as before:
-                draft.outcome.moves = _moves(before, connection, kind, assignment, student)
+                draft.outcome.moves = _moves(before, draft, kind, assignment, student)
         if preview:
             connection.rollback()
 
 
 def _moves(
-    before: Connection, after: Connection, kind: Kind, assignment: str | None, student: Student | None
+    before: Connection, draft: Draft, kind: Kind, assignment: str | None, student: Student | None
 ) -> list[Move]:
-    was, now = people.directory(before), people.directory(after)
+    after, directory = draft.connection, draft.directory
     earlier, later = suites.names(before), suites.names(after)
-    is_general = regrouped(was, now) or (not assignment and kind in ("policy", "decision", "undo"))
-    one = student if kind == "decision" else None
+    is_of_every_assignment = not assignment and kind in ("policy", "decision", "undo")
+    reaches_all = is_of_every_assignment or _regrouped(people.directory(before), directory)
+    only = student if kind == "decision" else None
     found: list[Move] = []
     for name in sorted({*earlier, *later}):
-        if is_general or name == assignment:
-            old = standings(before, name, one) if name in earlier else None
-            new = standings(after, name, one) if name in later else None
-            found += moves(old, new, now, first_scores=kind == "undo")
+        if name != assignment and not reaches_all:
+            continue
+        old, new = (draft.before, draft.after) if name == assignment else (None, None)
+        if not old and name in earlier:
+            old = standings(before, name, only)
+        if not new and name in later:
+            new = standings(after, name, only)
+        found += moves(old, new, directory, first_scores=kind == "undo")
     return found
 
 
-def regrouped(before: Directory, after: Directory) -> bool:
+def _regrouped(before: Directory, after: Directory) -> bool:
     """Whether anything that was somebody's is now another's, or nobody's."""
     return before is not after and any(
         (owner := after.owners.get(reference)) is None or (owner.id, owner.removed) != (was.id, was.removed)

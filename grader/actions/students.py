@@ -1,7 +1,7 @@
 """Saying who is who: joining those whom no id joins, groups, and editing or removing a student."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from grader.actions.steps import Outcome, new_step
 from grader.errors import BadInput, GraderError, Slip
-from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.book import Gradebook, standings, with_attempts
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Edit, Join, Mention, Removal, Split
 from grader.gradebook.people.student import Student, differ, key_in
@@ -25,32 +25,29 @@ class Unmatched(NamedTuple):
 
 
 def unmatched(book: Gradebook) -> list[Unmatched]:
+    """Those who have handed in, and whom no id joins to the roster."""
     with book.reading() as connection:
         return _unmatched(connection)
 
 
 def _unmatched(connection: Connection) -> list[Unmatched]:
-    present = people.directory(connection).present
-    enrolled = defaultdict(list)
-    for student in present:
-        if student.enrolled:
-            enrolled[name_words(student.name)].append(student)
-    if not enrolled or all(student.enrolled for student in present):
+    directory = people.directory(connection)
+    if len({student.enrolled for student in directory.present}) < 2:  # No roster, or nobody outside it.
         return []
     strangers: dict[int, Student] = {}
-    uses: Counter[tuple[str, tuple[str, ...]]] = Counter()
+    shared_names = set()  # Two of one name who handed in the same assignment may well be two people.
     for assignment in suites.names(connection):
-        for student in (row.student for row in standings(connection, assignment).rows if row.attempts):
-            uses[assignment, name_words(student.name)] += 1
-            if not (student.enrolled or student.has_left):
-                strangers[student.id] = student
-    # Two of one name who handed in the same assignment may well be two people.
-    shared = {words for (_, words), count in uses.items() if count > 1}
+        authors = with_attempts(connection, assignment)
+        strangers |= {one.id: one for one in authors if not (one.enrolled or one.has_left)}
+        uses = Counter(name_words(one.name) for one in authors)
+        shared_names |= {words for words, count in uses.items() if count > 1}
     found = []
     for student in sorted(strangers.values(), key=lambda student: student.name):
         words = name_words(student.name)
-        same = enrolled.get(words, []) if words and words not in shared else []
-        fits = len(same) == 1 and not differ(student.keys, same[0].keys)
+        same = [one for one in directory.namesakes(student.name) if one.enrolled and not one.removed]
+        fits = (
+            words and words not in shared_names and len(same) == 1 and not differ(student.keys, same[0].keys)
+        )
         found.append(Unmatched(student, same[0] if fits else None))
     return found
 
@@ -73,9 +70,8 @@ def link(
                 f"{one.name} ({one.shown_key}) and {other.name} ({other.shown_key}) have different ids in one system, "
                 "so they were not linked. Are they one person?"
             )
-        kept = people.add(
-            step.connection, step.number, [Join(other.all_references, one.all_references)]
-        ).owners[one.reference]
+        directory = people.add(step.connection, step.number, [Join(other.all_references, one.all_references)])
+        kept = directory.owners[one.reference]
         step.outcome.what = f"Linked {_linked(one, other)}"
         step.outcome.notes.append(f"{kept.name} is now {', '.join(kept.keys)}.")
     return step.outcome
@@ -86,9 +82,8 @@ def link_namesakes(book: Gradebook, who: str | None = None) -> Outcome:
     with new_step(book, who, "link") as step:
         pairs = [(one, other) for one, other in _unmatched(step.connection) if other]
         if pairs:
-            people.add(
-                step.connection, step.number, [Join(o.all_references, one.all_references) for one, o in pairs]
-            )
+            joins = [Join(other.all_references, one.all_references) for one, other in pairs]
+            people.add(step.connection, step.number, joins)
             step.outcome.what = f"Linked by name: {', '.join(_linked(*pair) for pair in pairs[:3])}"
             step.outcome.what += f" and {len(pairs) - 3} more" if pairs[3:] else ""
             step.outcome.notes += [
@@ -128,11 +123,12 @@ def set_group(
         records.decide(step.connection, step.number, assignment, group, "group", value)
         listed = ", ".join(member.name for member in members) or "nobody else"
         step.outcome.what = f"Hand-ins of {group.name} count for {listed}"
+        step.after = standings(step.connection, assignment)
+        alone = {row.student.id for row in step.after.rows if row.attempt and not row.attempt.group}
         step.outcome.notes += [
             f"{member.name} has also handed in alone, and that attempt counts. You can choose another for them."
             for member in members
-            for row in standings(step.connection, assignment, member).rows
-            if row.attempt and not row.attempt.group
+            if member.id in alone
         ]
     return step.outcome
 
@@ -145,7 +141,7 @@ def add(book: Gradebook, name: str, email: str, who: str | None = None) -> Outco
         directory = step.directory
         if (owner := directory.owners.get(key)) and owner.enrolled and not owner.removed:
             raise _taken(key, owner)
-        namesakes = [one for one in directory.present if name_words(one.name) == name_words(name)]
+        namesakes = [one for one in directory.namesakes(name) if not one.removed]
         people.add(step.connection, step.number, [mention])
         step.outcome.what = f"Added {name} ({key.removeprefix('email:')})"
         step.outcome.notes += [
@@ -166,12 +162,12 @@ def edit(
     seen: int | None = None,
 ) -> Outcome:
     """Corrects a name or an address. The old address still finds the student."""
-    name = None if name is None or _checked_name(name) == student.name else _checked_name(name)
-    key = (
-        None
-        if email is None or _checked_address(email) == f"email:{student.email}"
-        else _checked_address(email)
-    )
+    name = None if name is None else _checked_name(name)
+    key = None if email is None else _checked_address(email)
+    if name == student.name:
+        name = None
+    if key == f"email:{student.email}":
+        key = None
     with new_step(book, who, "student", student=student) as step:
         step.settles(f"student/{student.id}", seen)
         _require_free(step.directory, key, student)

@@ -15,6 +15,7 @@ _FINAL = {
 
 
 def can_be_undone(step: Step) -> bool:
+    """Whether `undo` would take it."""
     return step.stands and step.kind not in _FINAL
 
 

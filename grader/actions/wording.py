@@ -1,6 +1,6 @@
 """What a step did, and what calls for a look, in words for the instructor."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from grader.actions.steps import Outcome
@@ -10,9 +10,11 @@ from grader.marking.conditions import Conditions
 from grader.reports.listings import number
 
 MOVES_SHOWN = 40
+_OWN_LIMIT = "the course's"
 
 
 def outcome_lines(outcome: Outcome, most_moves: int | None = MOVES_SHOWN) -> list[str]:
+    """Its notes, the scores that moved, and the step."""
     moved = move_lines(outcome.moves, "moved", most_moves) if outcome.moves else []
     return [*outcome.notes, *moved, *([f"Step {outcome.step}: {outcome.what}"] if outcome.step else [])]
 
@@ -49,11 +51,10 @@ def condition_lines(tables: Iterable[Standings]) -> list[str]:
         "If it is a library that they may use, install it and grade again."
         for (assignment, name), count in missing.most_common(10)
     ]
-    recorded = Counter(id(grade.conditions) for _, grade in grades)
-    facts: dict[str, Counter[str]] = {}
-    for key, conditions in {id(grade.conditions): grade.conditions for _, grade in grades}.items():
-        for name, value in _facts(conditions).items():
-            facts.setdefault(name, Counter())[value] += recorded[key]
+    facts: dict[str, Counter[str]] = defaultdict(Counter)
+    for _, grade in grades:
+        for name, value in _facts(grade.conditions).items():
+            facts[name][value] += 1
     mixed = [
         f"{name} {', '.join(f'{value} ({count})' for value, count in values.most_common())}"
         for name, values in facts.items()
@@ -64,9 +65,6 @@ def condition_lines(tables: Iterable[Standings]) -> list[str]:
     elif limit := next(iter(facts.get("time limit", {}).keys() - {_OWN_LIMIT}), None):
         lines.append(f"These grades were made with a time limit of {limit}, in place of the course's.")
     return lines
-
-
-_OWN_LIMIT = "the course's"
 
 
 def _facts(conditions: Conditions | None) -> dict[str, str]:

@@ -32,10 +32,8 @@ def outline(suite: Suite, earlier: Mapping[str, Any]) -> dict[str, Any]:
 def _items(rubric: Mapping[str, float], earlier: list[list[Any]]) -> list[Item]:
     """An item keeps its id, and so its marks, if it keeps its text, or if as many texts came as went."""
     ids = {item.text: item.id for item in map(Item._make, earlier)}
-    gone, new = (
-        [ids[text] for text in ids if text not in rubric],
-        [text for text in rubric if text not in ids],
-    )
+    gone = [ids[text] for text in ids if text not in rubric]
+    new = [text for text in rubric if text not in ids]
     if len(gone) == len(new):
         ids |= dict(zip(new, gone, strict=True))
     salt = repr(sorted(ids.values()))  # A reworded item may still have the id that its old text would get.

@@ -75,6 +75,7 @@ def grader() -> None:
 
 
 def main(group: click.Group = grader, name: str = "grader", **settings: Any) -> None:
+    """Sets the process up, and runs the command. `settings` are for click."""
     # The judge's matrices are small, and idle BLAS threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Nearly all that start-up makes lives to the end, so collecting it early, or at the end, is wasted.

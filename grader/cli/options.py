@@ -86,7 +86,7 @@ decimal_comma_option = click.option(
 encoding_option = click.option("--encoding", help="Of a CSV sheet that is not Unicode, such as cp1254.")
 force_option = click.option("--force", is_flag=True, help="Go ahead with what looks like a slip.")
 incomplete_option = click.option(
-    "--incomplete", is_flag=True, help="Go ahead while hand-ins wait to be graded."
+    "--incomplete", is_flag=True, help="Go ahead while hand-ins wait to be graded or marked."
 )
 reason_option = click.option("--reason", default="", help="For the history. The student does not see it.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
@@ -111,12 +111,14 @@ time_limit_option = click.option(
 
 
 def current_course() -> "CourseHandle":
+    """The one that --course or $GRADER_COURSE names, or else the default."""
     from grader.course.loader import find_course
 
     return find_course(click.get_current_context().meta.get("course") or os.environ.get("GRADER_COURSE"))
 
 
 def current_translator() -> "Translator":
+    """For the language that --lang gives, or else the locale's."""
     from grader.messages import Translator
 
     language = click.get_current_context().meta.get("lang") or _locale_language()

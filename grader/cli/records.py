@@ -1,15 +1,16 @@
 """What the commands that read and change the gradebook share."""
 
+import json
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grader.cli.options import DEFAULT_GRADEBOOK, current_course
 from grader.cli.shell import quoted
-from grader.errors import GraderError
+from grader.errors import GraderError, Slip
 from grader.files import write_whole
 from grader.gradebook.book import Gradebook
 from grader.intake.names import assignment_meant
@@ -29,8 +30,15 @@ def open_gradebook(db: str, create: bool = False) -> Gradebook:
 
 
 def echo_lines(lines: Iterable[str], err: bool = False) -> None:
-    if text := "\n".join(lines):
+    """Control characters are spelled out, since what students have typed must not steer the terminal."""
+    if text := "\n".join(map(escaped, lines)):
         click.echo(text, err=err)
+
+
+def echo_json(records: Iterable[Mapping[str, Any]]) -> None:
+    """One line for each."""
+    if text := "\n".join(json.dumps(record, ensure_ascii=False) for record in records):
+        click.echo(text)
 
 
 def echo_outcome(outcome: "Outcome", db: str, err: bool = False, unchanged: str = "") -> None:
@@ -38,13 +46,13 @@ def echo_outcome(outcome: "Outcome", db: str, err: bool = False, unchanged: str 
     from grader.actions.wording import outcome_lines
 
     last = f"To take it back: {command_for(db, 'undo', str(outcome.step))}" if outcome.step else unchanged
-    echo_lines(map(escaped, filter(None, [*outcome_lines(outcome), last])), err)
+    echo_lines(filter(None, [*outcome_lines(outcome), last]), err)
 
 
 def echo_file(content: bytes) -> None:
-    """On a terminal, what students have typed must not steer it."""
+    """As it is, unless it goes to a terminal."""
     if sys.stdout.isatty():
-        echo_lines(escaped(line.expandtabs()) for line in content.decode(errors="replace").splitlines())
+        echo_lines(content.decode(errors="replace").expandtabs().splitlines())
     else:
         click.echo(content, nl=False)
 
@@ -63,6 +71,12 @@ def read_limited(file: Path, limit: int) -> bytes:
     """One byte more than `limit` at most, so that the reader can refuse it."""
     with file.open("rb") as source:
         return source.read(limit + 1)
+
+
+def refuse_replacing_work(output: Path | None) -> None:
+    """A download, code or a policy as the output is a slip of the hand, and may be the only copy."""
+    if output and output.is_file() and output.suffix.lower() in (".zip", ".py", ".ipynb", ".toml"):
+        raise Slip(f"{output} exists and is another kind of file, so it was not replaced.")
 
 
 def write_output(file: Path, content: bytes, db: str) -> None:
@@ -88,4 +102,4 @@ def link_advice(book: Gradebook, db: str, only: Collection[int] | None = None) -
         lines.append(f"  {command}  # {student.name}{', same name' if namesake else ''}")
     if any(namesake for _, namesake in strangers):
         lines.append(f"To accept all with the same name: {command_for(db, 'link', '--same-names')}")
-    return [escaped(line) for line in lines]
+    return lines

@@ -67,6 +67,7 @@ def _scripts() -> None:
 
 
 def run(command: str, kit: Path, language: str | None) -> None:
+    """Runs `check` or `submit` on the kit's own work and course."""
     script = f"{command}.py"
     options = [f"--course={kit / '.engine' / 'course'}", *([f"--lang={language}"] if language else [])]
     defaults = {script: {"file": str(kit), "files": lambda: _work_in(kit)}}

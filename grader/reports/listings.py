@@ -88,13 +88,13 @@ def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
 def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
     """What the feedback alone does not say: the final score, the attempts and the overrides."""
     student, show_time = standing.student, table.policy.show_time
-    yield escaped(f"{student.name} ({student.key})")
+    yield f"{student.name} ({student.key})"
     score = "no score" if standing.score is None else f"{number(standing.score)} / {number(table.max_score)}"
-    yield escaped(f"{table.assignment}: {score}  {remarks(standing)}".rstrip())
+    yield f"{table.assignment}: {score}  {remarks(standing)}".rstrip()
     if standing.deadline:
         yield f"Deadline: {show_time(standing.deadline)}"
     for exercise, one in standing.overrides.items():
-        yield escaped(
+        yield (
             f"Override of {exercise or 'the score'}: {number(one.score)} / {number(one.max_score)}, "
             f"when the raw mark was {number(one.automatic)}. {one.reason}"
         )
@@ -129,5 +129,5 @@ def history_lines(lines: Iterable[HistoryLine]) -> Iterator[str]:
 
 def source_lines(hand_in: HandIn) -> Iterator[str]:
     for name, content in hand_in.source.files.items() if hand_in.source else ():
-        yield escaped(f"──── {name}")
-        yield from map(escaped, content.decode(errors="replace").expandtabs(4).splitlines())
+        yield f"──── {name}"
+        yield from content.decode(errors="replace").expandtabs(4).splitlines()

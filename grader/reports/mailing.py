@@ -30,17 +30,14 @@ class Mailing:
     def __init__(self, book: Gradebook, assignment: str, pages: Pages) -> None:
         self._book, self._pages = book, pages
         self.table = book.standings(assignment, as_student_at=datetime.now(UTC))
-        self.rows = [one for one in self.table.rows if one.attempt or one.score is not None]
+        self.rows = [one for one in self.table.rows if one.has_work_or_score]
         self._groups: dict[str, list[Standing]] = defaultdict(list)
         """By the name of their page in Moodle's zip."""
         self._participants: dict[int, str] = {}
         """By student id: the name of their page there."""
         for one in self.rows:
-            if (
-                (attempt := one.attempt)
-                and attempt.group
-                and (name := self._moodle_name(attempt.group, [attempt.reference]))
-            ):
+            attempt = one.attempt
+            if attempt and attempt.group and (name := self._moodle_name(attempt.group, [attempt.reference])):
                 self._groups[name].append(one)
         # Moodle reads every number as a group's where an assignment is handed in by groups.
         for one in [] if self._groups else self.rows:
@@ -50,6 +47,7 @@ class Mailing:
 
     @property
     def in_moodle_zip(self) -> int:
+        """How many pages the zip for Moodle has."""
         return len(self._participants) + len(self._groups)
 
     def files(self, *, decimal_comma: bool = False) -> Iterator[tuple[str, bytes]]:
@@ -63,7 +61,9 @@ class Mailing:
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for one, page in zip(self.rows, all_feedback(self._book, self.table, self.rows), strict=True):
                 student, slug, html = one.student, _slug(one.student.name), self._html(page)
-                name = f"{slug}{f'_id{student.id}' if uses[folded(slug)] > 1 else ''}_{assignment}.html"
+                if uses[folded(slug)] > 1:
+                    slug += f"_id{student.id}"
+                name = f"{slug}_{assignment}.html"
                 scores = (None if page.score is None else round(page.score, 2), round(page.max_score, 2))
                 text = as_text(page, self._pages.translate)
                 merge.append([student.name, student.email, student.key, assignment, *scores, name, text])

@@ -109,10 +109,8 @@ def fill(
 ) -> tuple[exporting.FilledSheet, tuple[str, str]]:
     """With the file's name, and its content in base 64."""
     book, who = visit.book, visit.holder.name
-    if not asked.incomplete:
-        exporting.require_finished(book, book.standings(assignment))
     sheet = read_sheet(content, assignment, _encoding(asked.encoding), needs_names=False)
-    filling = exporting.Filling(asked.column, asked.out_of)
+    filling = exporting.Filling(asked.column, asked.out_of, incomplete=asked.incomplete)
     filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
     file_name = f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}"
     return filled, (file_name, base64.b64encode(filled.content).decode())

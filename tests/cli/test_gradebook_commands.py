@@ -9,7 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import grader
+from grader.cli.commands.check import _times_saved
 from grader.gradebook.book import Gradebook
+from grader.gradebook.scoring import scores
 from tests.books import UNREADABLE, grade, hand_in, result
 
 
@@ -99,3 +101,47 @@ def test_a_fault_is_named(line, cause):
 def test_an_export_never_replaces_the_gradebook(db):
     assert "is the gradebook itself" in run(f"export pca --db {db} -o gradebook.db", 1).output
     assert karis_score() == 70
+
+
+def test_the_roster_lists_a_group_apart_from_its_members():
+    with Gradebook.open("gradebook.db") as book:
+        grade(book, hand_in("Team 2"))
+    run("student Ada --add --email ada@x.edu")
+    run("link --group pca 'Team 2' Ada")
+    students, groups = run("roster").stdout.split("\n\n")[:2]
+    assert "Ada" in students and "Team 2" not in students and "Team 2  folder:Team 2" in groups
+    records = map(json.loads, run("roster --json").stdout.splitlines())
+    assert [one["name"] for one in records if one["is_group"]] == ["Team 2"]
+
+
+@pytest.mark.parametrize("command", ["export", "report", "similar"])
+def test_no_output_replaces_a_download(command):
+    Path("download.zip").write_text("the only copy")
+    assert "--force" in run(f"{command} pca -o download.zip", 1).output
+    assert Path("download.zip").read_text() == "the only copy"
+
+
+def test_files_whose_names_are_unsafe_are_all_saved_inside_the_folder():
+    with Gradebook.open("gradebook.db") as book:
+        grade(book, hand_in("eve", originals={"a?.py": b"1", "a*.py": b"2", "../b.py": b"3"}))
+    run("show eve --save out")
+    assert sorted(file.read_text() for file in Path("out").rglob("*.py")) == ["1", "2", "3"]
+
+
+def test_filling_a_sheet_works_out_the_standings_once_before_it_and_once_after(monkeypatch):
+    calls, work_out = [], scores.standings
+    monkeypatch.setattr(scores, "standings", lambda *given: calls.append(1) or work_out(*given))
+    with Gradebook.open("gradebook.db") as book:
+        grade(book, hand_in("ada@x.edu"))
+    Path("sheet.csv").write_text("Name,Email,pca\nAda,ada@x.edu,\n")
+    for expected in (2, 1):  # The second time it tells nothing new.
+        calls.clear()
+        assert "ada@x.edu,100" in run("export pca --sheet sheet.csv --out-of 100").stdout
+        assert len(calls) == expected
+
+
+def test_watching_goes_on_beside_a_link_that_leads_nowhere():
+    work = Path("pca.py")
+    work.touch()
+    Path(".#pca.py").symlink_to("kari@laptop.123")
+    assert list(_times_saved(work)) == [work]

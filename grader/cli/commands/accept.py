@@ -1,13 +1,13 @@
 import click
 
-from grader.cli.options import course_option, db_option
+from grader.cli.options import course_option, db_option, force_option
 
 
 @click.command()
 @click.argument("assignment")
 @click.argument("group")
 @click.option("--advice", help="What these students are told.")
-@click.option("--force", is_flag=True, help="Go on although this looks like a slip.")
+@force_option
 @db_option
 @course_option
 def command(assignment: str, group: str, advice: str | None, force: bool, db: str) -> None:

@@ -1,6 +1,7 @@
 import json
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -80,22 +81,22 @@ def command(
     raise SystemExit(0 if result.score == result.marked_points else 1)
 
 
-def _packaged(folder: Path) -> list[Path]:
-    return [file for start in folder.glob("*/__init__.py") for file in start.parent.rglob("*.py")]
-
-
 def _saves(path: Path) -> Iterator[None]:
     """At once, and then whenever the file or a module beside it has changed."""
-    folder, seen = path if path.is_dir() else path.parent, None
+    seen = None
     while True:
-        try:
-            state = {
-                file: file.stat().st_mtime_ns
-                for file in (path, *folder.glob("*.py"), *_packaged(folder), *folder.glob("*.ipynb"))
-            }
-        except OSError:
-            state = seen  # type: ignore[assignment]  # An editor is replacing the file.
-        if state != seen:
+        state = _times_saved(path)
+        if path in state and state != seen:  # An editor removes the file for a moment as it saves.
             seen = state
             yield
         time.sleep(WATCH_SECONDS)
+
+
+def _times_saved(path: Path) -> dict[Path, int]:
+    folder = path if path.is_dir() else path.parent
+    in_packages = (file for start in folder.glob("*/__init__.py") for file in start.parent.rglob("*.py"))
+    times = {}
+    for file in (path, *folder.glob("*.py"), *folder.glob("*.ipynb"), *in_packages):
+        with suppress(OSError):  # A link may lead nowhere, as Emacs's lock `.#pca.py` does.
+            times[file] = file.stat().st_mtime_ns
+    return times

@@ -1,3 +1,5 @@
+import codecs
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
 @click.option(
     "--sheet",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The LMS's own grade sheet, CSV or xlsx, to fill in.",
+    help="The LMS's sheet, CSV or xlsx, to fill in.",
 )
 @click.option("--column", help="The sheet's column to fill, by its heading or id.")
 @click.option(
@@ -61,79 +63,69 @@ def command(
     db: str,
 ) -> None:
     """Write the scores as a table, or fill them into the LMS's sheet."""
-    import codecs
-    import sys
-
     from grader.actions.exporting import Filling, require_finished
     from grader.cli.records import (
-        echo_file,
         echo_lines,
         echo_outcome,
         link_advice,
         open_gradebook,
         read_limited,
-        write_output,
+        refuse_replacing_work,
     )
-    from grader.errors import Slip
     from grader.lms.sheets import read_sheet
     from grader.lms.spreadsheet import MAX_BYTES
     from grader.reports.exports import export, format_of
-    from grader.reports.listings import escaped
 
     kind = kind or (format_of(output.name) if output else None)
     if not sheet and (column or out_of or encoding):
         raise click.UsageError("--column, --out-of and --encoding go with --sheet.")
-    if (
-        output
-        and output.is_file()
-        and output.suffix.lower() in (".zip", ".py", ".ipynb", ".toml")
-        and not force
-    ):
-        raise Slip(f"{output} exists and is no table, so it was not replaced.")
+    if not force:
+        refuse_replacing_work(output)
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
-        table = book.standings(assignment)
-        if not incomplete:
-            require_finished(book, table)
-        given = (
-            read_sheet(read_limited(sheet, MAX_BYTES), assignment, encoding, needs_names=False)
-            if sheet
-            else None
-        )
-        if given:
-            own: Literal["csv", "xlsx"] = "xlsx" if given.is_workbook else "csv"
+        if sheet:
+            given = read_sheet(read_limited(sheet, MAX_BYTES), assignment, encoding, needs_names=False)
+            own = "xlsx" if given.is_workbook else "csv"
             if decimal_comma or kind not in (None, own, "csv"):
                 raise click.UsageError(f"A filled sheet keeps its own form, which is {own}.")
-            kind = kind or own
-        if kind == "xlsx" and not output and sys.stdout.isatty():
-            raise click.UsageError("An xlsx file needs --output FILE.")
-        filled, said = None, []
-        if sheet and given:
+            _require_printable(kind or own, output)
             in_place = bool(output and output.exists() and output.samefile(sheet))
-            filled = _fill(
-                book, assignment, given, sheet.name, Filling(column, out_of, kind == "csv", in_place), force
-            )
-            content, said = filled.content, [*map(escaped, filled.lines)]
+            filling = Filling(column, out_of, (kind or own) == "csv", in_place, incomplete)
+            filled = _fill(book, assignment, given, sheet.name, filling, force)
+            _deliver(filled.content, output, db)
+            echo_lines(filled.lines, err=not output)
             if filled.absent:
-                said += link_advice(book, db, {one.student.id for one in filled.absent})
+                echo_lines(link_advice(book, db, {one.student.id for one in filled.absent}), err=not output)
+            echo_outcome(filled.outcome, db, err=not output)
         else:
+            _require_printable(kind, output)
+            table = book.standings(assignment)
+            if not incomplete:
+                require_finished(book, table)
             content = export(table, kind or "csv", decimal_comma=decimal_comma)
+            _deliver(content if output else content.removeprefix(codecs.BOM_UTF8), output, db)
+    if output:
+        echo_lines([f"Wrote {output}."])
+
+
+def _require_printable(kind: str | None, output: Path | None) -> None:
+    if kind == "xlsx" and not output and sys.stdout.isatty():
+        raise click.UsageError("An xlsx file needs --output FILE.")
+
+
+def _deliver(content: bytes, output: Path | None, db: str) -> None:
+    from grader.cli.records import echo_file, write_output
+
     if output:
         write_output(output, content, db)
     else:
-        echo_file(content if sheet else content.removeprefix(codecs.BOM_UTF8))
-    echo_lines(said, err=not output)
-    if filled:
-        echo_outcome(filled.outcome, db, err=not output)
-    echo_lines([f"Wrote {output}."] if output else [])
+        echo_file(content)
 
 
 def _fill(
     book: "Gradebook", assignment: str, sheet: "Sheet", name: str, filling: "Filling", force: bool
 ) -> "FilledSheet":
     """On a terminal, asks for the column if that is unclear."""
-    import sys
-
     from grader.actions.exporting import fill_sheet
     from grader.cli.records import echo_lines
     from grader.lms.filling import ColumnUnclear

@@ -19,13 +19,12 @@ def command(
     UNTIL is a time like 2026-09-18 12:00 in the policy's zone, a whole day, or +3d or +12h from the deadline.
     """
     from grader.actions.decisions import extend
-    from grader.cli.records import assignment_named, echo_outcome, open_gradebook
-    from grader.reports.listings import escaped
+    from grader.cli.records import assignment_named, echo_lines, echo_outcome, open_gradebook
 
     if bool(until) == remove:
         raise click.UsageError("Give either UNTIL or --remove.")
     with open_gradebook(db) as book:
         assignment, person = assignment_named(book, assignment), book.student(student)
         outcome = extend(book, assignment, person, " ".join(until) or None, reason)
-    click.echo(escaped(f"{person.name} ({person.key}), {assignment}"))
+    echo_lines([f"{person.name} ({person.key}), {assignment}"])
     echo_outcome(outcome, db)

@@ -28,8 +28,8 @@ from grader.cli.options import (
 def command(assignment: str, output: Path | None, decimal_comma: bool, incomplete: bool, db: str) -> None:
     """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
     from grader.actions.exporting import require_finished
-    from grader.cli.records import echo_lines, open_gradebook, write_output
-    from grader.reports.listings import escaped
+    from grader.cli.records import echo_lines, open_gradebook
+    from grader.files import write_whole
     from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
     from grader.reports.pages import Pages
 
@@ -42,7 +42,8 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         folder.mkdir(0o700, parents=True, exist_ok=True)
         earlier = {file.name for file in folder.glob(f"*_{assignment}.html")}
         for name, content in mailing.files(decimal_comma=decimal_comma):
-            write_output(folder / name, content, db)
+            # Waiting for the disk after each page would take longer than making them, and they can be made again.
+            write_whole(folder / name, content, private=True, wait_for_disk=False)
             earlier.discard(name)
     rows = mailing.rows
     said = [f"Feedback pages in {folder}: {len(rows)}."]
@@ -57,4 +58,4 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         said.append(f"Pages with a provisional score, since the policy's hold_hidden still applies: {held}.")
     if earlier:
         said.append(f"Left from an earlier run, and out of date: {', '.join(sorted(earlier))}")
-    echo_lines(map(escaped, said))
+    echo_lines(said)

@@ -46,11 +46,11 @@ def command(
     as_json: bool,
     junit: Path | None,
 ) -> None:
-    """Grade hand-ins and store the marks.
+    """Grade hand-ins, and store them in the gradebook.
 
     A PATH is a module, a notebook, an LMS download, or a folder with a folder or file for each student.
     Hand-ins that the gradebook already has are not graded again. A download that is mostly unusable, or
-    mostly by strangers to the roster, is refused.
+    mostly by students who are not on the roster, is refused.
     """
     from grader.cli.running import open_workers, with_progress
     from grader.course.examples import are_examples
@@ -66,7 +66,7 @@ def command(
         from grader.cli.records import echo_lines, echo_outcome, open_gradebook
         from grader.intake.collect import collect
         from grader.marking.judge import wanted_for
-        from grader.reports.listings import escaped, score_lines
+        from grader.reports.listings import score_lines
 
         if junit:
             from grader.reports.junit import JunitCase, junit_cases, write_junit
@@ -78,10 +78,8 @@ def command(
             if junit:
                 tests[one.position] = junit_cases(one.hand_in.names, one.result, translate)
             if as_json:
-                printer.add(
-                    one.position,
-                    json.dumps(one.result.as_json(one.hand_in.names, translate, for_instructor=True)),
-                )
+                record = one.result.as_json(one.hand_in.names, translate, for_instructor=True)
+                printer.add(one.position, json.dumps(record))
 
         batch = collect(paths, wanted_for(course, assignment), student, course.notebook_secrets)
         with Download(", ".join(map(str, paths)), assignment, batch) as download:
@@ -99,7 +97,7 @@ def command(
     if not as_json:
         echo_lines(score_lines(done.table, done.table.rows))
     remarks = [*batch.unused_lines(), *done.summary(), *condition_lines([done.table])]
-    echo_lines(map(escaped, remarks + outdated_note(course, assignment, done.cases)), err=True)
+    echo_lines(remarks + outdated_note(course, assignment, done.cases), err=True)
     unchanged = "These hand-ins were stored by an earlier step, which `grader history` shows."
     echo_outcome(done.outcome, db, err=True, unchanged=unchanged)
     done.require_no_faults("The same command tries them again.")

@@ -11,9 +11,7 @@ from grader.cli.options import course_option, db_option, json_option
 @course_option
 def command(assignment: str | None, student: str | None, db: str, as_json: bool) -> None:
     """List the steps: who changed what, and when. `undo` takes one back."""
-    import json
-
-    from grader.cli.records import assignment_named, echo_lines, open_gradebook
+    from grader.cli.records import assignment_named, echo_json, echo_lines, open_gradebook
     from grader.reports.listings import history_lines
 
     with open_gradebook(db) as book:
@@ -21,8 +19,6 @@ def command(assignment: str | None, student: str | None, db: str, as_json: bool)
             assignment and assignment_named(book, assignment), book.student(student) if student else None
         )
     if as_json:
-        echo_lines(
-            json.dumps({**one._asdict(), "at": one.at.isoformat()}, ensure_ascii=False) for one in lines
-        )
+        echo_json({**one._asdict(), "at": one.at.isoformat()} for one in lines)
     else:
         echo_lines(history_lines(lines) if lines else ["Nothing has been changed."])

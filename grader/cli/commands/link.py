@@ -21,7 +21,9 @@ def command(
     from grader.actions import students
     from grader.cli.records import echo_lines, echo_outcome, link_advice, open_gradebook
 
-    if bool(names) + same_names + bool(undo) > 1 or (not names if group else len(names) not in (0, 2)):
+    requests = sum(map(bool, (names, same_names, undo)))
+    has_right_names = bool(names) if group else len(names) in (0, 2)
+    if requests > 1 or not has_right_names:
         raise click.UsageError(
             "Give WHO and STUDENT, or --group ASSIGNMENT WHO STUDENT..., or one option alone."
         )

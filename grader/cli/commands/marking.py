@@ -15,7 +15,6 @@ def command(assignment: str, release: bool | None, db: str) -> None:
     """
     from grader.actions import hand_marking
     from grader.cli.records import echo_lines, echo_outcome, open_gradebook
-    from grader.errors import GraderError
     from grader.reports.marking import progress_lines
 
     with open_gradebook(db) as book:
@@ -25,6 +24,5 @@ def command(assignment: str, release: bool | None, db: str) -> None:
                 hand_marking.release(book, assignment, release), db, unchanged="Nothing was changed."
             )
         table = book.standings(assignment)
-    if not table.marking.questions:
-        raise GraderError(f"{assignment} has no question that is marked by hand.")
+    hand_marking.require_written(table)
     echo_lines(progress_lines(table))

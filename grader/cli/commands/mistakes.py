@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -23,9 +22,8 @@ def command(assignment: str, top: int, as_json: bool, db: str) -> None:
 
     `grader name` and `grader accept` take a group's id.
     """
-    from grader.cli.records import command_for, echo_lines, open_gradebook
+    from grader.cli.records import command_for, echo_json, echo_lines, open_gradebook
     from grader.reports.groups import with_examples, worth_listing
-    from grader.reports.listings import escaped
 
     with open_gradebook(db) as book:
         table = book.standings(book.require(assignment))
@@ -34,12 +32,12 @@ def command(assignment: str, top: int, as_json: bool, db: str) -> None:
         names = table.names
         records = [_record(group, names) for group in with_examples(book, shown)]
     if as_json:
-        echo_lines(map(json.dumps, records))
+        echo_json(records)
         return
     if not groups:
         click.echo(f"No wrong answer in {table.assignment} is left to name.")
         return
-    echo_lines(escaped(line) for record in records for line in _lines(record))
+    echo_lines(line for record in records for line in _lines(record))
     if more := len(groups) - len(shown):
         click.echo(f"Smaller groups: {more}. --top lists more.")
     naming = command_for(db, "name", table.assignment, "GROUP", "NAME", "--advice", "TEXT", "--share", "50")

@@ -1,6 +1,6 @@
 import click
 
-from grader.cli.options import course_option, db_option
+from grader.cli.options import course_option, db_option, force_option
 
 
 @click.command()
@@ -12,7 +12,7 @@ from grader.cli.options import course_option, db_option
     "--share", metavar="PERCENT", help="Of the exercise's points. Without it, each keeps what they have."
 )
 @click.option("--remove", is_flag=True, help="Go back to the automatic marks.")
-@click.option("--force", is_flag=True, help="Go on although this looks like a slip.")
+@force_option
 @db_option
 @course_option
 def command(

@@ -36,7 +36,6 @@ def command(file: Path | None, unset: tuple[str, ...], replace: bool, preview: b
     from grader.actions import policies, policy_file
     from grader.actions.wording import move_lines
     from grader.cli.records import echo_lines, echo_outcome, open_gradebook, read_limited
-    from grader.reports.listings import escaped
 
     if replace and not file:
         raise click.UsageError("--replace goes with a FILE.")
@@ -54,10 +53,10 @@ def command(file: Path | None, unset: tuple[str, ...], replace: bool, preview: b
         outcome = policies.change_policy(book, change, exercises, replace=replace, preview=preview)
         if preview:
             said = [outcome.what or "That is the policy already.", *move_lines(outcome.moves, "would move")]
-            echo_lines(map(escaped, [*said, "Nothing was changed."]))
+            echo_lines([*said, "Nothing was changed."])
             return
         settings = book.settings()
-    echo_lines(map(escaped, [*policy_file.as_toml(settings), ""]))
+    echo_lines([*policy_file.as_toml(settings), ""])
     if file and (kept := policies.not_mentioned(settings, change)):
         outcome.notes.append(
             f"Kept, though {file.name} does not mention them: {', '.join(kept)}. --unset removes one."

@@ -33,14 +33,17 @@ def command(
     from grader.actions.wording import condition_lines, move_lines
     from grader.cli.records import echo_lines, echo_outcome, open_gradebook
     from grader.cli.running import open_workers, with_progress
-    from grader.reports.listings import escaped
 
     course = current_course()
     with open_gradebook(db) as book, open_workers(course, db, scheduler, jobs, time_limit) as await_workers:
         assignment = course.require(book.require(assignment))
         cases = regrading.todays_cases(book, course, assignment)
         grader = Grader(await_workers(), partial(with_progress, label=assignment))
-        outcome = (regrading.preview if preview else regrading.regrade)(book, assignment, cases, grader)
-        remarks = [] if preview else condition_lines([book.standings(assignment)])
-    echo_lines(map(escaped, move_lines(outcome.moves, "would move" if preview else "moved") + remarks))
+        if preview:
+            outcome = regrading.preview(book, assignment, cases, grader)
+            echo_lines(move_lines(outcome.moves, "would move"))
+            return
+        outcome = regrading.regrade(book, assignment, cases, grader)
+        remarks = condition_lines([book.standings(assignment)])
+    echo_lines(move_lines(outcome.moves, "moved") + remarks)  # All of them, however many.
     echo_outcome(replace(outcome, moves=[]), db)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, db_option
+from grader.cli.options import course_option, db_option, force_option
 
 
 @click.command()
@@ -16,14 +16,17 @@ from grader.cli.options import course_option, db_option
 @click.option(
     "--no-names", is_flag=True, help="Leave out all that is about one student, to show it in class."
 )
+@force_option
 @db_option
 @course_option
-def command(assignment: str, output: Path | None, no_names: bool, db: str) -> None:
+def command(assignment: str, output: Path | None, no_names: bool, force: bool, db: str) -> None:
     """Write the class report: scores, pass rates and the most common mistakes."""
-    from grader.cli.records import open_gradebook, write_output
+    from grader.cli.records import open_gradebook, refuse_replacing_work, write_output
     from grader.reports.pages import Pages
     from grader.reports.summary import summarize
 
+    if not force:
+        refuse_replacing_work(output)
     with open_gradebook(db) as book:
         summary = summarize(book, book.require(assignment))
     output = output or Path(f"{summary.table.assignment}-report{'-no-names' * no_names}.html")

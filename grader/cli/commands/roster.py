@@ -25,13 +25,12 @@ def command(
 ) -> None:
     """Import the class from FILE, or list it.
 
-    FILE is an LMS's grade sheet, or any CSV or xlsx with names and email addresses, usernames or numbers.
+    FILE is an LMS's sheet, or any CSV or xlsx with names and email addresses, usernames or numbers.
     """
-    import json
-
     from grader.actions.rosters import import_roster
     from grader.cli.records import (
         assignment_named,
+        echo_json,
         echo_lines,
         echo_outcome,
         link_advice,
@@ -51,7 +50,7 @@ def command(
             outcome = import_roster(book, sheet, file.name, assignment, replace=replace, insist=force)
             echo_outcome(outcome, db, err=as_json)
         if as_json:
-            echo_lines(json.dumps(record, ensure_ascii=False) for record in roster_records(book))
+            echo_json(roster_records(book))
         elif not file:
             echo_lines(roster_lines(book))
         echo_lines(link_advice(book, db), err=as_json)

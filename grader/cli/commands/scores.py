@@ -11,20 +11,16 @@ from grader.cli.options import course_option, db_option, json_option
 @course_option
 def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> None:
     """List the scores of one assignment, or of all."""
-    import json
-
     from grader.actions.exporting import unfinished
     from grader.actions.wording import condition_lines
-    from grader.cli.records import echo_lines, link_advice, open_gradebook
+    from grader.cli.records import echo_json, echo_lines, link_advice, open_gradebook
     from grader.errors import GraderError
     from grader.reports.exports import record
-    from grader.reports.listings import escaped, score_lines
+    from grader.reports.listings import score_lines
 
     with open_gradebook(db) as book:
-        tables = [
-            book.standings(name)
-            for name in ([book.require(assignment)] if assignment else book.assignments())
-        ]
+        names = [book.require(assignment)] if assignment else book.assignments()
+        tables = [book.standings(name) for name in names]
         if missing and not any(student.enrolled for student in book.students()):
             raise GraderError("There is no roster to compare with. Import one: grader roster FILE")
         if not tables:
@@ -33,11 +29,10 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
             rows = [one for one in table.rows if not (missing and one.attempt)]
             echo_lines(filter(None, [unfinished(book, table)]), err=True)
             if as_json:
-                echo_lines(json.dumps(record(table, one), ensure_ascii=False) for one in rows)
+                echo_json(record(table, one) for one in rows)
             else:
                 echo_lines([*([] if table is tables[0] else [""]), *score_lines(table, rows)])
-        echo_lines(map(escaped, condition_lines(tables)), err=True)
-        if strangers := {
-            one.student.id for table in tables for one in table.rows if "not_on_roster" in one.flags
-        }:
+        echo_lines(condition_lines(tables), err=True)
+        strangers = {one.student.id for table in tables for one in table.rows if "not_on_roster" in one.flags}
+        if strangers:
             echo_lines(link_advice(book, db, strangers), err=True)

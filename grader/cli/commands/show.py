@@ -1,13 +1,13 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grader.cli.options import course_option, current_translator, db_option, json_option, language_option
 
 if TYPE_CHECKING:
-    from grader.gradebook.book import Gradebook
-    from grader.gradebook.scoring.standing import Attempt
+    from grader.marking.result import Result
+    from grader.messages import Translator
 
 
 @click.command()
@@ -39,13 +39,11 @@ def command(
 
     STUDENT is a whole name, an email address, an id, or a key that `grader roster` lists.
     """
-    import json
-
-    from grader.cli.records import echo_lines, open_gradebook
+    from grader.actions.saving import save_originals
+    from grader.cli.records import echo_json, echo_lines, open_gradebook
     from grader.errors import GraderError
     from grader.reports.exports import record
-    from grader.reports.listings import escaped, source_lines, standing_lines
-    from grader.reports.terminal import render_result
+    from grader.reports.listings import source_lines, standing_lines
 
     translate = current_translator()
     with open_gradebook(db) as book:
@@ -56,50 +54,39 @@ def command(
             tables = [table for table in tables if len(table.rows[0].attempts) >= position]
             if not tables:
                 raise GraderError(f"{person.name} has no attempt {position}.")
+        if not tables:
+            click.echo("Nothing has been graded yet.", err=True)
         for table in tables:
             (standing,) = table.rows
             attempt = standing.attempts[position - 1] if position else standing.attempt
             result = book.result(attempt)
-            if folder and attempt:
-                _save(book, attempt, folder / table.assignment if tables[1:] else folder)
             if result and not position:
                 result = table.adjusted(standing, result)
+            if folder and attempt:
+                place = folder / table.assignment if len(tables) > 1 else folder
+                click.echo(f"Files saved in {place}: {save_originals(book, attempt, place)}.", err=True)
             if as_json:
-                shown = (
-                    result.as_json(person.name, translate, for_instructor=True)
-                    if result
-                    else {"notes": [], "exercises": []}
-                )
+                shown: dict[str, Any] = {"notes": [], "exercises": []}
+                if result:
+                    shown = result.as_json(person.name, translate, for_instructor=True)
                 facts = {} if position else record(table, standing)
-                click.echo(json.dumps(shown | facts | {"exercises": shown["exercises"]}, ensure_ascii=False))
+                echo_json([shown | facts | {"exercises": shown["exercises"]}])
                 continue
             echo_lines([*([] if table is tables[0] else [""]), *standing_lines(table, standing)])
             if result:
-                echo_lines(
-                    ["", render_result(result, translate), *map(escaped, (result.fault or "").splitlines())]
-                )
-                for mark in (one for one in result.marks if one.repair):
-                    diff = str(mark.repair).expandtabs().split("\n")
-                    echo_lines(["", f"With this, {mark.name} passes:", *map(escaped, diff[:-1])])
+                _echo_result(result, translate)
             if attempt and with_source:
                 echo_lines(source_lines(next(book.hand_ins([attempt.hand_in_id]))))
 
 
-def _save(book: "Gradebook", attempt: "Attempt", folder: Path) -> None:
-    """A student chose these names, so none may lead outside the folder or replace a file."""
-    import re
+def _echo_result(result: "Result", translate: "Translator") -> None:
+    """What the student is told, and then what only an instructor sees: a fault of ours, and repairs."""
+    from grader.cli.records import echo_lines
+    from grader.reports.terminal import render_result
 
-    from grader.errors import GraderError
-    from grader.files import write_whole
-
-    files = {}
-    for name, content in book.originals(attempt).items():
-        parts = [re.sub(r'[\0-\x1f<>:"\\|?*]|^\.+$', "_", part) for part in name.split("/") if part]
-        files[folder.joinpath(*parts)] = content
-    for file, content in files.items():
-        if file.exists() and file.read_bytes() != content:
-            raise GraderError(f"{file} exists, so nothing was saved. Give another folder.")
-    for file, content in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(file, content, private=True)
-    click.echo(f"Files saved in {folder}: {len(files)}.", err=True)
+    click.echo("\n" + render_result(result, translate))
+    echo_lines((result.fault or "").splitlines())
+    for mark in result.marks:
+        if mark.repair:
+            diff = mark.repair.expandtabs().split("\n")[:-1]
+            echo_lines(["", f"With this, {mark.name} passes:", *diff])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, current_course, db_option, json_option
+from grader.cli.options import course_option, current_course, db_option, force_option, json_option
 
 
 @click.command()
@@ -23,20 +23,23 @@ from grader.cli.options import course_option, current_course, db_option, json_op
     type=click.Path(dir_okay=False, path_type=Path),
     help="The side-by-side page. The default is ASSIGNMENT-similar.html, or none with --json.",
 )
+@force_option
 @db_option
 @json_option
 @course_option
-def command(assignment: str, top: int, least: int, output: Path | None, db: str, as_json: bool) -> None:
+def command(
+    assignment: str, top: int, least: int, output: Path | None, force: bool, db: str, as_json: bool
+) -> None:
     """Rank pairs of hand-ins by shared code and equal wrong answers. No score changes."""
-    import json
-
-    from grader.cli.records import echo_lines, open_gradebook, write_output
-    from grader.reports.listings import columns, escaped
+    from grader.cli.records import echo_json, echo_lines, open_gradebook, refuse_replacing_work, write_output
+    from grader.reports.listings import columns
     from grader.reports.pages import Pages
     from grader.similarity.course import CourseCode
     from grader.similarity.ranking import Comparison
     from grader.similarity.sides import side_by_side
 
+    if not force:
+        refuse_replacing_work(output)
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
         comparison = Comparison(
@@ -48,14 +51,14 @@ def command(assignment: str, top: int, least: int, output: Path | None, db: str,
             page = Pages().render("similar.html", comparison=comparison, shown=shown)
             write_output(output, page.encode(errors="replace"), db)
     if as_json:
-        echo_lines(json.dumps(pair.as_json(), ensure_ascii=False) for pair in pairs)
+        echo_json(pair.as_json() for pair in pairs)
     elif pairs:
         rows = [(f"{pair.share:.0%}", *pair.names, ", ".join(pair.same_answers)) for pair in pairs]
         echo_lines(columns([("Shared", "Student", "With", "Same unusual wrong answer"), *rows], numeric=(0,)))
     else:
         click.echo(f"No pair shares {least}% of its code, or an unusual wrong answer.")
     said = [f"Hand-ins compared: {len(comparison.entries)}. Median closest match: {comparison.usual:.0%}."]
-    said += map(escaped, comparison.notes)
+    said += comparison.notes
     if more := len(comparison.pairs) - len(pairs):
         said.append(f"Further pairs, which --top shows: {more}.")
     echo_lines([*said, *([f"Wrote {output}."] if output else [])], err=as_json)

@@ -28,7 +28,8 @@ def command(
     from grader.cli.records import echo_outcome, open_gradebook
 
     is_edit = name is not None or email is not None
-    if is_edit + remove + (extra_time is not None) != 1 or (add and (name or not email)):
+    requests = sum((is_edit, remove, extra_time is not None))
+    if requests != 1 or (add and (name or not email)):
         raise click.UsageError(
             "Give --name or --email, or --add with --email, or --remove or --extra-time alone."
         )

@@ -1,7 +1,6 @@
 import click
 
 from grader.cli.options import course_option, db_option
-from grader.errors import GraderError
 
 
 @click.command()
@@ -10,8 +9,8 @@ from grader.errors import GraderError
 @click.option(
     "--assistant", is_flag=True, help="They can read and mark, but not change policy, roster or links."
 )
-@click.option("--revoke", is_flag=True, help="End the link, and give no new one.")
-@click.option("--list", "listing", is_flag=True, help="Name the staff who have a link.")
+@click.option("--revoke", is_flag=True, help="End the sign-in link, and give no new one.")
+@click.option("--list", "listing", is_flag=True, help="Name the staff who have a sign-in link.")
 @click.option(
     "--url",
     envvar="GRADER_URL",
@@ -28,6 +27,7 @@ def command(
 
     NAME's earlier link and sessions end. Give each instructor their own NAME, which the history shows.
     """
+    from grader.actions import access
     from grader.cli.records import echo_lines, open_gradebook
     from grader.gradebook.storage import tokens
     from grader.service.settings import link_for, public_url
@@ -38,20 +38,15 @@ def command(
     if student and assistant:
         raise click.UsageError("Give --student or --assistant, not both.")
     with open_gradebook(db) as book:
-        owner = book.student(name) if student else name
         if listing:
-            echo_lines(
-                one + " (assistant)" * (role == "assistant") for one, role in tokens.staff(book).items()
-            )
-        elif not revoke:
-            if not student and not assistant and tokens.staff(book).get(name) == "assistant":
-                raise GraderError(
-                    f"{name} is an assistant. Add --assistant, or to make them an instructor, --revoke first."
-                )
-            click.echo(link_for(url, tokens.issue(book, [owner], assistant=assistant)[0]))
+            staff = tokens.staff(book).items()
+            echo_lines(f"{one} (assistant)" if role == "assistant" else one for one, role in staff)
+            return
+        owner = book.student(name) if student else name
+        if revoke:
+            access.end_link(book, owner)
+            click.echo(f"The sign-in link of {name} has ended.")
+        else:
+            click.echo(link_for(url, access.give_link(book, owner, assistant=assistant)))
             role = "a student" if student else "an assistant" if assistant else "an instructor"
             click.echo(f"It signs in {name} as {role}.", err=True)
-        elif tokens.revoke(book, owner):
-            click.echo(f"The link of {name} has ended.")
-        else:
-            raise GraderError(f"{name} has no link.")

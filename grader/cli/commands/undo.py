@@ -18,14 +18,13 @@ def command(step: int | None, yes: bool, db: str) -> None:
 
     from grader.actions import undoing
     from grader.cli.records import command_for, echo_lines, echo_outcome, open_gradebook
-    from grader.reports.listings import escaped
 
     with open_gradebook(db) as book:
         target = undoing.to_undo(book, step)
         if not yes and sys.stdin.isatty() and sys.stdout.isatty():
-            click.echo(escaped(f"Step {target.id}, by {target.who}: {target.what}"))
+            echo_lines([f"Step {target.id}, by {target.who}: {target.what}"])
             click.confirm("Take it back?", abort=True)
         echo_outcome(undoing.undo(book, target.id), db)
         if not step and target.kind != "undo" and (earlier := undoing.before(book, target.id)):
             further = command_for(db, "undo", str(earlier.id))
-            echo_lines([escaped(f"To go further back: {further}  # {earlier.what}")])
+            echo_lines([f"To go further back: {further}  # {earlier.what}"])

@@ -159,6 +159,11 @@ class Standing:
         return round(points * (100 - self.penalty_percent) / 100, 9)
 
     @property
+    def has_work_or_score(self) -> bool:
+        """An override gives a score to one who has handed in nothing."""
+        return bool(self.attempt) or self.score is not None
+
+    @property
     def is_waiting(self) -> bool:
         """Whether a hand-in that is stored and not yet graded may still move the score."""
         return any(attempt.grade is None for attempt in self.attempts)
