@@ -10,8 +10,9 @@ import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -30,6 +31,9 @@ from grader.suite import Case, StoredExercise, StoredMistake, Suite
 from grader.suite.stored import StoredWritten
 from grader.values import Plain, is_empty
 
+if TYPE_CHECKING:
+    from grader.course.reuse import Reuse
+
 PRACTICE_SEED = 1
 CASES_PER_LAP = 10
 """Where we choose the number of cases, the time limit is for this many."""
@@ -38,15 +42,15 @@ CASES_PER_LAP = 10
 _course_code = threading.RLock()
 
 
-def build_practice(assignment: Assignment, version: str, libraries: Sequence[str]) -> Suite:
+def build_practice(
+    assignment: Assignment, version: str, libraries: Sequence[str], reuse: "Reuse | None" = None
+) -> Suite:
     """The open cases: examples, the lesson's computations, and practice cases from a public seed."""
     exercises = []
     for exercise in assignment.automatic:
+        build = partial(_open_part, assignment, exercise, libraries)
         with running(assignment, exercise):
-            if isinstance(exercise, Answer) or exercise.is_fixed:
-                exercises.append(build_fixed(assignment, exercise, libraries, with_hidden=False))
-            else:
-                exercises.append(_open_cases(assignment, Reference(assignment, exercise, libraries)))
+            exercises.append(reuse.stored(exercise, build) if reuse else build())
     suite = Suite(
         assignment=assignment.name,
         version=version,
@@ -57,6 +61,14 @@ def build_practice(assignment: Assignment, version: str, libraries: Sequence[str
         line_hints=assignment.line_hints,
     )
     return _with_needs(suite, assignment)
+
+
+def _open_part(
+    assignment: Assignment, exercise: Exercise | Answer, libraries: Sequence[str]
+) -> StoredExercise:
+    if isinstance(exercise, Answer) or exercise.is_fixed:
+        return build_fixed(assignment, exercise, libraries, with_hidden=False)
+    return _open_cases(assignment, Reference(assignment, exercise, libraries))
 
 
 def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
@@ -163,7 +175,7 @@ def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:
     """A mistake that gives only zeros is named, but earns nothing unless the author has said what."""
     results = (result for result, case in zip(mistake.results, cases, strict=True) if case.edge is None)
     is_unearned = not mistake.holds_on_edges and all(map(is_empty, results))
-    return mistake.model_copy(update={"credit": 0}) if is_unearned else mistake
+    return mistake.model_copy(update={"credit": 0.0}) if is_unearned else mistake
 
 
 def _examples(reference: Reference) -> list[Case]:

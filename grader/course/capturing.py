@@ -9,7 +9,6 @@ import copy
 import dis
 import functools
 import inspect
-import linecache
 import sys
 import textwrap
 from collections import Counter, OrderedDict, deque
@@ -23,6 +22,7 @@ from typing import Any
 import numpy as np
 
 from grader.course.sources import is_own
+from grader.course.syntax import definitions_of, file_text
 from grader.values import Code, Imported, Made, Plain, first_opaque, to_plain
 
 AUTHORING_API = "grader.course"
@@ -211,8 +211,7 @@ def _class_source(kind: type) -> str:
 
 def _function_source(function: FunctionType) -> tuple[str, str, dict[str, Any]]:
     """Also its name, which a lambda lacks, and its defaults that are not constants, by parameter."""
-    lines = linecache.getlines(function.__code__.co_filename, function.__globals__)
-    node = copy.deepcopy(_definition_of(function.__code__, "".join(lines)))
+    node = copy.deepcopy(_definition_of(function))
     signature, defaults = node.args, {}
     values = inspect.signature(function, follow_wrapped=False).parameters
 
@@ -241,18 +240,9 @@ def _without_annotations(tree: ast.AST) -> str:
     return ast.unparse(tree)
 
 
-@functools.lru_cache(maxsize=32)
-def _definitions(file_text: str) -> list[Definition]:
-    return [node for node in ast.walk(ast.parse(file_text)) if isinstance(node, Definition)]
-
-
-def _definition_of(code: CodeType, file_text: str) -> Definition:
-    found = [
-        node
-        for node in _definitions(file_text)
-        if getattr(node, "name", "<lambda>") == code.co_name
-        and min(one.lineno for one in (node, *getattr(node, "decorator_list", ()))) == code.co_firstlineno
-    ]
+def _definition_of(function: FunctionType) -> Definition:
+    code = function.__code__
+    found = [node for node in definitions_of(code, file_text(function)) if isinstance(node, Definition)]
     if not found:
         raise CannotStore(
             f"the source of {code.co_name} cannot be found. Write it in one of the course's files"

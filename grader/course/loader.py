@@ -5,7 +5,7 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
@@ -15,12 +15,21 @@ import platformdirs
 from pydantic import ValidationError
 
 from grader.course.opened import OpenedFiles
-from grader.course.sources import ENGINE, digest, is_own, module_sources, place_of, without_bytecode
+from grader.course.sources import (
+    ENGINE,
+    digest,
+    installed_versions,
+    is_own,
+    module_sources,
+    place_of,
+    without_bytecode,
+)
 from grader.errors import CourseError, GraderError
 from grader.files import built_in_root, write_whole
 from grader.intake.names import assignment_meant
 from grader.model import Model
 from grader.suite import Suite
+from grader.values import decode, encode
 from grader.written import Slot
 
 if TYPE_CHECKING:
@@ -31,6 +40,8 @@ ENTRY_POINTS = "lesson_grader.courses"
 BUILT_IN = "lessons"
 COURSE_FILE = "course.py"
 OUTLINE_FILE = "outline.json"
+BUILDER = ("course", "edits", "suite", "values", "messages.py", "model.py", "written.py")
+"""The parts of the engine that decide what a course is built to."""
 
 
 class Outline(Model):
@@ -133,7 +144,7 @@ class SourceCourse(CourseHandle):
 
     @cached_property
     def _cache(self) -> Path:
-        builder = digest([ENGINE / "course", ENGINE / "edits", ENGINE / "suite", ENGINE / "values"])
+        builder = digest(ENGINE / part for part in BUILDER)
         key = hashlib.sha256(f"{self._file}{builder}{sys.prefix}".encode(errors="replace")).hexdigest()
         return platformdirs.user_cache_path("lesson-grader") / key[:16]
 
@@ -169,7 +180,8 @@ class SourceCourse(CourseHandle):
             public=[path for path in sources if path not in code],
             submissions=course.submissions,
         )
-        self._keep(OUTLINE_FILE, outline.model_dump_json().encode(), outline)
+        if self._is_covered(outline):
+            store(self._cache / OUTLINE_FILE, outline.model_dump_json().encode())
         return outline
 
     @property
@@ -199,14 +211,12 @@ class SourceCourse(CourseHandle):
         return self._course
 
     def practice(self, assignment: str) -> Suite:
-        file = self._cache / f"{self.require(assignment)}.suite"
+        name = self.require(assignment)
         with contextlib.suppress(OSError, GraderError):
-            stored = Suite.from_bytes(file.read_bytes())
+            stored = Suite.from_bytes(self._kept(f"{name}.suite"))
             if stored.version == self.outline.version:
                 return stored
-        built = self._build(self.assignment(assignment), self.outline.version)
-        self._keep(file.name, built.to_bytes(), self.outline)
-        return built
+        return self._build(self.assignment(name))
 
     def open_data(self, assignment: str, path: str) -> BinaryIO:
         from grader.course.data import data_sources, open_source
@@ -220,10 +230,25 @@ class SourceCourse(CourseHandle):
     def _import(self) -> ModuleType:
         return importlib.import_module(self._module)
 
-    def _build(self, assignment: "Assignment", version: str) -> Suite:
+    def _build(self, assignment: "Assignment") -> Suite:
+        """The open cases, with as much as can be reused of the last build."""
         from grader.course.building import build_practice
+        from grader.course.reuse import Reuse
 
-        return build_practice(assignment, version, self.load().libraries)
+        earlier, libraries = {}, self.load().libraries
+        with contextlib.suppress(OSError, ValueError):
+            earlier = decode(self._kept(f"{assignment.name}.exercises"))
+        reuse = Reuse(assignment, libraries, self.outline.sources, earlier)
+        with self._running():
+            suite = build_practice(assignment, self.outline.version, libraries, reuse)
+        if self._is_covered(self.outline):
+            self._keep(f"{assignment.name}.suite", suite.to_bytes())
+            self._keep(f"{assignment.name}.exercises", encode(reuse.kept))
+        return suite
+
+    def _running(self) -> contextlib.AbstractContextManager[None]:
+        """Around the course's own code."""
+        return contextlib.nullcontext()
 
     def _code(self) -> set[Path]:
         """The course's own modules and packages, once it is loaded."""
@@ -245,9 +270,20 @@ class SourceCourse(CourseHandle):
         """Whether the version stands for all that the course has used: so not after an edit."""
         return digest(outline.sources) == outline.version
 
-    def _keep(self, name: str, content: bytes, outline: Outline) -> None:
-        if self._is_covered(outline):
-            store(self._cache / name, content)
+    @cached_property
+    def _stamp(self) -> bytes:
+        """Starts each file of built cases, since another version of a library may give other results."""
+        return hashlib.sha256(str(installed_versions()).encode(errors="replace")).digest()
+
+    def _keep(self, name: str, content: bytes) -> None:
+        store(self._cache / name, self._stamp + content)
+
+    def _kept(self, name: str) -> bytes:
+        """What `_keep` stored with the libraries that are installed now. Raises OSError if there is none."""
+        with (self._cache / name).open("rb") as file:
+            if file.read(len(self._stamp)) != self._stamp:
+                raise FileNotFoundError(name)
+            return file.read()
 
 
 def _described(error: Exception) -> str:
@@ -272,12 +308,13 @@ class FolderCourse(SourceCourse):
 
     def _import(self) -> ModuleType:
         sys.path.insert(0, str(self.folder))
-        with self._opened.recording(), without_bytecode():
+        with self._running():
             return super()._import()
 
-    def _build(self, assignment: "Assignment", version: str) -> Suite:
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[None]:
         with self._opened.recording(), without_bytecode():
-            return super()._build(assignment, version)
+            yield
 
     def _code(self) -> set[Path]:
         packages = (file.parent for file in self.folder.glob("*/__init__.py"))

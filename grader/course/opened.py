@@ -4,10 +4,26 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from grader.course.sources import is_own, is_within
+
+_records: list[set[str]] = []
+"""Those that are being made now."""
+
+
+@cache
+def _listen() -> None:
+    """Only an audit hook hears of every open. It cannot be removed, so there is one, which mostly idles."""
+    sys.addaudithook(_hear)
+
+
+def _hear(event: str, arguments: Sequence[Any]) -> None:
+    if event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
+        for names in _records:
+            names.add(os.fsdecode(arguments[0]))
 
 
 class OpenedFiles:
@@ -15,22 +31,15 @@ class OpenedFiles:
 
     def __init__(self) -> None:
         self._names: set[str] = set()
-        self._is_listening = self._is_recording = False
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        if not self._is_listening:
-            # Only an audit hook hears of every open. It cannot be removed, so it idles outside this block.
-            sys.addaudithook(self._hear)
-        self._is_listening, before, self._is_recording = True, self._is_recording, True
+        _listen()
+        _records.append(self._names)
         try:
             yield
         finally:
-            self._is_recording = before
-
-    def _hear(self, event: str, arguments: Sequence[Any]) -> None:
-        if self._is_recording and event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
-            self._names.add(os.fsdecode(arguments[0]))
+            _records.pop()
 
     def outside(self, sources: Sequence[Path]) -> list[Path]:
         """Those that are neither among `sources` nor Python's, a library's or the system's."""

@@ -28,11 +28,11 @@ def names_in(code: CodeType) -> Iterator[str]:
 
 
 @cache
-def _variables_in(code: CodeType) -> frozenset[str]:
+def variables_in(code: CodeType) -> frozenset[str]:
     """Those of `names_in` that are not only attributes: `x.mean()` does not use a function `mean`."""
     steps = (step for step in dis.get_instructions(code) if step.opcode in dis.hasname)
     own = (step.argval for step in steps if "ATTR" not in step.opname and "METHOD" not in step.opname)
-    inner = (_variables_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    inner = (variables_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
     return frozenset(own).union(code.co_freevars, *inner)
 
 
@@ -86,7 +86,7 @@ def _named_by(user: Any, solution: Any) -> Iterator[Any]:
     for function in functions_of(user):
         names = list(dict.fromkeys(names_in(function.__code__)))
         visible = {**function.__globals__, **closure_of(function)}
-        scopes = [{name: visible[name] for name in visible.keys() & _variables_in(function.__code__)}]
+        scopes = [{name: visible[name] for name in visible.keys() & variables_in(function.__code__)}]
         for scope in scopes:
             for value in (scope[name] for name in names if name in scope):
                 if not is_the_courses(value, solution):

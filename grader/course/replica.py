@@ -8,7 +8,6 @@ import __future__
 import ast
 import copy
 import inspect
-import linecache
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +18,8 @@ from typing import Any
 import numpy as np
 
 from grader.course.counting import Counted, Tally
-from grader.course.reach import closure_of, functions_of, is_the_courses, package_of
+from grader.course.reach import closure_of, functions_of, is_the_courses, package_of, variables_in
+from grader.course.syntax import definitions_in, file_text, first_line
 
 Tree = ast.FunctionDef | ast.ClassDef
 Names = dict[str, Any]
@@ -61,16 +61,18 @@ def definition_of(solution: Any) -> Definition | None:
     if own is None:
         return None
     code = own.__code__
-    text = "".join(linecache.getlines(code.co_filename, own.__globals__))
     name = solution.__name__ if inspect.isclass(solution) else code.co_name
-    return _definition(code.co_filename, text, name, code.co_firstlineno)
+    return _definition(code.co_filename, file_text(own), name, code.co_firstlineno)
 
 
 @lru_cache(maxsize=512)
 def _definition(file: str, text: str, name: str, line: int) -> Definition | None:
-    for tree in reversed(_trees(text)):
-        first = min(one.lineno for one in (tree, *tree.decorator_list))
-        if tree.name == name and first <= line <= (tree.end_lineno or 0):
+    for tree in reversed(definitions_in(text)):
+        if (
+            isinstance(tree, Tree)
+            and tree.name == name
+            and first_line(tree) <= line <= (tree.end_lineno or 0)
+        ):
             break
     else:
         return None
@@ -85,14 +87,6 @@ def _definition(file: str, text: str, name: str, line: int) -> Definition | None
         return None
     packages = {module.partition(".")[0] for module in imports}
     return Definition(tree, file, text.split("\n"), list(dict.fromkeys(names)), packages, counted, code)
-
-
-@lru_cache(maxsize=32)
-def _trees(text: str) -> list[Tree]:
-    try:
-        return [node for node in ast.walk(ast.parse(text)) if isinstance(node, Tree)]
-    except SyntaxError:
-        return []
 
 
 class Replica:
@@ -150,7 +144,7 @@ class Replica:
         names = fresh if closure else self._modules.setdefault(id(module), fresh)
         self.packages |= definition.imports
         self.names.update(definition.names)
-        for name in definition.names:
+        for name in filter(variables_in(definition.code).__contains__, definition.names):
             if name in closure or name in module:
                 value = closure[name] if name in closure else module[name]
                 if name not in names or isinstance(value, ModuleType):

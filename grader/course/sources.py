@@ -15,19 +15,28 @@ SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/S
 
 
 def digest(sources: Iterable[Path]) -> str:
-    """The same on every machine. Translations are left out: they change no mark."""
+    """The same on every machine."""
     hashed = hashlib.sha256()
     for source in sorted(sources, key=lambda path: path.name):
-        for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
-            parts = file.relative_to(source.parent).parts
-            if (
-                not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts)
-                and file.is_file()
-            ):
-                hashed.update("/".join(parts).encode())
-                for chunk in _with_unix_line_ends(file):
-                    hashed.update(chunk)
+        for file in files_in(source):
+            hashed.update(file.relative_to(source.parent).as_posix().encode())
+            for chunk in _with_unix_line_ends(file):
+                hashed.update(chunk)
     return hashed.hexdigest()[:12]
+
+
+def files_in(source: Path) -> Iterator[Path]:
+    """The file itself, or those in a folder. Translations are left out, since they change no mark."""
+    for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
+        parts = file.relative_to(source.parent).parts
+        if not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts) and file.is_file():
+            yield file
+
+
+def installed_versions() -> list[str]:
+    """Of Python, and of each installed package, by the name of the folder that describes it."""
+    folders = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    return [sys.version, *sorted(entry.name for folder in folders for entry in folder.glob("*.*-info"))]
 
 
 def _with_unix_line_ends(file: Path) -> Iterator[bytes]:

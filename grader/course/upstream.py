@@ -24,18 +24,10 @@ class Upstream:
             for step in assignment.upstream(exercise)
             if any(step is one for one in assignment.called_directly_by(exercise)) and not step.probe
         ]
-        self._namespaces = {
-            earlier.name: [
-                namespace_of(other.reference)
-                for other in assignment.exercises
-                if isinstance(other, Exercise)
-                and namespace_of(other.reference).get(earlier.name) is earlier.reference
-            ]
-            for earlier in assignment.upstream(exercise)
-        }
+        self._homes = {one.name: homes_of(assignment, one) for one in assignment.upstream(exercise)}
 
     def _install(self, name: str, function: Function) -> None:
-        for names in self._namespaces[name]:
+        for names in self._homes[name]:
             names[name] = function
 
     @contextmanager
@@ -63,6 +55,12 @@ class Upstream:
         finally:
             for exercise, _ in (*swaps, (earlier, wrong)):
                 self._install(exercise.name, exercise.reference)
+
+
+def homes_of(assignment: Assignment, exercise: Exercise) -> list[dict[str, Any]]:
+    """The top-level names of each solution's module that has the exercise's reference."""
+    modules = [namespace_of(one.reference) for one in assignment.exercises if isinstance(one, Exercise)]
+    return [names for names in modules if names.get(exercise.name) is exercise.reference]
 
 
 def _remembering(function: Function) -> Function:

@@ -177,15 +177,13 @@ class NotebookCourse(SourceCourse):
         )
 
     def practice(self, assignment: str) -> Suite:
-        return self._build(self.assignment(assignment), self.outline.version)
+        from grader.course.building import build_practice
+
+        declared = self.assignment(assignment)
+        return build_practice(declared, self.outline.version, self.read(declared.name).libraries)
 
     def open_data(self, assignment: str, path: str) -> BinaryIO:
         read = self.read(self.require(assignment))
         if path not in read.files:
             raise FileNotFoundError(path)
         return (read.folder / path).open("rb")
-
-    def _build(self, assignment: "Assignment", version: str) -> Suite:
-        from grader.course.building import build_practice
-
-        return build_practice(assignment, version, self.read(assignment.name).libraries)
