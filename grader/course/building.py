@@ -242,6 +242,7 @@ def _with_draws(
             "hidden_calls" if origin == "hidden" else "open_calls": calls,
             "mistakes": mistakes,
             "survey": survey,
+            "starts_tiny": choice.starts_tiny() if origin == "practice" else stored.starts_tiny,
             "lap": None if exercise.draws else CASES_PER_LAP,
         }
     )

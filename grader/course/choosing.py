@@ -26,6 +26,8 @@ STEPS_PER_DRAW = 150
 DRAWS_PER_EDGE_DRAW = 20
 EXTRA_DRAWS = 300
 MARGIN = 10
+TINY_SIZE, TINY_WHOLE_NUMBER, TINY_STEPS = 200, 100_000, 20_000
+"""The most in a tiny case. A formula is quick for any whole number, but a student may rightly count up to it."""
 
 
 class Choice:
@@ -73,6 +75,17 @@ class Choice:
         # The mutants that practice found hard to catch must not pass by a patch for the cases that are shown.
         self._catch_mutants(self._stored.survey.elusive, self.cases)
         return None
+
+    def starts_tiny(self) -> bool:
+        """Whether the first case is so light that it can need only a small share of the time limit."""
+        first, *others = [*self._stored.cases, *self.cases]
+        whole_numbers = [one for one in (*first.arguments, *first.keywords.values()) if type(one) is int]
+        return (
+            len(others) >= LEAST_DRAWS
+            and first.input_size <= TINY_SIZE
+            and max(map(abs, whole_numbers), default=0) <= TINY_WHOLE_NUMBER
+            and self.trials.steps(first) <= TINY_STEPS
+        )
 
     def _add(self, case: Case) -> None:
         self.cases.append(case)

@@ -52,11 +52,10 @@ def explain(seen: Evidence, advice: Message | None, setting: Setting) -> tuple[S
     case, got = exercise.cases[index], seen.answers[index]
 
     if isinstance(got, Stopped):
-        statuses: dict[str, Status] = {"timeout": "timeout", "memory": "memory"}
         if case.edge:
             feedback.append(message("Ordinary inputs are right, but an edge case is not."))
         feedback.append(wording.stopped(got, setting.time_limit or exercise.time_limit, setting.memory))
-        return statuses.get(got.reason, "error"), feedback
+        return got.status, feedback
     # A near miss is off everywhere, and an edge case is only where that shows.
     if case.edge and not is_near_miss(seen):
         feedback.append(

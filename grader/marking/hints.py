@@ -21,7 +21,8 @@ from grader.marking.wording import Places
 from grader.messages import Message, message
 from grader.sandbox import limits
 from grader.sandbox.judge.replies import Findings, Repair, Stopped
-from grader.sandbox.judge.session import Inquiry, Request, Session
+from grader.sandbox.judge.requests import Inquiry, Request
+from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.values import Labelled, Plain, Sparse, Tensor, encode_shared
 
@@ -70,8 +71,8 @@ class Hints:
         seen = {i: got for i, got in answers.items() if exercise.cases[i].origin != "hidden"}
         with np.errstate(all="ignore"):
             failed = Evidence.of(exercise, seen).failed
-        stops = {got.reason for got in seen.values() if isinstance(got, Stopped)}
-        if not failed or stops - {"timeout", "memory"}:
+        stops = {got.status for got in seen.values() if isinstance(got, Stopped)}
+        if not failed or "error" in stops:
             return None
         payload, by_size, has_arrays = self._open_cases(exercise)
         most_edits = (limits.EDITS if len(by_size) >= FEW_CASES else 1) if self._suite.line_hints else 0

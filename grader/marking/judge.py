@@ -27,7 +27,8 @@ from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Stopped
-from grader.sandbox.judge.session import Batch, Request, Round, Session
+from grader.sandbox.judge.requests import Batch, Request, Round
+from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.values import printable
 
@@ -93,7 +94,7 @@ def _batched(exercise: StoredExercise, indexes: list[int]) -> list[list[int]]:
 def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
     cases = [exercise.cases[index] for index in indexes]
     calls = [Request(case.arguments, case.keywords, case.room, case.probe) for case in cases]
-    return Batch(exercise.name, exercise.probe, calls, exercise.lap)
+    return Batch(exercise.name, exercise.probe, calls, exercise.lap, exercise.starts_tiny and 0 in indexes)
 
 
 class Judge:

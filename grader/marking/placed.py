@@ -80,8 +80,7 @@ def explain_test(
     compare, lines = exercise.comparator_for(case), str(exercise.probe_for(case).statements).splitlines()
     assert isinstance(compare, Expectations)
     if isinstance(got, Stopped):
-        statuses: dict[str, Status] = {"timeout": "timeout", "memory": "memory"}
-        return statuses.get(got.reason, "error"), [wording.stopped(got, seconds, memory)]
+        return got.status, [wording.stopped(got, seconds, memory)]
     if isinstance(got, Raised):
         status, feedback = _raised(got, _code_at(lines, got.step), places)
     else:

@@ -15,7 +15,8 @@ from grader.marking.marks import mark_exercise
 from grader.marking.result import Mark
 from grader.messages import Message, message
 from grader.sandbox.judge.replies import Called
-from grader.sandbox.judge.session import Batch, Request, Round, Session, StandIns
+from grader.sandbox.judge.requests import Batch, Request, Round, StandIns
+from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.suite.calls import StoredCalls
 from grader.values import Code, Imported, Plain, Probe

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from grader.marking.result import Mark
 from grader.marking.wording import Places
 from grader.messages import Message
-from grader.sandbox.judge.session import Batch, Request, Round, Session
+from grader.sandbox.judge.requests import Batch, Request, Round
+from grader.sandbox.judge.session import Session
 from grader.suite import Suite
 from grader.suite.rules import LONGEST_TIME_BUDGET, Rule, TimeBudget
 from grader.values import Plain, budgets

@@ -115,6 +115,13 @@ def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
                 "It ran out of time (limit: {seconds} s). Look for a loop that never ends.",
                 seconds=float(seconds),
             )
+        case "endless":
+            return message("A loop never ends: it starts a new round with the same values as an earlier one.")
+        case "overdue":
+            return message(
+                "It was stopped in a loop, long after a tiny example should have been done. "
+                "Look for a loop that never ends."
+            )
         case "memory":
             return message(
                 "It ran out of memory (limit: {size} MiB). Look for a list or an array that keeps growing.",

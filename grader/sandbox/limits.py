@@ -14,6 +14,11 @@ KEPT_OUTPUT = 2000
 REFUNDED_LINES, REFUND_SECONDS = 1_000_000, 0.5
 """The most that one finished call gets back for printing."""
 
+LOOP_SHARE, LEAST_LOOP_SECONDS = 1 / 5, 1.0
+"""Of the time limit, for one loop on a tiny example. The limit is for about ten cases, most of them larger."""
+LOOP_AGAIN_SECONDS = 0.2
+"""For a loop that has used that up before."""
+
 SCRIPT_STOPS = 4
 LOAD_STOPS = 24
 STATEMENTS = 20_000

@@ -107,6 +107,8 @@ class StoredExercise(Model):
     time_limit: float
     lap: int | None = None
     """The time limit starts anew after each this many cases."""
+    starts_tiny: bool = False
+    """Whether the first case is an example that takes the reference next to no time, and more cases follow it."""
     probe: InstanceOf[Probe]
     compare: AnyComparator
     builds_on: list[str] = []  # noqa: RUF012

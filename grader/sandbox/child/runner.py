@@ -18,6 +18,8 @@ import numpy.random
 
 from grader.sandbox import limits, scratch
 from grader.sandbox.child.console import Console
+from grader.sandbox.child.endless.loops import Loop
+from grader.sandbox.child.endless.watch import Watch
 from grader.sandbox.child.replaying import stand_in_for
 from grader.sandbox.child.run_all import RunAll
 from grader.sandbox.child.script import Script
@@ -46,6 +48,7 @@ class _Child:
         self.given = scratch.usage(folder)
         self.console = Console()
         self.filters = list(warnings.filters)
+        self.is_in_first_call = False
 
     def run(self) -> None:
         os.chdir(self.folder)
@@ -60,9 +63,11 @@ class _Child:
             self.script: Script = RunAll(*usual, plans=plans, tests=tests, send=self.send)
         else:
             self.script = Script(*usual, variables)
+        self.watch = Watch(self.script.folder, self.script.loops, self.stop_as_endless, self.report_round)
         self.send("ready")
         try:
             self.reset()
+            self.watch.restart()
             module = self.script.load(entry, name)
             self.stop_if_overfull()
             present = {
@@ -78,6 +83,7 @@ class _Child:
             while True:
                 wanted, payload = receive(self.channel)
                 if wanted == "examine":
+                    self.watch.stop()  # The search counts steps, and needs the timer.
                     name, calls, *rest = payload
                     self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
                     continue
@@ -104,6 +110,15 @@ class _Child:
     def announce(self, file: str, line: int, column: int, is_import: bool) -> None:
         self.stop_if_overfull()
         self.send("at", file, line, column, is_import)
+        self.watch.restart()
+
+    def report_round(self, loop: Loop, seconds: float) -> None:
+        if self.is_in_first_call:
+            self.send("looping", loop.file.removeprefix(self.script.folder), loop.tree.lineno, seconds)
+
+    def stop_as_endless(self) -> None:
+        self.send("stopped", "endless")
+        _exit(1)
 
     def stop_if_overfull(self) -> None:
         """The judge looks only now and then, and might blame what runs next."""
@@ -128,10 +143,11 @@ class _Child:
 
     def answer(self, module: ModuleType, usual: Probe, calls: list[list[Plain]], lap: int | None) -> None:
         self.reset()
+        self.watch.restart()
         threads, lap_start = _thread._count(), _now()
         outcomes: list[Plain] = []
         for arguments, keywords, room, own in calls:
-            probe = own or usual
+            probe, self.is_in_first_call = own or usual, not outcomes
             try:
                 outcomes.append([to_plain(probe.run(module, arguments, keywords), room)])
             except MemoryError:
@@ -143,6 +159,7 @@ class _Child:
             if lap and len(outcomes) % lap == 0 and _now() - lap_start > SHORTEST_LAP_SECONDS:
                 self.send("lap")
                 lap_start = _now()
+        self.is_in_first_call = False
         self.stop_if_overfull()
         # A thread left running would be charged to the next function.
         self.send("answered", outcomes, self.console.take(), _thread._count() > threads)

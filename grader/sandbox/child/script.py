@@ -16,6 +16,7 @@ from typing import Any
 
 from grader.intake.scan import imports_notebooks, is_cells, is_stub
 from grader.sandbox.child import home_paths, jupyter
+from grader.sandbox.child.endless.loops import Loops
 from grader.sandbox.child.jupyter import Names
 from grader.sandbox.child.setbacks import Fault, Kind, Setbacks
 from grader.sandbox.child.statements import (
@@ -54,7 +55,7 @@ class Script:
         self.folder = f"{Path.cwd()}{os.sep}"
         self.exercises, self.skipped, self.lean, self.announce = exercises, skipped, lean, announce
         self._variables = variables
-        self.setbacks = Setbacks()
+        self.setbacks, self.loops = Setbacks(), Loops()
         self.stubs: list[Any] = []
         self.error: type[BaseException] | None = None
         """What the last statement that failed has raised."""
@@ -155,7 +156,7 @@ class Script:
         if _may_hang(statement):
             self.announce(*place, isinstance(statement, (ast.Import, ast.ImportFrom)))
         try:
-            _execute(statement if names.get("__package__") else _absolute(statement), file, names)
+            self._execute(statement if names.get("__package__") else _absolute(statement), file, names)
         except MemoryError:
             raise
         except BaseException as error:
@@ -174,6 +175,15 @@ class Script:
             return False
         self.setbacks.succeeded(statement)
         return True
+
+    def _execute(self, statement: ast.stmt, file: str, names: Names) -> None:
+        code = compile(ast.Module([statement], []), file, "exec", FLAGS, dont_inherit=True)
+        self.loops.add(code, statement)
+        result = eval(code, names)
+        if code.co_flags & inspect.CO_COROUTINE:  # A cell may say `await`.
+            import asyncio
+
+            asyncio.run(result)
 
     def _keep_work(self, statement: ast.stmt, file: str, names: Names, work: Names) -> None:
         """An untouched stub never replaces work, whether it stands below it or comes in by an import."""
@@ -258,15 +268,6 @@ def _placeholder(statement: ast.stmt) -> str:
 def _is_among(value: object, others: list[Any]) -> bool:
     """By identity, since a student's object may equal everything."""
     return any(value is other for other in others)
-
-
-def _execute(statement: ast.stmt, file: str, names: Names) -> None:
-    code = compile(ast.Module([statement], []), file, "exec", FLAGS, dont_inherit=True)
-    result = eval(code, names)
-    if code.co_flags & inspect.CO_COROUTINE:  # A cell may say `await`.
-        import asyncio
-
-        asyncio.run(result)
 
 
 def _absolute(statement: ast.stmt) -> ast.stmt:

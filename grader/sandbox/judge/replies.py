@@ -39,7 +39,15 @@ class Raised(NamedTuple):
 class Stopped:
     """The child was ended, or ended itself, before it answered."""
 
-    reason: Literal["timeout", "memory", "disk", "threads", "crash"]
+    reason: Literal["timeout", "endless", "overdue", "memory", "disk", "threads", "crash"]
+    """A loop is `endless` if it has been proved so, and `overdue` if a tiny example has kept it going for long."""
+
+    @property
+    def status(self) -> Literal["timeout", "memory", "error"]:
+        """Of the exercise that was stopped."""
+        if self.reason in ("timeout", "endless", "overdue"):
+            return "timeout"
+        return "memory" if self.reason == "memory" else "error"
 
 
 class Ready(NamedTuple):
@@ -143,6 +151,14 @@ class Lap(NamedTuple):
     """So many more calls have finished that the time limit starts anew."""
 
 
+class Looping(NamedTuple):
+    """In the first call of a batch, this loop has been going round for so many seconds."""
+
+    file: FileName
+    line: Number
+    seconds: Annotated[float, Field(strict=True)]
+
+
 class Called(NamedTuple):
     """A stand-in was called, with arguments of this fingerprint."""
 
@@ -152,10 +168,12 @@ class Called(NamedTuple):
 
 
 class _GaveUp(NamedTuple):
-    reason: Literal["memory", "disk"]
+    reason: Literal["memory", "disk", "endless"]
 
 
-Reply = Ready | At | Testing | Loaded | Flooded | Lap | Called | Answered | Asked | Findings | Stopped
+Reply = (
+    Ready | At | Testing | Loaded | Flooded | Lap | Looping | Called | Answered | Asked | Findings | Stopped
+)
 CRASH = Stopped("crash")
 _KINDS: dict[str, Any] = {
     "ready": Ready,
@@ -164,6 +182,7 @@ _KINDS: dict[str, Any] = {
     "loaded": Loaded,
     "flooded": Flooded,
     "lap": Lap,
+    "looping": Looping,
     "called": Called,
     "answered": Answered,
     "asked": Asked,

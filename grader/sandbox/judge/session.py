@@ -1,15 +1,14 @@
 """Runs one hand-in's functions, going on in a new child whenever one dies."""
 
 import contextlib
-import itertools
 import math
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from grader.intake.handin import Source
 from grader.sandbox import limits
+from grader.sandbox.judge.awaiting import NO_STAND_INS, Patience, await_answers
 from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
@@ -20,74 +19,20 @@ from grader.sandbox.judge.replies import (
     Answered,
     Asked,
     At,
-    Called,
     Findings,
-    Flooded,
-    Lap,
     Loaded,
     Raised,
     Ready,
-    Reply,
     Stopped,
     Testing,
 )
-from grader.values import Plain, Probe, encode_shared
+from grader.sandbox.judge.requests import Batch, Inquiry, Round, StandIns
+from grader.values import Plain
 
 SEARCH_SECONDS = 2.0
 """What a search may take between two questions, beyond the function's own limit."""
 SPARED_SECONDS = 60.0
 """Where a whole run has a deadline, hints are not sought this close to it."""
-
-
-class Request(NamedTuple):
-    """A case as the child gets it, which is without its expected value."""
-
-    arguments: list[Plain]
-    keywords: dict[str, Plain]
-    room: int
-    """The most numbers that its result may hold."""
-    probe: Probe | None = None
-    """In place of the batch's."""
-
-
-class Batch(NamedTuple):
-    function: str
-    """The exercise's name, under which its time is counted."""
-    probe: Probe
-    calls: list[Request]
-    lap: int | None = None
-    """The time limit starts anew after each this many calls."""
-
-    @property
-    def laps(self) -> int:
-        return len(self.calls) // self.lap if self.lap else 0
-
-
-class Round:
-    """Batches that a child receives all at once. Encoded once for a whole class."""
-
-    def __init__(self, batches: Sequence[Batch]) -> None:
-        self.batches = batches
-        self.payload = encode_shared([[batch.probe, batch.calls, batch.lap] for batch in batches])
-        self.rooms = [[call.room for call in batch.calls] for batch in batches]
-
-
-class Inquiry(NamedTuple):
-    """A closer look at one wrong function, on its open cases."""
-
-    request: list[Plain]
-    rooms: list[int]
-    """Of each case."""
-    is_right: Callable[[int, Plain], bool]
-    """For a case's index and an outcome. Its answer is all that the child learns of what is expected."""
-
-
-class StandIns(NamedTuple):
-    """Exercises whose calls the judge answers, in place of the student's own."""
-
-    parameters: Mapping[str, Plain] = {}
-    answer: Callable[[Called], Plain] = lambda _: None
-    """None ends the child."""
 
 
 class Session(contextlib.ExitStack):
@@ -120,7 +65,7 @@ class Session(contextlib.ExitStack):
         self.source, self._files = source, files
         self._request = [name, list(functions), list(needs.variables), source.entry]
         self._mended: Mapping[str, bytes] = {}
-        self._stand_ins = StandIns()
+        self._stand_ins, self._patience = NO_STAND_INS, Patience()
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
@@ -203,14 +148,13 @@ class Session(contextlib.ExitStack):
         """Keeps the results of an exercise's placed tests. Returns why they were stopped, if they were."""
         assert self._placed
         seconds = min(self._placed.seconds[exercise], self._seconds_left())
-        reply, _ = _await_answers(channel, seconds, self._placed.rooms[exercise], iter(()), StandIns())
-        stop = reply if isinstance(reply, Stopped) else CRASH
+        reply, _ = await_answers(channel, seconds, self._placed.rooms[exercise])
         if not self._sealed:
-            self.tested[exercise] = reply.outcomes if isinstance(reply, Answered) else stop
+            self.tested[exercise] = reply.outcomes if isinstance(reply, Answered) else reply
         if isinstance(reply, Answered):
             return None
         self._stopped_tests.add(exercise)
-        return stop
+        return reply
 
     def learn_from(self, earlier: "Session") -> None:
         """Before `load`: leaves out at once what an earlier run of the same hand-in had to stop."""
@@ -230,35 +174,52 @@ class Session(contextlib.ExitStack):
             if self._budget and self._budget.seconds_left() <= 0:
                 self._budget.shortened.update(calls.batches[index].function for index in pending)
                 return outcomes | dict.fromkeys(pending, Stopped("timeout"))
-            if (channel := self._channel) is None:
+            if self._channel is None:
                 return outcomes | dict.fromkeys(pending, CRASH)
-            channel.send([pending, calls.payload])
+            self._channel.send([pending, calls.payload])
             while pending and self._channel:
-                index = pending.pop(0)
-                function = calls.batches[index].function
-                waiting = len({calls.batches[other].function for other in pending})
-                granted = self._grant(function, left[function], waiting)
-                turns = [(function, seconds[function], waiting)] * calls.batches[index].laps
-                renewals = itertools.starmap(self._grant, turns)
-                reply, rest = _await_answers(channel, granted, calls.rooms[index], renewals, self._stand_ins)
-                if isinstance(reply, Stopped) and reply.reason != "timeout" and self._called - {function}:
+                index, *later = pending
+                batch = calls.batches[index]
+                function = batch.function
+                waiting = len({calls.batches[other].function for other in later})
+                reply, spent = self._await_batch(batch, left[function], seconds[function], waiting)
+                if isinstance(reply, Stopped) and reply.status != "timeout" and self._called - {function}:
                     # The cause may be what another function left behind. A new child will tell.
-                    pending.insert(0, index)
                     self.end_child()
                     break
-                left[function] -= granted - rest
+                left[function] -= spent
                 self._called.add(function)
-                if isinstance(reply, Answered):
-                    outcomes[index] = reply.outcomes
-                    self._keep(reply.printed)
-                    if any(type(got) is Raised and got.kind == "OSError" for got in reply.outcomes):
-                        self._recover_from_os_error()
-                else:
-                    outcomes[index] = reply if isinstance(reply, Stopped) else CRASH
-                    pending = [other for other in pending if calls.batches[other].function != function]
-                if not isinstance(reply, Answered) or reply.is_spent:
+                if isinstance(reply, Stopped):
+                    outcomes[index] = reply
+                    pending = [other for other in later if calls.batches[other].function != function]
                     self.end_child()
+                else:
+                    outcomes[index], pending = reply.outcomes, later
+                    self._after_answers(reply)
         return outcomes
+
+    def _await_batch(
+        self, batch: Batch, left: float, limit: float, waiting: int
+    ) -> tuple[Answered | Stopped, float]:
+        """Also the seconds that it spent. `left` is what its function has of `limit`, and `waiting` others follow."""
+        assert self._channel
+        granted = self._grant(batch.function, left, waiting)
+        reply, rest = await_answers(
+            self._channel,
+            granted,
+            [call.room for call in batch.calls],
+            (self._grant(batch.function, limit, waiting) for _ in range(batch.laps)),
+            self._stand_ins,
+            lambda loop: batch.starts_tiny and self._patience.has_run_out(limit, loop),
+        )
+        return reply, granted - rest
+
+    def _after_answers(self, reply: Answered) -> None:
+        self._keep(reply.printed)
+        if any(type(got) is Raised and got.kind == "OSError" for got in reply.outcomes):
+            self._recover_from_os_error()
+        elif reply.is_spent:
+            self.end_child()
 
     @contextlib.contextmanager
     def apart(self, stand_ins: StandIns) -> Iterator[None]:
@@ -268,7 +229,7 @@ class Session(contextlib.ExitStack):
         try:
             yield
         finally:
-            self._stand_ins = StandIns()
+            self._stand_ins = NO_STAND_INS
             self.end_child()
 
     def begin_afterwork(self) -> bool:
@@ -283,7 +244,7 @@ class Session(contextlib.ExitStack):
     def restart(self, mended: Mapping[str, bytes], moved: Callable[[str, int], int]) -> None:
         """Goes on in a new child, with these in place of the files handed in. `moved` gives a line's new number."""
         self.end_child()
-        self._mended = mended
+        self._mended, self._patience = mended, Patience()
         self._skipped = {
             at._replace(line=moved(at.file, at.line)): why for at, why in self._skipped_at_first.items()
         }
@@ -331,27 +292,3 @@ class Session(contextlib.ExitStack):
         self.end_child()
         if shutil.disk_usage(tempfile.gettempdir()).free < limits.SCRATCH_BYTES:
             raise SandboxFault("the temporary folder's disk is full")
-
-
-def _await_answers(
-    channel: Channel, seconds: float, rooms: Sequence[int], renewals: Iterator[float], stand_ins: StandIns
-) -> tuple[Reply, float]:
-    """Also the seconds that are left. A forgotten `print` is repeated in every call, so it is refunded."""
-    deadline, refunds = channel.meter.charged + seconds, len(rooms)
-    while True:
-        reply = channel.receive(deadline - channel.meter.charged, rooms)
-        if isinstance(reply, Flooded) and refunds:
-            refunds -= 1
-            deadline += limits.REFUND_SECONDS * min(reply.lines / limits.REFUNDED_LINES, 1)
-        elif isinstance(reply, Lap) and (renewed := next(renewals, None)) is not None:
-            deadline = channel.meter.charged + renewed
-        elif (
-            isinstance(reply, Called)
-            and reply.name in stand_ins.parameters
-            and channel.meter.charged < deadline
-        ):
-            if (effect := stand_ins.answer(reply)) is None:
-                return CRASH, deadline - channel.meter.charged
-            channel.send(effect)
-        else:
-            return reply, deadline - channel.meter.charged

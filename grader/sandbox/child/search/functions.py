@@ -11,6 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 
 from grader.edits import Crash, Edit, edits_of
 from grader.edits.edit import altered
+from grader.sandbox.child.endless.loops import code_within
 from grader.sandbox.child.script import FLAGS
 from grader.sandbox.child.statements import cells
 
@@ -59,19 +60,12 @@ class Function:
             code = compile(ast.Module([whole], []), self.code.co_filename, "exec", FLAGS, dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError):
             return None
-        own = next((one for one in _within(code) if one.co_qualname == self.code.co_qualname), None)
+        own = next((one for one in code_within(code) if one.co_qualname == self.code.co_qualname), None)
         return own if own and own.co_freevars == self.code.co_freevars else None
 
     def install(self, code: CodeType) -> None:
         for function in self.living:
             function.__code__ = code
-
-
-def _within(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _within(constant)
 
 
 class Functions:

@@ -1,0 +1,1 @@
+"""Tells a loop that never ends from one that is only slow, long before the time limit would."""

@@ -1,0 +1,59 @@
+"""What the judge asks of a child."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from grader.sandbox.judge.replies import Called
+from grader.values import Plain, Probe, encode_shared
+
+
+class Request(NamedTuple):
+    """A case as the child gets it, which is without its expected value."""
+
+    arguments: list[Plain]
+    keywords: dict[str, Plain]
+    room: int
+    """The most numbers that its result may hold."""
+    probe: Probe | None = None
+    """In place of the batch's."""
+
+
+class Batch(NamedTuple):
+    function: str
+    """The exercise's name, under which its time is counted."""
+    probe: Probe
+    calls: list[Request]
+    lap: int | None = None
+    """The time limit starts anew after each this many calls."""
+    starts_tiny: bool = False
+    """Whether the first call takes the reference next to no time. The child is not told."""
+
+    @property
+    def laps(self) -> int:
+        return len(self.calls) // self.lap if self.lap else 0
+
+
+class Round:
+    """Batches that a child receives all at once. Encoded once for a whole class."""
+
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self.batches = batches
+        self.payload = encode_shared([[batch.probe, batch.calls, batch.lap] for batch in batches])
+
+
+class Inquiry(NamedTuple):
+    """A closer look at one wrong function, on its open cases."""
+
+    request: list[Plain]
+    rooms: list[int]
+    """Of each case."""
+    is_right: Callable[[int, Plain], bool]
+    """For a case's index and an outcome. Its answer is all that the child learns of what is expected."""
+
+
+class StandIns(NamedTuple):
+    """Exercises whose calls the judge answers, in place of the student's own."""
+
+    parameters: Mapping[str, Plain] = {}
+    answer: Callable[[Called], Plain] = lambda _: None
+    """None ends the child."""

@@ -1,0 +1,109 @@
+"""An endless loop is stopped long before the time limit, and a loop that is only slow never is."""
+
+import sys
+
+import pytest
+
+from tests.small_course import COURSE, feedback, lay_out, losses, module, records
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grading a class needs Linux")
+
+PROVED = "A loop never ends"
+OVERDUE = "long after a tiny example"
+TOP = """
+import itertools, random
+is_cold = True
+def cold():
+    global is_cold
+    was_cold, is_cold = is_cold, False
+    return was_cold
+def compute(seconds):
+    end = time.process_time() + seconds
+    for _ in range(10**9):
+        if time.process_time() > end:
+            return
+total = 0
+def bump():
+    global total
+    total += 1
+def is_done():
+    return total > 2_000_000
+class Model:
+    def __init__(self):
+        self.weight = 0.0
+    def step(self, by):
+        self.weight += by
+def ones():
+    while True:
+        yield 1
+"""
+ENDLESS = {
+    "idle": "while True: pass",
+    "index never moves": "i = total = 0\nwhile i < len(x):\n    total += float(x[i])",
+    "list only grows": "i, seen = 0, []\nwhile i < len(x):\n    seen.append(np.sqrt(x).max())",
+    "settled": "rounds = 0\nwhile np.abs(x).max() > 0.5:\n    x = np.sqrt(x)\n    rounds += 1",
+    "flips": "while x[0] != 0:\n    x = -x",
+    "in an object": "model = Model()\nwhile model.weight < 1:\n    model.step(0)",
+    "inside a for": "for value in x:\n    while value > 0:\n        print(value)",
+    "hides from except": "while True:\n    try:\n        x = x * 1\n    except BaseException:\n        pass",
+    "on a later case": "while x[0] > 5000 and not cold(): x = x + 0",
+}
+NEVER_REPEATING = {
+    "steps over its end": "i = 0\nwhile i != 5:\n    i += 2",
+    "counts for ever": "for _ in itertools.count():\n    pass",
+}
+# Each runs for several looks, and at the start of each round it seems to be where it was before.
+SLOW = {
+    "waits for the clock": "end = time.time() + 0.3\nwhile time.time() < end: pass",
+    "waits for luck": "while random.random() > 1e-6: pass\nwhile np.random.rand() > 1e-5: pass",
+    "draws anew": "while np.random.default_rng().random() > 2e-4: pass",
+    "a global moves": "while not is_done(): bump()",
+    "an object moves": "model = Model()\nwhile model.weight < 1:\n    model.step(5e-7)",
+    "an iterator moves": "items = iter([1] * 50)\nwhile next(items, 0): compute(0.005)",
+    "a generator is left": "sum(itertools.islice(ones(), 3_000_000))",
+    "starts over": "for _ in range(1_000_000):\n    j = 0\n    while j < 2:\n        j += 1",
+    "an alias grows": "a = b = []\nwhile len(b) < 200:\n    a.append(1)\n    sum(range(50_000))",
+    "looks through a list": "ys, k = [1] * 10, 0\nwhile all(y for y in ys) and k < 300_000: k += 1",
+    "converges": "y = np.ones(2)\nwhile y[0] > 0.5:\n    y = y * 0.999998",
+    "warms up in a loop": "k = 0\nwhile k < 2:\n    compute(1.3 * (k == 0))\n    k += 1",
+    "fills a table": "for k in range(13):\n    compute(0.1)",
+}
+# Five times the least time that a loop gets.
+CALLING_COURSE = COURSE.replace("2 * x", "2 * first(x) - 2").replace("draws=6", "draws=6, time_limit=5")
+
+
+@pytest.fixture(scope="module")
+def graded(run_grader, tmp_path_factory):
+    modules = {name: module(loop, TOP) for name, loop in (ENDLESS | NEVER_REPEATING).items()}
+    for name, loop in SLOW.items():
+        modules[name] = module("if cold():\n    " + loop.replace("\n", "\n    "), TOP)
+    modules["in the script"] = module("x = x * ONE", "ONE = 1\nwhile ONE: pass").replace("2 * x", "x")
+    modules["is called"] = modules.pop("steps over its end").replace("2 * x", "2 * first(x + 1) - 4")
+    course = CALLING_COURSE.replace("second)])", "second)], line_hints=False)")
+    return records(run_grader(*lay_out(tmp_path_factory.mktemp("loops"), modules, course)))
+
+
+@pytest.mark.parametrize("student", ENDLESS)
+def test_a_loop_whose_values_repeat_is_proved_endless(graded, student):
+    assert losses(graded[student]) == {"first": "timeout"}
+    assert PROVED in feedback(graded[student])
+
+
+def test_another_loop_is_stopped_on_a_tiny_example(graded):
+    assert losses(graded["counts for ever"]) == {"first": "timeout"}
+    assert OVERDUE in feedback(graded["counts for ever"])
+
+
+def test_so_is_a_function_that_calls_it(graded):
+    assert losses(graded["is called"]) == {"first": "timeout", "second": "timeout"}
+    assert feedback(graded["is called"]).count(OVERDUE) == 2
+
+
+def test_an_endless_statement_is_skipped(graded):
+    assert losses(graded["in the script"]) == {"second": "wrong"}
+    assert f"line 4 was skipped. {PROVED}" in graded["in the script"]["notes"][0]
+
+
+@pytest.mark.parametrize("student", SLOW)
+def test_slow_code_keeps_its_points(graded, student):
+    assert losses(graded[student]) == {}, feedback(graded[student])
