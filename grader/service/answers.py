@@ -15,9 +15,8 @@ from pygments.token import STANDARD_TYPES
 from grader.service.sources import as_html
 
 LONGEST_FORMULA = 2000
-MOST_FORMULAS = 20_000
-MOST_HIGHLIGHTED = 20_000
-"""Characters in one text. The rest is shown as it was typed, since converting takes time."""
+MOST_CONVERTED = 20_000
+"""Characters of formulas in one text, and as many of code. Converting takes time, so the rest stays as typed."""
 
 _TEXT_TAGS = """a b blockquote br caption code dd del div dl dt em hr i li ol p pre s span strong sub sup
     table tbody td tfoot th thead tr u ul"""
@@ -45,17 +44,19 @@ _DEFINES_MACRO = re.compile(
 
 
 def clean(html: str) -> Markup:
+    """Keeps only the tags of text, tables and mathematics."""
     return Markup(_CLEANER.clean(html))
 
 
 def code(source: str, may_highlight: bool = True) -> Markup:
-    lines = as_html(source.split("\n"), may_highlight and len(source) <= MOST_HIGHLIGHTED)
+    """Python, as a block."""
+    lines = as_html(source.split("\n"), may_highlight and len(source) <= MOST_CONVERTED)
     return Markup('<pre><span class="line">{}</span></pre>').format(Markup("\n").join(lines))
 
 
 def markdown(text: str) -> Markup:
     """As Jupyter shows it. Its images are parts of their own."""
-    return clean(_MARKDOWN.render(text, {"formulas": MOST_FORMULAS, "code": MOST_HIGHLIGHTED}))
+    return clean(_MARKDOWN.render(text, {"formulas": MOST_CONVERTED, "code": MOST_CONVERTED}))
 
 
 def _formula(_: Any, tokens: Sequence[Any], index: int, options: Any, room: dict[str, int]) -> str:

@@ -68,7 +68,7 @@ def own_progress(visit: Visiting, assignment: Assignment) -> views.Progress:
 
 @students.get("/assignments/{assignment}/kit", **GIVES_FILE)
 def kit(visit: Visiting, assignment: Assignment) -> Response:
-    return download(f"{assignment}-kit.zip", coursework.kit(visit, assignment))
+    return download(f"{assignment}-kit.zip", visit.service.kits.of(assignment, visit.translate))
 
 
 @students.post("/assignments/{assignment}/uploads", status_code=202, **TAKES_FILE)

@@ -1,7 +1,7 @@
 """Puts the service together."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from fastapi import FastAPI, Response
 from fastapi.exceptions import RequestValidationError
@@ -17,9 +17,9 @@ from grader.service import api, class_api, pages
 from grader.service.background import Background
 from grader.service.context import NOT_FOUND, Refusal, Service
 from grader.service.dispatcher import Dispatcher
-from grader.service.forms import CHECKED
+from grader.service.forms import CHECKED, NOTES_LAST_STEP
 from grader.service.gate import Gate
-from grader.service.kept import KeptStandings
+from grader.service.kept import KeptKits, KeptStandings
 from grader.service.refusals import refuse
 from grader.service.rendering import static_files
 from grader.service.settings import Settings
@@ -35,11 +35,16 @@ def running(
     With no `workers`, all but grading works.
     """
     with ExitStack() as stack:
-        background = Background(book, course, workers)
+        background = Background(book, workers)
         stack.callback(background.close)
         dispatcher = stack.enter_context(Dispatcher(book, course, workers)) if workers else None
         stack.callback(background.stop)
-        yield _application(Service(book, course, settings, dispatcher, background, KeptStandings(book)))
+        standings = stack.enter_context(closing(KeptStandings(book)))
+        app = _application(
+            Service(book, course, settings, dispatcher, background, standings, KeptKits(book, course))
+        )
+        standings.latest(settings.assignments, seconds=0)  # So that they are there for the first page.
+        yield app
 
 
 def _application(service: Service) -> FastAPI:
@@ -54,8 +59,10 @@ def _application(service: Service) -> FastAPI:
         app.include_router(router)
     for router in pages.PUBLIC:
         app.include_router(router, include_in_schema=False)
-    for router in (*pages.FOR_ALL, *pages.FOR_STAFF):
+    for router in pages.FOR_ALL:
         app.include_router(router, dependencies=[CHECKED], include_in_schema=False)
+    for router in pages.FOR_STAFF:
+        app.include_router(router, dependencies=[CHECKED, NOTES_LAST_STEP], include_in_schema=False)
 
     @app.get("/health", include_in_schema=False)
     def health() -> Response:

@@ -13,22 +13,23 @@ from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.storage import jobs, tokens
 from grader.gradebook.storage.history import HistoryLine
 from grader.reports import exports
-from grader.service import coursework, links, teaching, views
+from grader.service import coursework, links, long_jobs, teaching, views
 from grader.service.api import GIVES_FILE, SHARED, TAKES_FILE, File, download
 from grader.service.context import Assignment, Id, Member, Visit, Visiting
 from grader.service.remedies import in_the_api
 
 staff = APIRouter(prefix="/api/class", tags=["instructors"], **SHARED)
 
-Encoding = Annotated[str | None, Query(description="Of a CSV that is not Unicode, such as cp1254.")]
-Incomplete = Annotated[bool, Query(description="Go ahead although hand-ins are still being graded.")]
-Force = Annotated[bool, Query(description="Go ahead with what looks like a slip.")]
+Encoding = Annotated[str | None, Query(description=views.ENCODING)]
+Incomplete = Annotated[bool, Query(description=views.INCOMPLETE)]
+Force = Annotated[bool, Query(description=views.FORCE)]
 Seen = Annotated[
     int | None,
     Query(
         ge=0,
         lt=2**31,
-        description="The last step that you know of. If a later one changed the same thing: 409.",
+        description="The last step that you know of. If a later one changed the same thing: 409. "
+        "Without it the last write holds, and can be undone.",
     ),
 ]
 
@@ -119,9 +120,9 @@ def fill_sheet(
     visit: Visiting, assignment: Assignment, file: File, asked: Annotated[views.SheetOptions, Query()]
 ) -> views.FilledSheet:
     """Fills the scores into the LMS's own grade sheet."""
-    filled, (name, content) = teaching.fill(visit, assignment, "the upload", file.read(), asked)
+    filled, saved = teaching.fill(visit, assignment, "the upload", file.read(), asked)
     remarks = list(map(in_the_api, [*filled.lines, *outcome_lines(filled.outcome)]))
-    return views.FilledSheet(remarks=remarks, file=name, content_base64=content)
+    return views.FilledSheet(remarks=remarks, file=saved.name, content_base64=saved.content_base64)
 
 
 @staff.get("/assignments/{assignment}/policy")
@@ -206,17 +207,17 @@ def grade_download(
     visit: Visiting, assignment: Assignment, file: File, name: str = "", force: Force = False
 ) -> jobs.Job:
     """Grades an LMS's zip of hand-ins. Ask for the job until its `state` is not `running`."""
-    return teaching.grade_download(visit, assignment, name, file, force)
+    return long_jobs.grade_download(visit, assignment, name, file, force)
 
 
 @staff.post("/assignments/{assignment}/regrades", status_code=202)
 def regrade(visit: Visiting, assignment: Assignment, preview: bool = False) -> jobs.Job:
-    return teaching.regrade(visit, assignment, preview)
+    return long_jobs.regrade(visit, assignment, preview)
 
 
 @staff.get("/jobs/{job}")
 def job(visit: Visiting, job: Id) -> jobs.Job:
-    return teaching.job(visit, job)
+    return long_jobs.job(visit, job)
 
 
 @staff.post("/assignments/{assignment}/policy/preview")
@@ -262,13 +263,13 @@ def feedback(
 @staff.post("/assignments/{assignment}/similar", status_code=202)
 def find_similar(visit: Visiting, assignment: Assignment) -> jobs.Job:
     """Compares the hand-ins' code. The finished job's detail has the `pairs`."""
-    return teaching.job(visit, visit.service.background.find_similar(assignment, visit.holder.name))
+    return long_jobs.find_similar(visit, assignment)
 
 
 @staff.get("/jobs/{job}/detail")
 def job_detail(visit: Visiting, job: Id) -> dict[str, Any]:
     """A download's `hand_ins`, the `change` that a download or regrade made, or similar `pairs`."""
-    return jobs.detail(visit.book, teaching.job(visit, job).id)
+    return jobs.detail(visit.book, long_jobs.job(visit, job).id)
 
 
 @staff.patch("/students/{student}")

@@ -1,6 +1,6 @@
 """What every request works with: the service's parts, who is asking, and the way to refuse."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from grader.reports.marking import Pile
 from grader.service.background import Background
 from grader.service.deadlines import with_weekday
 from grader.service.dispatcher import Dispatcher
-from grader.service.kept import KeptStandings
+from grader.service.kept import KeptKits, KeptStandings
 from grader.service.settings import Settings
 
 NOT_FOUND = message("There is nothing here.")
@@ -45,6 +45,8 @@ class NotOpen(Refusal):
 
 @dataclass
 class Service:
+    """The parts that last as long as the server."""
+
     book: Gradebook
     course: CourseHandle
     settings: Settings
@@ -52,8 +54,7 @@ class Service:
     """None where nothing can be confined."""
     background: Background
     standings: KeptStandings
-    kits: dict[tuple[str, str], tuple[dict[str, float], bytes]] = field(default_factory=dict)
-    """By assignment and language, each with the points that it shows."""
+    kits: KeptKits
 
 
 @dataclass
@@ -70,11 +71,13 @@ class Visit:
 
     @property
     def student(self) -> Student:
+        """Refuses a member of staff."""
         if self.holder.student is None:
             raise Refusal(403, message("Only a student can do this."))
         return self.holder.student
 
     def offered(self, assignment: str) -> str:
+        """The assignment's own spelling. Refuses one that this server does not offer."""
         for name in self.service.settings.assignments:
             if name.casefold() == assignment.casefold():
                 return name
@@ -93,9 +96,11 @@ class Visit:
         return self.service.standings.of(assignment)
 
     def piles(self, assignment: str) -> dict[str, Pile]:
+        """The written answers, by question."""
         return self.service.standings.piles(assignment)
 
     def title(self, assignment: str) -> str:
+        """In the reader's language."""
         return self.translate.gettext(self.service.course.assignment(assignment).title)
 
 

@@ -1,7 +1,6 @@
 """What a student can do and see, for the pages and the API alike."""
 
 import math
-import threading
 import time
 from datetime import UTC, datetime
 from typing import IO, NamedTuple
@@ -12,8 +11,8 @@ from grader.gradebook.scoring.scores import as_if_counted
 from grader.gradebook.scoring.standing import Attempt, Standing, Standings
 from grader.gradebook.storage import uploads
 from grader.gradebook.storage.uploads import Upload
+from grader.intake.handin import Source
 from grader.intake.tree import from_bytes
-from grader.kit.build import kit_zip
 from grader.messages import Message, message
 from grader.reports.feedback import facts
 from grader.service import deadlines, views
@@ -25,8 +24,6 @@ NO_HAND_INS = message(
     "This server cannot grade, so it takes no hand-ins. Ask your instructor where to hand in."
 )
 
-_building_kit = threading.Lock()
-
 
 class Shown(NamedTuple):
     """One attempt, and the standing that it would give."""
@@ -36,6 +33,7 @@ class Shown(NamedTuple):
 
 
 def too_large(limit: int) -> Message:
+    """Why a hand-in over `limit` bytes is refused."""
     return message(
         "The file is larger than {limit} MB. Clear a notebook's outputs, and leave out data.",
         limit=limit / MB,
@@ -43,6 +41,7 @@ def too_large(limit: int) -> Message:
 
 
 def me(visit: Visit) -> views.Me:
+    """Who is asking, what is open to them, and the limits."""
     settings, exercises = visit.service.settings, visit.service.course.outline.exercises
     return views.Me(
         name=visit.holder.name,
@@ -55,16 +54,6 @@ def me(visit: Visit) -> views.Me:
         max_upload_bytes=settings.upload_bytes,
         uploads_per_hour=settings.uploads_per_hour,
     )
-
-
-def kit(visit: Visit, assignment: str) -> bytes:
-    kits, key = visit.service.kits, (assignment, visit.translate.language)
-    course, policy = visit.service.course, visit.book.policy(assignment)
-    points = policy.points_for(visit.book.pinned_outline(assignment)[1])
-    with _building_kit:
-        if key not in kits or kits[key][0] != points:
-            kits[key] = points, kit_zip(course, assignment, visit.translate, policy)
-        return kits[key][1]
 
 
 def hand_in(
@@ -97,6 +86,7 @@ def hand_in(
 
 
 def _receipt(upload: Upload, policy: Policy) -> views.Receipt:
+    # A fault of ours leaves a hand-in with no score. A second try alone may follow a mere restart.
     has_failed = upload.hand_in_id or upload.tries > 2
     return views.Receipt(
         id=upload.id,
@@ -118,15 +108,18 @@ def own_upload(visit: Visit, upload_id: int) -> Upload:
 
 
 def receipt(visit: Visit, upload_id: int) -> views.Receipt:
+    """How far an upload has come, with its feedback and score once it has them."""
     upload = own_upload(visit, upload_id)
     if not upload.hand_in_id:
         return _receipt(upload, visit.book.policy(upload.assignment))
-    table = standing(
-        visit, upload.assignment, visit.holder.student or visit.book.directory().owners[upload.author.key]
-    )
-    (own,), plain = table.rows, _receipt(upload, table.policy)
-    if not (found := next((one for one in own.attempts if one.hand_in_id == upload.hand_in_id), None)):
+    author = visit.holder.student or visit.book.directory().owners[upload.author.key]
+    table = standing(visit, upload.assignment, author)
+    plain = _receipt(upload, table.policy)
+    # A student who was removed has no row.
+    attempts = (one for row in table.rows for one in row.attempts)
+    if not (found := next((one for one in attempts if one.hand_in_id == upload.hand_in_id), None)):
         return plain
+    (own,) = table.rows
     as_counted = as_if_counted(table, found)
     recorded = views.Recorded(
         score=as_counted.score,
@@ -146,7 +139,10 @@ def standing(visit: Visit, assignment: str, student: Student) -> Standings:
 
 
 def progress(visit: Visit, assignment: str, student: Student) -> tuple[views.Progress, Standings]:
-    waiting = uploads.pending(visit.book, assignment, student)  # First, so that none falls between the two.
+    """A student's score and attempts, and their table from `standing`."""
+    waiting = uploads.pending(
+        visit.book, assignment, student
+    )  # First, or one that is graded meanwhile is lost.
     table = standing(visit, assignment, student)
     (own,) = table.rows
     started = {(one.sequence, one.submitted_at) for one in own.attempts}
@@ -196,13 +192,15 @@ def attempt(visit: Visit, table: Standings, attempt_id: int) -> Shown:
         raise Refusal(404, NOT_FOUND)
     as_counted = as_if_counted(table, found)
     source = next(visit.book.hand_ins([attempt_id])).source
-    files = {
-        name: source.files[name].decode(errors="replace")
-        for name in sorted(source.files, key=lambda name: name != source.entry)
-        if name == source.entry or name.endswith(".py")
-    } if source else {}  # fmt: skip
+    files = _code_in(source) if source else {}
     fault = None
     if not visit.holder.student and found.status == "grader_error" and (result := visit.book.result(found)):
         fault = result.fault
     line, feedback = _line(found, as_counted, own), _feedback(visit, table, as_counted)
     return Shown(views.AttemptDetail(attempt=line, feedback=feedback, files=files, fault=fault), as_counted)
+
+
+def _code_in(source: Source) -> dict[str, str]:
+    """The file that was graded, and then the other modules."""
+    names = [source.entry, *(name for name in source.files if name.endswith(".py"))]
+    return {name: source.files[name].decode(errors="replace") for name in names if name in source.files}

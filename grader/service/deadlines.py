@@ -18,6 +18,7 @@ class LateWarning(NamedTuple):
 
 
 def with_weekday(policy: Policy, time: datetime, language: str) -> str:
+    """Such as "Friday 2027-01-15 23:59 CET"."""
     local = time.astimezone(ZoneInfo(policy.timezone)) if policy.timezone else time
     return f"{format_date(local.date(), 'EEEE', language)} {policy.show_time(time)}"
 
@@ -50,21 +51,16 @@ def counting_rule(table: Standings) -> Message:
 
 
 def late_rule(policy: Policy) -> list[Message]:
+    """What a late hand-in costs, in sentences."""
     late = policy.late
-    parts = [
-        (late.percent, message("A late hand-in loses {percent}% at once.", percent=float(late.percent))),
-        (
-            late.percent_per_day,
-            message("Each day late, or part of one, costs {percent}%.", percent=float(late.percent_per_day)),
-        ),
-        (
-            late.percent_per_hour,
-            message(
-                "Each hour late, or part of one, costs {percent}%.", percent=float(late.percent_per_hour)
-            ),
-        ),
-    ]
-    if not (said := [part for percent, part in parts if percent]) or not late.max_percent:
+    said = []
+    if late.percent:
+        said.append(message("A late hand-in loses {percent}% at once.", percent=float(late.percent)))
+    if daily := float(late.percent_per_day):
+        said.append(message("Each day late, or part of one, costs {percent}%.", percent=daily))
+    if hourly := float(late.percent_per_hour):
+        said.append(message("Each hour late, or part of one, costs {percent}%.", percent=hourly))
+    if not said or not late.max_percent:
         return [message("Late hand-ins are accepted, and marked as late.")]
     if late.max_percent < 100:
         said.append(message("The penalty is at most {percent}%.", percent=float(late.max_percent)))

@@ -59,6 +59,7 @@ class Dispatcher:
         uploads.renew(self._book, self._name, unfinished, seconds=0)
 
     def wake(self) -> None:
+        """Looks at the queue now, and not at the next poll."""
         self._woken.set()
 
     def _run(self) -> None:
@@ -70,6 +71,7 @@ class Dispatcher:
                 if now - renewed > uploads.LEASE_SECONDS / 4:
                     uploads.renew(self._book, self._name, under_way)
                     renewed = now
+                # Two for each worker keep it busy. The old ones are not counted, since they can be paused.
                 young = sum(now - taken < YOUNG_SECONDS for taken in under_way.values())
                 free = min(2 * self._workers.width - young, self._workers.room - len(under_way))
                 for upload in uploads.claim(self._book, self._name, free, under_way) if free > 0 else ():
@@ -86,7 +88,7 @@ class Dispatcher:
             hand_in = self._hand_in(upload)
             result = self._grade(suite, hand_in.model_copy(update={"originals": {}}))
             if self._stopping.is_set() and result.status == "grader_error":
-                return
+                return  # The workers were closed under it. It goes back to the queue.
             uploads.settle(self._book, upload, suite_id, hand_in, result)
             outcome = f"{result.status}: {result.fault}" if result.fault else result.status
             log.log(logging.ERROR if result.fault else logging.INFO, "Upload %d: %s", upload.id, outcome)
@@ -125,7 +127,7 @@ class Dispatcher:
         """The one that is pinned now, since a regrade may have come from anywhere."""
         with self._suites_lock, self._book.reading() as connection:
             suite_id = pinned_id(connection, assignment)
-            if self._suites.get(assignment, (None,))[0] != suite_id:
+            if assignment not in self._suites or self._suites[assignment][0] != suite_id:
                 pinned = suites.load(connection, suite_id)
                 self._suites[assignment] = suite_id, Suite.from_bytes(pinned.blob)
             return self._suites[assignment]

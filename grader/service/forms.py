@@ -42,6 +42,8 @@ def form_token(holder: Holder | None) -> str:
 
 @dataclass
 class Form:
+    """The fields that were sent, without spaces around them. One that was not sent reads as empty."""
+
     request: Request
     fields: dict[str, str]
     upload: UploadFile | None = None
@@ -76,6 +78,7 @@ class Form:
 
     @property
     def file(self) -> UploadFile:
+        """Refuses if none was chosen."""
         if not self.upload or not self.upload.filename:
             raise Refusal(400, message("Choose a file."), field="file")
         return self.upload
@@ -105,5 +108,13 @@ async def _closing(request: Request) -> AsyncIterator[Form]:
         await request.close()
 
 
+def _note_last_step(request: Request) -> None:
+    if request.method == "GET":
+        request.state.seen = request.app.state.service.book.last_step()
+
+
+NOTES_LAST_STEP = Depends(_note_last_step)
+"""Gives a page's forms their `seen`. It is read before all that the page shows, so it claims no later step."""
 CHECKED = Depends(_closing)
+"""Refuses a form that lacks our token."""
 Posted = Annotated[Form, CHECKED]

@@ -40,10 +40,13 @@ CROSS_SITE = message("This form is out of date, or came from another site. Reloa
 
 
 def is_api(request: Request) -> bool:
+    """Whether it is signed with a token and answered in JSON."""
     return f"{request.scope['path']}/".startswith("/api/")
 
 
 def preferred_language(accepted: str) -> str:
+    """The best of our languages by an Accept-Language header, or else English."""
+
     def weight(entry: str) -> float:
         given = re.search(r";\s*q=(\d(\.\d*)?)", entry)
         return float(given[1]) if given else 1
@@ -100,6 +103,7 @@ class Gate:
             await self._app(scope, counted, with_headers)
 
     def _limit(self, request: Request) -> tuple[int, Refusal]:
+        """The most bytes that its body may have, and the refusal of more. A form wraps its file in fields."""
         path = request.scope["path"]
         last, wrapping = path.rpartition("/")[2], 0 if is_api(request) else FORM_BYTES
         if last == "uploads":

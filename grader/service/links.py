@@ -39,10 +39,12 @@ def issue(visit: Visit, students: Sequence[Student]) -> list[views.Link]:
 
 
 def of_batch(visit: Visit, batch: tokens.Batch) -> list[views.Link]:
+    """Those that one form issued, and that still work."""
     return _links(visit, tokens.of_batch(visit.book, visit.book.students(), batch))
 
 
 def mail_merge(links: Iterable[views.Link]) -> bytes:
+    """A CSV with a row for each link, by name."""
     rows = [
         (one.name, one.email, one.key, one.link) for one in sorted(links, key=lambda one: folded(one.name))
     ]

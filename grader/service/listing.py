@@ -10,6 +10,7 @@ from fastapi import Depends
 
 from grader.gradebook.people.student import Student
 from grader.identity import folded
+from grader.service.paging import Paged
 
 PER_PAGE = 200
 
@@ -20,11 +21,13 @@ class Row(NamedTuple):
     values: Mapping[str, float | None]
     """What it can be sorted by."""
     shown: Any = None
+    """Whatever else its template needs."""
 
 
 @dataclass(frozen=True)
 class Choice:
     q: str = ""
+    """Words to find in a student's name and keys."""
     show: str = ""
     """Only the rows in this state."""
     sort: str = ""
@@ -41,6 +44,8 @@ Chosen = Annotated[Choice, Depends()]
 
 
 class Listing:
+    """The `rows` that a choice leaves, of `found` that fit its search, of `everyone`."""
+
     def __init__(self, rows: Sequence[Row], choice: Choice) -> None:
         """`rows` come in the order of their names."""
         self.choice, self.everyone = choice, len(rows)
@@ -52,11 +57,10 @@ class Listing:
         self.rows = _sorted(
             [row for row in found if not choice.show or choice.show in row.states], choice.sort
         )
-        self.pages = max(1, -(-len(self.rows) // PER_PAGE))
-        self.page = min(max(choice.page, 1), self.pages)
-        self.on_page = self.rows[(self.page - 1) * PER_PAGE : self.page * PER_PAGE]
+        self.paged = Paged(self.rows, choice.page, PER_PAGE)
 
     def has_namesake(self, student: Student) -> bool:
+        """In the whole list, whatever is chosen."""
         return self._names[student.name] > 1
 
     def around(self, student: Student) -> tuple[Student | None, int | None, Student | None]:

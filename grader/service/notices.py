@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Self
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
@@ -13,7 +13,7 @@ from grader.gradebook.people.directory import Directory
 from grader.gradebook.storage import notices
 from grader.model import Model
 from grader.service.remedies import on_a_page
-from grader.service.views import MovedScore, moved_scores
+from grader.service.views import File, MovedScore, moved_scores
 
 MOVES_KEPT = 300
 
@@ -24,18 +24,21 @@ class Notice(Model):
     moves: list[MovedScore] | None = None
     """Those who lose most come first. None where no score was at stake."""
     moved: int = 0
+    """How many scores moved. `moves` may have only some of them."""
     is_preview: bool = False
-    file: tuple[str, str] | None = None
-    """A name, and the content in base 64."""
+    file: File | None = None
+    """To offer for download."""
 
     form: str = ""
     """The address of the form that the rest is about."""
     typed: dict[str, str] | None = None
+    """What was in its fields, to show again."""
     problems: dict[str, str] = {}  # noqa: RUF012
     """Why the form was refused, by field. What is about no one field is under the empty name."""
 
     @classmethod
     def of(cls, outcome: Outcome, directory: Directory, lines: Sequence[str] = ()) -> Self:
+        """Says `lines`, and then what the step did."""
         said = [*lines, *filter(None, [outcome.what]), *outcome.notes]
         by_change = sorted(outcome.moves, key=lambda move: (move.after or 0) - (move.before or 0))
         return cls(
@@ -58,11 +61,11 @@ def go_to(request: Request, address: str) -> Response:
 
 def came_from(request: Request) -> str:
     """The page that the form was on. Only the path and query are taken, so it is always one of ours."""
-    _, _, path, query, _ = urlsplit(
-        re.sub(r"^\w+://[^/]*", "", request.headers.get("referer", "")).lstrip("/\\")
-    )
-    kept = urlencode([pair for pair in parse_qsl(query) if pair[0] != "notice"])
-    return f"/{path.lstrip('/')}{'?' * bool(kept)}{kept}"
+    below_host = re.sub(r"^\w+://[^/]*", "", request.headers.get("referer", ""))
+    path, _, query = below_host.partition("?")
+    path = "/" + path.lstrip("/\\")  # A browser would read //example.org as another site.
+    kept = urlencode([(name, value) for name, value in parse_qsl(query) if name != "notice"])
+    return f"{path}?{kept}" if kept else path
 
 
 def tell(request: Request, notice: Notice, address: str | None = None) -> Response:

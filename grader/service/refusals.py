@@ -18,8 +18,8 @@ from grader.messages import Translator, message
 from grader.service.context import NOT_FOUND, NotOpen, Refusal
 from grader.service.gate import SIGN_IN_AGAIN, is_api
 from grader.service.notices import Notice, tell, wants_json
-from grader.service.remedies import field_for, in_the_api, on_a_page
-from grader.service.rendering import page
+from grader.service.remedies import FORCE_IN_THE_API, field_for, in_the_api, on_a_page
+from grader.service.rendering import render
 
 UNAVAILABLE = message("The server cannot reach its gradebook, so nothing was stored. Try again shortly.")
 NOT_UNDERSTOOD = message("The server could not use what was sent. Reload the page and try again.")
@@ -61,7 +61,7 @@ def _for_the_api(request: Request, error: Exception) -> str:
         case RequestValidationError():
             return "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:10])
         case Slip():
-            return f"{error} If you mean it, add force=true."
+            return f"{error} {FORCE_IN_THE_API}"
         case BadInput():
             return " ".join(f"{name}: {in_the_api(cause)}" for name, cause in error.causes.items())
         case GraderError():
@@ -100,7 +100,7 @@ def _in_the_browser(request: Request, error: Exception) -> Response:
         return RedirectResponse(f"/sign-in?refused={why}" if is_form else "/sign-in", 303)
     if not is_form or not request.state.holder or status == 503:
         title = error.title if isinstance(error, NotOpen) else None
-        return page(request, "problem.html", status, problems=problems.values(), closed_title=title)
+        return render(request, "problem.html", status, problems=problems.values(), closed_title=title)
     typed = getattr(request.state, "typed", None)
     if typed and isinstance(error, OutOfDate):
         typed = typed | {"seen": ""}  # They have now been told, so the same form may be sent again.

@@ -12,6 +12,9 @@ class Wording(NamedTuple):
     """The form's field that carries it out."""
 
 
+FORCE_IN_THE_API = "If you mean it, send it again with force=true."
+"""The remedy for any `Slip`. A page has a box to tick."""
+
 WORDINGS = {
     Remedy.ALLOW_INCOMPLETE: Wording(
         "To go ahead without them, allow an incomplete export.",

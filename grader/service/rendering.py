@@ -55,11 +55,12 @@ def _pages(translate: Translator) -> Pages:
 
 
 def session_secret(request: Request) -> str:
+    """From the browser's cookie."""
     return request.cookies.get(request.app.state.service.settings.cookie, "")
 
 
-def page(request: Request, template: str, status: int = 200, /, **context: Any) -> Response:
-    """`may(address)` tells a template whether this person may send a form there."""
+def render(request: Request, template: str, status: int = 200, /, **context: Any) -> Response:
+    """A page in the reader's language. `may(address)` tells its template whether they may send a form there."""
     holder = request.state.holder
     shared = {
         "holder": holder,
@@ -68,6 +69,7 @@ def page(request: Request, template: str, status: int = 200, /, **context: Any) 
         "settings": request.app.state.service.settings,
         "can_grade": request.app.state.service.dispatcher is not None,
         "notice": Notice() if status == 503 else notice_for(request),
+        "seen": getattr(request.state, "seen", None),
         "path": request.url.path,
     }
     text = _pages(request.state.translate).render(f"service/{template}", **shared | context)

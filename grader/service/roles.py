@@ -9,17 +9,7 @@ FOR_STAFF = re.compile(r"(/api)?/class\b")
 _ASSISTANTS_CHANGE = re.compile(
     r"(/api)?/class/(steps/\d+/undo|assignments/[^/]+/(similar|students/\d+/override|marking(/.*)?))"
 )
-_NOT_AN_ASSISTANTS = (
-    "download",
-    "regrade",
-    "sheet",
-    "roster",
-    "policy",
-    "link",
-    "student",
-    "release",
-    "undo",
-)
+_ASSISTANTS_UNDO = ("decision", "marking", "rubric")
 
 
 def permits(holder: Holder, method: str, path: str) -> bool:
@@ -33,4 +23,4 @@ def permits(holder: Holder, method: str, path: str) -> bool:
 
 def may_undo(holder: Holder, step: Step) -> bool:
     """An assistant takes back only their own marks."""
-    return holder.role == "instructor" or (step.who == holder.name and step.kind not in _NOT_AN_ASSISTANTS)
+    return holder.role == "instructor" or (step.who == holder.name and step.kind in _ASSISTANTS_UNDO)

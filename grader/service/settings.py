@@ -32,6 +32,7 @@ class Settings(Model):
 
 
 def public_url(text: str) -> str:
+    """Checks the address that links will have: only a host, and with TLS unless it is this machine."""
     try:
         parts = urlsplit(text.strip().rstrip("/"))
         is_plain = parts.port != 0 and not (parts.path or parts.query or parts.fragment or parts.username)

@@ -4,12 +4,12 @@ import base64
 import io
 import zipfile
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any
 
 from grader.actions import exporting, policies, rosters, undoing
 from grader.actions.policy_file import flattened
 from grader.actions.steps import Outcome
-from grader.gradebook.storage import jobs, tokens
+from grader.gradebook.storage import tokens
 from grader.identity import folded, storable
 from grader.lms.sheets import read_sheet
 from grader.messages import Translator, message
@@ -18,10 +18,11 @@ from grader.reports.mailing import Mailing
 from grader.reports.pages import Pages
 from grader.reports.summary import summarize
 from grader.service import roles, views
-from grader.service.context import NOT_FOUND, Refusal, Visit
+from grader.service.context import Refusal, Visit
 
 
 def people(visit: Visit) -> list[views.Person]:
+    """Every student, by name."""
     states = tokens.link_states(visit.book)
     return [
         views.Person(
@@ -55,6 +56,7 @@ def import_roster(
 
 
 def undo(visit: Visit, number: int) -> Outcome:
+    """Takes a step back, if this member of staff may."""
     if not roles.may_undo(visit.holder, undoing.to_undo(visit.book, number)):
         raise Refusal(403, message("Only an instructor can do this."))
     return undoing.undo(visit.book, number, visit.holder.name)
@@ -75,22 +77,8 @@ def change_policy(
     )
 
 
-def job(visit: Visit, job_id: int) -> jobs.Job:
-    if not (found := jobs.latest(visit.book, id=job_id)):
-        raise Refusal(404, NOT_FOUND)
-    return found[0]
-
-
-def grade_download(visit: Visit, assignment: str, name: str, content: IO[bytes], insist: bool) -> jobs.Job:
-    background = visit.service.background
-    return job(visit, background.grade_download(assignment, name, content, visit.holder.name, insist))
-
-
-def regrade(visit: Visit, assignment: str, preview: bool) -> jobs.Job:
-    return job(visit, visit.service.background.regrade(assignment, preview, visit.holder.name))
-
-
 def class_report(visit: Visit, assignment: str, names: bool) -> bytes:
+    """The report as one HTML file."""
     page = Pages().render("report.html", summary=summarize(visit.book, assignment), names=names)
     return page.encode(errors="replace")
 
@@ -98,6 +86,7 @@ def class_report(visit: Visit, assignment: str, names: bool) -> bytes:
 def export(
     visit: Visit, assignment: str, kind: exports.Format, decimal_comma: bool, incomplete: bool
 ) -> bytes:
+    """The scores as a table."""
     table = visit.book.standings(assignment)
     if not incomplete:
         exporting.require_finished(visit.book, table)
@@ -106,19 +95,20 @@ def export(
 
 def fill(
     visit: Visit, assignment: str, name: str, content: bytes, asked: views.SheetOptions
-) -> tuple[exporting.FilledSheet, tuple[str, str]]:
-    """With the file's name, and its content in base 64."""
+) -> tuple[exporting.FilledSheet, views.File]:
+    """Fills the scores into the LMS's sheet. Gives what happened, and the file to save."""
     book, who = visit.book, visit.holder.name
     sheet = read_sheet(content, assignment, _encoding(asked.encoding), needs_names=False)
     filling = exporting.Filling(asked.column, asked.out_of, incomplete=asked.incomplete)
     filled = exporting.fill_sheet(book, assignment, sheet, name, filling, insist=asked.force, who=who)
     file_name = f"{assignment}-grades.{'xlsx' if sheet.is_workbook else 'csv'}"
-    return filled, (file_name, base64.b64encode(filled.content).decode())
+    return filled, views.File(name=file_name, content_base64=base64.b64encode(filled.content).decode())
 
 
 def feedback_zip(
     visit: Visit, assignment: str, language: str, decimal_comma: bool, incomplete: bool
 ) -> bytes:
+    """The files of `grader feedback`."""
     mailing = Mailing(visit.book, assignment, Pages(Translator(language, visit.service.course.catalogs)))
     if not incomplete:
         exporting.require_finished(visit.book, mailing.table)

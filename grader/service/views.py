@@ -1,5 +1,6 @@
 """What the API sends and takes, and the pages show."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
@@ -15,6 +16,9 @@ from grader.marking.result import Place, ResultStatus, Status
 from grader.model import Model
 
 Text = Annotated[str, Field(max_length=1000)]
+ENCODING = "Of a CSV that is not Unicode, such as cp1254."
+INCOMPLETE = "Go ahead although hand-ins are still being graded."
+FORCE = "Go ahead with what looks like a slip."
 
 
 class Problem(Model):
@@ -152,13 +156,9 @@ class PolicyChange(Policy):
 class SheetOptions(Body):
     column: str | None = None
     out_of: Annotated[float | None, Field(gt=0, le=1e6)] = None
-    encoding: Annotated[str | None, Field(description="Of a CSV that is not Unicode, such as cp1254.")] = None
-    incomplete: Annotated[bool, Field(description="Go ahead although hand-ins are still being graded.")] = (
-        False
-    )
-    force: Annotated[bool, Field(description="Go ahead although the sheet looks like another course's.")] = (
-        False
-    )
+    encoding: Annotated[str | None, Field(description=ENCODING)] = None
+    incomplete: Annotated[bool, Field(description=INCOMPLETE)] = False
+    force: Annotated[bool, Field(description=FORCE)] = False
 
 
 class Extension(Body):
@@ -197,13 +197,12 @@ class MovedScore(Model):
 
 
 def moved_scores(moves: Sequence[Move], directory: Directory) -> list[MovedScore]:
-    """A move names its student as a table does: by name, with the key where two share one."""
-    ids: dict[str, int | None] = {}
-    for one in directory.present if moves else ():
-        ids[one.name] = None if one.name in ids else one.id
-    ids |= {
-        f"{one.name} ({one.shown_key})": one.id for one in directory.present if moves and not ids[one.name]
-    }
+    """Finds each move's student, whom it names as a table does: by name, with the key where two share one."""
+    if not moves:
+        return []
+    uses = Counter(one.name for one in directory.present)
+    ids = {one.name: one.id for one in directory.present if uses[one.name] == 1}
+    ids |= {f"{one.name} ({one.shown_key})": one.id for one in directory.present if uses[one.name] > 1}
     return [MovedScore(**move._asdict(), student_id=ids.get(move.student)) for move in moves]
 
 
@@ -212,6 +211,11 @@ class Change(Model):
     what: str
     notes: list[str]
     moves: list[MovedScore]
+
+
+class File(Model):
+    name: str
+    content_base64: str
 
 
 class Remarks(Model):

@@ -127,7 +127,9 @@ def test_what_a_page_prints_can_be_typed_and_a_forms_address_can_be_opened(serve
 
 def test_decisions_say_what_they_do_and_can_be_undone(server, teacher):
     kari = server.student()
-    first, _ = (kari.hand_in(code)["attempt"] for code in (RIGHT, WRONG))
+    receipt, _ = (kari.hand_in(code) for code in (RIGHT, WRONG))
+    first = receipt["attempt"]
+    eventually(lambda: "Handed in 1 / 1 Median 5 / 10" in words(teacher.get("/class")))
     work = f"{PAGE}/students/{kari.id}"
     override = f"{work}/override?exercise=second"
     assert "/override" not in teacher.get(f"{work}?attempt={first}").text
@@ -152,6 +154,7 @@ def test_decisions_say_what_they_do_and_can_be_undone(server, teacher):
     teacher.submit(person, person, {"name": "Kari Berg"})
     removed = teacher.submit(person, f"{person}/remove")
     assert (names(teacher.get(PAGE)), kari.get("/api/me").status_code) == ([], 401)
+    assert server.instructor.read(f"/api/uploads/{receipt['id']}")["state"] == "done"
     undo(teacher, removed)
     assert names(teacher.get(PAGE)) == ["Kari Berg"]
     assert re.search(r"Removed Kari Berg \S+ undone", words(teacher.get("/class/history")))
@@ -256,3 +259,18 @@ def test_where_nothing_can_be_confined_all_but_grading_works(tmp_path, run_grade
             server.instructor.post(f"{CLASS}/regrades"),
         ]
         assert all(one.status_code == 400 and "cannot" in one.text for one in answers)
+
+
+def test_long_lists_are_paged_and_odd_addresses_are_no_fault(server, teacher):
+    roster = "name,email\n" + "".join(f"P{n:03},p{n}@example.edu\n" for n in range(201))
+    teacher.submit(PEOPLE, "/class/roster", file=("a.csv", roster))
+    for address in (PEOPLE, PAGE, "/class/scores"):
+        first = teacher.get(f"{address}?sort=-name")
+        assert len(names(first)) == 200 and 'href="?sort=-name&amp;page=2">Next' in first.text
+        assert names(teacher.get(f"{address}?sort=-name&page=2")) == ["P000"]
+    teacher.submit(PEOPLE, "/class/links")
+    older = words(teacher.get("/class/history?links=true&page=2"))
+    assert "← Newer Page 2 of 3 Older →" in older and older.count("Link issued") == 100
+    for query in (f"page={10**30}", "page=-1", f"issued={10**30}", "q=%00", "sort=-", "assignment=%00"):
+        for address in (PEOPLE, PAGE, "/class/history", "/class/links.csv"):
+            assert teacher.get(f"{address}?{query}").status_code < 500, (address, query)

@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 from markupsafe import Markup
 
 from grader.gradebook.storage import jobs, tables
-from grader.service import class_table, teaching
-from grader.service.background import SIMILAR
+from grader.service import class_table, long_jobs
 from grader.service.context import Assignment, Visiting
 from grader.service.forms import Posted, about
+from grader.service.long_jobs import SIMILAR
 from grader.service.notices import go_to
 from grader.service.pages.shared import tab
 
@@ -32,7 +32,7 @@ def grading(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 @router.post("/downloads")
 def grade_download(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
     with about("file"):
-        job = teaching.grade_download(
+        job = long_jobs.grade_download(
             visit, assignment, form.file.filename or "", form.file.file, "force" in form
         )
     return go_to(request, f"/class/assignments/{assignment}/grading?job={job.id}#jobs")
@@ -40,7 +40,7 @@ def grade_download(request: Request, visit: Visiting, assignment: Assignment, fo
 
 @router.post("/regrades")
 def regrade(request: Request, visit: Visiting, assignment: Assignment, form: Posted) -> Response:
-    job = teaching.regrade(visit, assignment, "preview" in form)
+    job = long_jobs.regrade(visit, assignment, "preview" in form)
     return go_to(request, f"/class/assignments/{assignment}/grading?job={job.id}#jobs")
 
 
@@ -54,5 +54,5 @@ def similar(request: Request, visit: Visiting, assignment: Assignment) -> Respon
 
 @router.post("/similar")
 def find_similar(request: Request, visit: Visiting, assignment: Assignment) -> Response:
-    visit.service.background.find_similar(assignment, visit.holder.name)
+    long_jobs.find_similar(visit, assignment)
     return go_to(request, f"/class/assignments/{assignment}/similar")

@@ -14,7 +14,8 @@ from grader.service import roles, teaching
 from grader.service.context import Id, Visit, Visiting
 from grader.service.forms import Posted
 from grader.service.notices import came_from
-from grader.service.rendering import page as render
+from grader.service.paging import Paged
+from grader.service.rendering import render
 
 PER_PAGE = 100
 
@@ -40,7 +41,7 @@ def changes(visit: Visit, steps: Sequence[Step]) -> list[Change]:
             owners.get(step.reference or ""),
             undoing.can_be_undone(step) and roles.may_undo(visit.holder, step),
         )
-        for step in reversed(steps)
+        for step in sorted(steps, key=lambda step: -step.id)
     ]
 
 
@@ -54,13 +55,9 @@ def history(
     if assignment:
         assignment = visit.offered(assignment)
         wanted.append((column.assignment == assignment) | column.assignment.is_(None))
-    steps = visit.book.steps(*wanted)
-    pages = max(1, -(-len(steps) // PER_PAGE))
-    page = min(max(page, 1), pages)
-    listed = changes(visit, steps[-page * PER_PAGE : len(steps) - (page - 1) * PER_PAGE])
-    return render(
-        request, "history.html", changes=listed, only=assignment, links=links, page=page, pages=pages
-    )
+    paged = Paged(visit.book.steps(*wanted)[::-1], page, PER_PAGE)
+    listed = changes(visit, paged.items)
+    return render(request, "history.html", changes=listed, only=assignment, links=links, paged=paged)
 
 
 @router.post("/steps/{step}/undo")

@@ -17,8 +17,8 @@ from grader.service.context import NOT_FOUND, Assignment, Refusal, Visit, Visiti
 from grader.service.forms import Form, Posted, about
 from grader.service.notices import Notice, go_to, tell
 from grader.service.pages.shared import tab
-from grader.service.rendering import page as render
-from grader.service.rendering import session_secret
+from grader.service.paging import Paged
+from grader.service.rendering import render, session_secret
 
 PER_PAGE = 100
 COMMENTS_OFFERED = 3
@@ -38,19 +38,22 @@ class Desk:
     shows_names: bool
 
     def address(self, below: str = "") -> str:
-        return (
-            f"/class/assignments/{self.assignment}/marking/{self.name}{below}{'?names=1' * self.shows_names}"
-        )
+        """Of the question's page, or one below it."""
+        query = "?names=1" if self.shows_names else ""
+        return f"/class/assignments/{self.assignment}/marking/{self.name}{below}{query}"
 
     def question(self, answers: list[str] | None = None) -> Question:
+        """As it is now, with the marks of these answers, or by default of all."""
         with self.visit.book.reading() as connection:
             return hand_marking.question_in(connection, self.assignment, self.name, answers)
 
     def open_elsewhere(self) -> dict[str, str]:
+        """The other markers' names, by the answer that each has open."""
         with self.visit.book.reading() as connection:
             return hand_marks.claimed(connection, self.assignment, self.name, self.marker.key)
 
     def require(self, answer: str) -> None:
+        """Refuses an answer that is not among those to mark."""
         if answer not in self.pile:
             raise GraderError(
                 "This answer needs no mark any more: it was replaced, or an override settles it."
@@ -95,11 +98,11 @@ def question_page(request: Request, desk: AtDesk, show: str = "", page: int = 1)
         uses.update(dict.fromkeys(one.mark.items, len(desk.pile[answer])))
 
     def is_shown(answer: str) -> bool:
-        return not show or (show in given[answer].mark.items if answer in given else show == "unmarked")
+        if not show:
+            return True
+        return show in given[answer].mark.items if answer in given else show == "unmarked"
 
     rows = [(position, answer) for position, answer in enumerate(desk.pile, 1) if is_shown(answer)]
-    pages = max(1, -(-len(rows) // PER_PAGE))
-    page = min(max(page, 1), pages)
     shown = {
         "desk": desk,
         "question": question,
@@ -108,11 +111,9 @@ def question_page(request: Request, desk: AtDesk, show: str = "", page: int = 1)
         "uses": uses,
         "markers": Counter(one.who for one in given.values()).most_common(),
         "open_elsewhere": desk.open_elsewhere(),
-        "rows": rows[(page - 1) * PER_PAGE : page * PER_PAGE],
+        "paged": Paged(rows, page, PER_PAGE),
     }
-    return tab(
-        request, desk.visit, desk.assignment, "question.html", show=show, page=page, pages=pages, **shown
-    )
+    return tab(request, desk.visit, desk.assignment, "question.html", show=show, **shown)
 
 
 @router.post("/marking/{question}/rubric")
@@ -222,7 +223,9 @@ def _typed_mark(desk: Desk, form: Form) -> HandMark:
     if not (items or new) and adjustment is None:
         raise BadInput({"": "Choose an item or give points. For a zero, press 0."})
     for item in new:  # It is there already if this form was refused before.
-        known = next((old.id for old in question.rubric if old[1:] == item[1:]), None)
+        known = next(
+            (old.id for old in question.rubric if (old.text, old.points) == (item.text, item.points)), None
+        )
         if not known:
             added = hand_marking.change_rubric(
                 desk.visit.book, desk.assignment, desk.name, new, who=desk.marker.name

@@ -11,7 +11,7 @@ from grader.service.context import Assignment, Refusal, Visiting
 from grader.service.forms import Posted
 from grader.service.notices import go_to
 from grader.service.pages.shared import work_of
-from grader.service.rendering import page
+from grader.service.rendering import render
 
 router = APIRouter()
 
@@ -27,7 +27,7 @@ def home(request: Request, visit: Visiting) -> Response:
         (visit.title(name), visit.closed_until(name), *coursework.progress(visit, name, visit.student))
         for name in visit.service.settings.assignments
     ]
-    return page(request, "home.html", rows=rows)
+    return render(request, "home.html", rows=rows)
 
 
 @router.get("/assignments/{assignment}")
@@ -38,7 +38,7 @@ def own_work(
         return go_to(request, f"/class/assignments/{assignment}")
     work = work_of(visit, assignment, visit.student, attempt)
     more = {"task": visit.service.course.assignment(assignment), "no_hand_ins": coursework.NO_HAND_INS}
-    return page(request, "assignment.html", once=secrets.token_hex(8), **work, **more)
+    return render(request, "assignment.html", once=secrets.token_hex(8), **work, **more)
 
 
 @router.post("/assignments/{assignment}/uploads")

@@ -14,7 +14,7 @@ from grader.service.forms import Form, Posted, about
 from grader.service.listing import Chosen, Listing, Row
 from grader.service.notices import Notice, go_to, tell
 from grader.service.pages.history import changes
-from grader.service.rendering import page, session_secret
+from grader.service.rendering import render, session_secret
 
 STATES = ("no link", "revoked", "extra time", "not on the roster")
 UNMATCHED_SHOWN = 200
@@ -28,8 +28,9 @@ def _issued(request: Request, visit: Visit, batch: int | None) -> list[views.Lin
 
 @router.get("/students")
 def people(request: Request, visit: Visiting, choice: Chosen, issued: int | None = None) -> Response:
-    seen, everyone = visit.book.last_step(), visit.book.students()
+    everyone = visit.book.students()
     link_states, extra_times = tokens.link_states(visit.book), visit.book.extra_times()
+    in_class = links.in_class(visit)
     has_roster = any(one.enrolled for one in everyone)
 
     def row(one: Student) -> Row:
@@ -42,22 +43,19 @@ def people(request: Request, visit: Visiting, choice: Chosen, issued: int | None
             [row(one) for one in sorted(everyone, key=lambda s: (folded(s.name), s.id))], choice
         ),
         "states": STATES,
-        "new": sum(one.id not in link_states for one in links.in_class(visit)),
-        "working": sum(link_states.get(one.id) == "working" for one in links.in_class(visit)),
+        "new": sum(one.id not in link_states for one in in_class),
+        "working": sum(link_states.get(one.id) == "working" for one in in_class),
         "batch": issued,
         "issued": _issued(request, visit, issued),
         "staff": tokens.staff(visit.book),
     }
-    return page(request, "people.html", seen=seen, **shown)
+    return render(request, "people.html", **shown)
 
 
 @router.post("/roster")
 def import_roster(visit: Visiting, form: Posted, assignment: str = "") -> Response:
-    name, content, assignment = (
-        form.file.filename or "",
-        form.file.file.read(),
-        assignment and visit.offered(assignment),
-    )
+    name, content = form.file.filename or "", form.file.file.read()
+    assignment = assignment and visit.offered(assignment)
     with about("file"):
         outcome = teaching.import_roster(
             visit, name, content, form["encoding"] or None, assignment, "force" in form
@@ -99,7 +97,7 @@ def issued_links(request: Request, visit: Visiting, issued: int = 0) -> Response
 def unmatched(request: Request, visit: Visiting) -> Response:
     found = students.unmatched(visit.book)
     roster = [one for one in visit.book.students() if one.enrolled] if found else []
-    return page(request, "unmatched.html", found=found, most=UNMATCHED_SHOWN, roster=roster)
+    return render(request, "unmatched.html", found=found, most=UNMATCHED_SHOWN, roster=roster)
 
 
 @router.post("/unmatched")
@@ -109,7 +107,7 @@ def join_namesakes(visit: Visiting, form: Posted) -> Response:
 
 @router.get("/students/{student}")
 def person(request: Request, visit: Visiting, member: Member, issued: int | None = None) -> Response:
-    seen, span = visit.book.last_step(), visit.book.extra_times().get(member.id)
+    span = visit.book.extra_times().get(member.id)
     own = [visit.book.standings(name, student=member) for name in visit.service.settings.assignments]
     shown = {
         "student": member,
@@ -121,7 +119,7 @@ def person(request: Request, visit: Visiting, member: Member, issued: int | None
         "extra_time": decisions.span_text(span) if span else "",
         "changes": changes(visit, visit.book.steps(tables.steps.c.reference.in_(member.references))),
     }
-    return page(request, "person.html", seen=seen, **shown)
+    return render(request, "person.html", **shown)
 
 
 @router.post("/students/{student}")

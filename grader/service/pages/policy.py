@@ -103,11 +103,11 @@ def _value(form: Form, name: str, points: Mapping[str, float]) -> Any:
 
 @router.get("")
 def policy(request: Request, visit: Visiting, assignment: Assignment) -> Response:
-    seen, policy = visit.book.last_step(), visit.book.policy(assignment)
+    policy = visit.book.policy(assignment)
     points = visit.book.pinned_outline(assignment)[1]
     fields = _fields(policy, points)
     shown = {"fields": fields, "shown": urlencode(fields), "course_points": points, "zones": _zones()}
-    return tab(request, visit, assignment, "policy.html", seen=seen, **shown)
+    return tab(request, visit, assignment, "policy.html", **shown)
 
 
 @router.post("")

@@ -1,38 +1,57 @@
 """The class at a glance, and its tables."""
 
 from statistics import median
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import tokens, uploads
 from grader.service import class_table
 from grader.service.context import Assignment, Visiting
 from grader.service.listing import Chosen
 from grader.service.pages.shared import tab
-from grader.service.rendering import page
+from grader.service.rendering import render
+
+OVERVIEW_SECONDS = 0.2
+"""The longest that the overview waits for its figures."""
 
 router = APIRouter(prefix="/class")
 
 
+class Figures(NamedTuple):
+    handed_in: int
+    students: int
+    median: float | None
+    max_score: float
+
+
+def _figures(table: Standings) -> Figures:
+    scores = [one.score for one in table.rows if one.score is not None]
+    handed_in = sum(bool(one.attempts) for one in table.rows)
+    return Figures(handed_in, len(table.rows), median(scores) if scores else None, table.max_score)
+
+
 @router.get("")
 def overview(request: Request, visit: Visiting) -> Response:
-    rows = []
-    for name in visit.service.settings.assignments:
-        table = visit.standings(name)
-        scores = [one.score for one in table.rows if one.score is not None]
-        handed_in = sum(bool(one.attempts) for one in table.rows)
-        rows.append((visit.title(name), table, handed_in, median(scores) if scores else None))
-    has_links = "working" in tokens.link_states(visit.book).values()
-    return page(
-        request, "overview.html", rows=rows, has_students=bool(visit.book.students()), has_links=has_links
-    )
+    """A large course's figures take a while after a restart or a new roster. The page then fills them in."""
+    names = visit.service.settings.assignments
+    latest = visit.service.standings.latest(names, OVERVIEW_SECONDS)
+    shown = {
+        "assignments": [(name, visit.title(name), visit.book.policy(name)) for name in names],
+        "figures": {name: _figures(one.table) for name, one in latest.items() if one.table},
+        "outdated": {name for name, one in latest.items() if not one.is_current},
+        "has_students": bool(visit.book.students()),
+        "has_links": "working" in tokens.link_states(visit.book).values(),
+    }
+    return render(request, "overview.html", **shown)
 
 
 @router.get("/scores")
 def all_scores(request: Request, visit: Visiting, choice: Chosen) -> Response:
     tables = [visit.standings(name) for name in visit.service.settings.assignments]
     listing = class_table.across(tables, choice)
-    return page(request, "all_scores.html", tables=tables, listing=listing, states=class_table.STATES)
+    return render(request, "all_scores.html", tables=tables, listing=listing, states=class_table.STATES)
 
 
 @router.get("/assignments/{assignment}")

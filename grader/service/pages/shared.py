@@ -9,14 +9,13 @@ from grader.gradebook.storage import uploads
 from grader.reports.feedback import all_feedback
 from grader.service import coursework
 from grader.service.context import Visit
-from grader.service.rendering import page
+from grader.service.rendering import render
 from grader.service.sources import Sources
 
 
 def tab(request: Request, visit: Visit, assignment: str, template: str, /, **more: Any) -> Response:
     """One of an assignment's pages for staff. Its template extends `tabs.html`."""
     shown = {
-        "seen": visit.book.last_step(),
         "assignment": assignment,
         "here": f"/class/assignments/{assignment}",
         "title": visit.title(assignment),
@@ -24,7 +23,7 @@ def tab(request: Request, visit: Visit, assignment: str, template: str, /, **mor
         "is_marked_by_hand": visit.book.has_written(assignment),
         "outdated": visit.book.pinned_outline(assignment)[0] != visit.service.course.outline.version,
     }
-    return page(request, template, **shown | more)
+    return render(request, template, **shown | more)
 
 
 def work_of(visit: Visit, assignment: str, student: Student, attempt: int | None) -> dict[str, Any]:

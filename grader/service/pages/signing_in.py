@@ -8,7 +8,7 @@ from grader.gradebook.storage import tokens
 from grader.service.context import Refusal, Service, Visiting
 from grader.service.gate import NOT_SIGNED_IN, SIGN_IN_AGAIN
 from grader.service.notices import go_to
-from grader.service.rendering import page, session_secret
+from grader.service.rendering import render, session_secret
 
 public = APIRouter()
 router = APIRouter()
@@ -17,7 +17,7 @@ router = APIRouter()
 @public.get("/sign-in")
 def sign_in_form(request: Request, refused: str = "") -> Response:
     """Opening a link does nothing, since mail scanners open them too."""
-    return page(
+    return render(
         request, "sign_in.html", problem={"link": SIGN_IN_AGAIN, "session": NOT_SIGNED_IN}.get(refused)
     )
 

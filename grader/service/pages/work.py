@@ -11,7 +11,7 @@ from grader.service.forms import Posted, about
 from grader.service.listing import Chosen
 from grader.service.pages.history import changes
 from grader.service.pages.shared import work_of
-from grader.service.rendering import page
+from grader.service.rendering import render
 
 router = APIRouter(prefix="/class/assignments/{assignment}/students/{student}")
 
@@ -26,7 +26,7 @@ def work(
     attempt: int | None = None,
 ) -> Response:
     """Next and previous follow the class table as it was searched, filtered and sorted."""
-    seen, shown = visit.book.last_step(), work_of(visit, assignment, member, attempt)
+    shown = work_of(visit, assignment, member, attempt)
     step = tables.steps.c
     here = (step.assignment == assignment) | step.assignment.is_(None)
     shown |= {
@@ -35,16 +35,12 @@ def work(
         "changes": changes(visit, visit.book.steps(step.reference.in_(member.references), here)),
         "extra_time": (span := visit.book.extra_times().get(member.id)) and decisions.span_text(span),
     }
-    return page(request, "work.html", seen=seen, **shown)
+    return render(request, "work.html", **shown)
 
 
 @router.post("/extension")
 def extend(visit: Visiting, assignment: Assignment, member: Member, form: Posted) -> Response:
     until, who = None if "remove" in form else form["until"], visit.holder.name
-    if until and not visit.book.policy(assignment).deadline:
-        raise BadInput(
-            {"until": "Nobody is late while there is no deadline. Set one on the Policy tab first."}
-        )
     with about("until"):
         outcome = decisions.extend(
             visit.book,
