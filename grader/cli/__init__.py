@@ -61,9 +61,16 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this one.
         except Slip as slip:
-            raise click.ClickException(f"{slip}\nIf you mean it, add --force.") from slip
+            raise _refusal(f"{slip}\nIf you mean it, add --force.") from slip
         except (GraderError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise _refusal(str(error)) from error
+
+
+def _refusal(text: str) -> click.ClickException:
+    """It may quote a name from a sheet, which must not steer the terminal."""
+    from grader.reports.terminal import escaped
+
+    return click.ClickException("\n".join(map(escaped, text.expandtabs().split("\n"))))
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -14,7 +14,7 @@ from grader.errors import GraderError, Slip
 from grader.files import write_whole
 from grader.gradebook.book import Gradebook
 from grader.intake.names import assignment_meant
-from grader.reports.listings import escaped
+from grader.reports.terminal import escaped
 
 if TYPE_CHECKING:
     from grader.actions.steps import Outcome

@@ -22,6 +22,7 @@ _FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]{0,20}[=+\-@])')
 
 
 def format_of(file_name: str) -> Format | None:
+    """The format that a file's ending names, if any."""
     return next((format for format in get_args(Format) if file_name.lower().endswith(f".{format}")), None)
 
 
@@ -57,6 +58,7 @@ def record(table: Standings, standing: Standing) -> dict[str, Any]:
 
 
 def export(table: Standings, format: Format, *, decimal_comma: bool = False) -> bytes:
+    """The whole file: a row or a record for each student."""
     records = [record(table, standing) for standing in table.rows]
     if format == "json":
         return json.dumps(records, ensure_ascii=False, indent=1).encode() + b"\n"
@@ -82,6 +84,7 @@ def as_csv(rows: Iterable[Sequence[Cell]], *, decimal_comma: bool = False) -> by
 
 
 def as_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> bytes:
+    """A workbook with one tab, in which no text is a formula."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 

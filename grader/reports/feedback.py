@@ -31,6 +31,7 @@ class Feedback:
 
 
 def all_feedback(book: Gradebook, table: Standings, rows: Sequence[Standing]) -> Iterator[Feedback]:
+    """A page for each of these rows of the table."""
     return (_feedback(table, standing, result) for standing, result in with_results(book, rows))
 
 
@@ -40,6 +41,14 @@ def with_results(book: Gradebook, rows: Sequence[Standing]) -> Iterator[tuple[St
         ids = [one.attempt.grade.result_id if one.attempt and one.attempt.grade else None for one in some]
         results = book.results(filter(None, ids))
         yield from zip(some, (results.get(result_id or 0) for result_id in ids), strict=True)
+
+
+def stored_marks(book: Gradebook, wanted: Sequence[tuple[Standing, str]]) -> Iterator[Mark]:
+    """For each graded student and exercise, the raw mark with its feedback and figure."""
+    results = with_results(book, [standing for standing, _ in wanted])
+    for (_, exercise), (_, result) in zip(wanted, results, strict=True):
+        assert result
+        yield next(mark for mark in result.marks if mark.name == exercise)
 
 
 def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing], name: str) -> Feedback:
@@ -54,30 +63,38 @@ def group_feedback(book: Gradebook, table: Standings, members: Sequence[Standing
     alike = all(
         (m.scores, m.score, m.deadline) == (first.scores, first.score, first.deadline) for m in members
     )
-    if not alike:
-        overrides.pop(WHOLE, None)
-        owner = next((member for member in members if member.held_back), first)
-        waiting = {
-            name for member in members for name, mark in member.marks.items() if mark.status == "unmarked"
-        }
-        unmarked = {
-            name: points for name, points in table.points.items() if name in waiting - overrides.keys()
-        }
-        scores = {
-            exercise: score if exercise in overrides else _automatic(table, owner, exercise)
-            for exercise, score in owner.scores.items()
-            if exercise not in unmarked
-        }
-        score = total(scores.values()) if scores and not unmarked else None
-        shared.unmarked = unmarked
-        shared = replace(
-            shared, scores=scores, score=score, deadline=None, late_by=None, penalty_percent=0, flags=[]
-        )
-    page = next(all_feedback(book, table, [shared]))
+    if alike:
+        return replace(next(all_feedback(book, table, [shared])), name=name)
+    page = next(all_feedback(book, table, [_without_own_adjustments(table, shared, members)]))
     caveat = message(
         "These are the group's marks. Late penalties and each member's own adjustments are not shown."
     )
-    return replace(page, name=name, facts=[*page.facts, *([] if alike else [caveat])])
+    return replace(page, name=name, facts=[*page.facts, caveat])
+
+
+def _without_own_adjustments(table: Standings, shared: Standing, members: Sequence[Standing]) -> Standing:
+    """The group's automatic scores, but for the exercises that all members have one override of."""
+    overrides = {exercise: one for exercise, one in shared.overrides.items() if exercise != WHOLE}
+    # While one member may not see what the hidden cases give, the page that they all get must not show it.
+    source = next((member for member in members if member.held_back), members[0])
+    waiting = {name for member in members for name, mark in member.marks.items() if mark.status == "unmarked"}
+    unmarked = {name: points for name, points in table.points.items() if name in waiting - overrides.keys()}
+    scores = {
+        exercise: score if exercise in overrides else _automatic(table, source, exercise)
+        for exercise, score in source.scores.items()
+        if exercise not in unmarked
+    }
+    return replace(
+        shared,
+        overrides=overrides,
+        scores=scores,
+        unmarked=unmarked,
+        score=total(scores.values()) if scores and not unmarked else None,
+        deadline=None,
+        late_by=None,
+        penalty_percent=0,
+        flags=[],
+    )
 
 
 def _automatic(table: Standings, standing: Standing, exercise: str) -> float:
@@ -108,6 +125,7 @@ def _feedback(table: Standings, standing: Standing, result: Result | None) -> Fe
 
 
 def facts(table: Standings, standing: Standing) -> Iterator[Message]:
+    """When it was handed in, and why the score is not the sum of the marks."""
     attempt, show_time = standing.attempt, table.policy.show_time
     if attempt and attempt.group:
         yield message("Group hand-in: {group}.", group=attempt.group)

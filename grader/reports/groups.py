@@ -8,7 +8,7 @@ from grader.gradebook.scoring.records import Ruling
 from grader.gradebook.scoring.rulings import group_id
 from grader.gradebook.scoring.standing import Standing, Standings
 from grader.marking.result import BehaviorKind, Mark, kind_of
-from grader.reports.feedback import with_results
+from grader.reports.feedback import stored_marks
 
 LABELS: dict[BehaviorKind, str] = {
     "near-miss": "near miss",
@@ -21,6 +21,8 @@ LABELS: dict[BehaviorKind, str] = {
 
 @dataclass
 class Group:
+    """Students who share a behavior in one exercise. It has nothing to do with a group that hands in together."""
+
     exercise: str
     behavior: str
     ruling: Ruling | None = None
@@ -72,11 +74,9 @@ def worth_listing(table: Standings) -> list[Group]:
 
 
 def with_examples(book: Gradebook, groups: list[Group]) -> list[Group]:
+    """Sets the `example` of each that has students, and returns the same groups."""
     filled = [group for group in groups if group.students]
-    for group, (_, result) in zip(
-        filled, with_results(book, [one.students[0] for one in filled]), strict=True
-    ):
-        group.example = (
-            next((mark for mark in result.marks if mark.name == group.exercise), None) if result else None
-        )
+    examples = stored_marks(book, [(group.students[0], group.exercise) for group in filled])
+    for group, example in zip(filled, examples, strict=True):
+        group.example = example
     return groups

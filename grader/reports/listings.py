@@ -1,7 +1,6 @@
 """The gradebook as lines of plain text, for instructors."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
@@ -10,14 +9,11 @@ from statistics import fmean, median
 from grader.gradebook.scoring.standing import FLAG_TEXT, ROUTINE_FLAGS, Standing, Standings
 from grader.gradebook.storage.history import HistoryLine
 from grader.intake.handin import HandIn
-
-
-def escaped(text: str) -> str:
-    """Students choose their names and file names, which must not steer the terminal."""
-    return re.sub(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
+from grader.reports.terminal import escaped
 
 
 def number(score: float | None) -> str:
+    """With at most two decimals, or a dash for no score."""
     return "-" if score is None else f"{round(score, 2):.10g}"
 
 
@@ -26,6 +22,7 @@ def _width(text: str) -> int:
 
 
 def columns(rows: Iterable[Sequence[str]], numeric: Sequence[int] = ()) -> Iterator[str]:
+    """Lines with the cells lined up. `numeric` has the positions of the columns that align right."""
     cells = [[escaped(cell) for cell in row] for row in rows]
     widths = [min(48, max(map(_width, column))) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -35,6 +32,7 @@ def columns(rows: Iterable[Sequence[str]], numeric: Sequence[int] = ()) -> Itera
 
 
 def duration(span: timedelta) -> str:
+    """Such as "1 d 3 h 5 min", rounded up to the minute."""
     hours, minutes = divmod(math.ceil(span / timedelta(minutes=1)), 60)
     parts = ((hours // 24, "d"), (hours % 24, "h"), (minutes, "min"))
     return " ".join(f"{count} {unit}" for count, unit in parts if count)
@@ -45,7 +43,9 @@ def remarks(standing: Standing, routine: bool = True) -> str:
     said = [] if standing.status == "graded" else [standing.status.replace("_", " ")]
     if routine and standing.attempt and standing.attempt.group:
         said.append(f"with {standing.attempt.group}")
-    for flag in (flag for flag in standing.flags if routine or flag not in ROUTINE_FLAGS - {"unmarked"}):
+    for flag in standing.flags:
+        if not routine and flag in ROUTINE_FLAGS and flag != "unmarked":
+            continue
         if flag == "late" and standing.late_by:
             penalty = f", −{standing.penalty_percent:g}%" if standing.penalty_percent else ""
             said.append(f"late by {duration(standing.late_by)}{penalty}")
@@ -65,6 +65,7 @@ def _so_far(table: Standings, standing: Standing) -> str:
 
 
 def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
+    """A table of these rows, and a last line about the whole class."""
     names = table.names
     yield f"{table.assignment}, out of {number(table.max_score)}"
     listed = [
@@ -80,9 +81,8 @@ def score_lines(table: Standings, rows: Sequence[Standing]) -> Iterator[str]:
     scores = [one.score for one in table.rows if one.score is not None]
     missing = sum(not one.attempt for one in table.rows)
     middle = f", mean {number(fmean(scores))}, median {number(median(scores))}" if scores else ""
-    yield f"{len(scores)} of {len(table.rows)} have a score{middle}." + (
-        f" Not handed in: {missing}." if missing else ""
-    )
+    absent = f" Not handed in: {missing}." if missing else ""
+    yield f"{len(scores)} of {len(table.rows)} have a score{middle}.{absent}"
 
 
 def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
@@ -111,6 +111,7 @@ def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
 
 
 def history_lines(lines: Iterable[HistoryLine]) -> Iterator[str]:
+    """A table of steps, with their times in the local zone."""
     return columns(
         (
             (
@@ -128,6 +129,7 @@ def history_lines(lines: Iterable[HistoryLine]) -> Iterator[str]:
 
 
 def source_lines(hand_in: HandIn) -> Iterator[str]:
+    """The code that was graded, file by file."""
     for name, content in hand_in.source.files.items() if hand_in.source else ():
         yield f"──── {name}"
         yield from content.decode(errors="replace").expandtabs(4).splitlines()

@@ -39,6 +39,7 @@ class Progress(NamedTuple):
 
 
 def progress(question: Question, pile: Pile) -> Progress:
+    """How far the marking of one question has come."""
     scores = ((question.score(answer), len(students)) for answer, students in pile.items())
     marked = [(score, count) for score, count in scores if score is not None]
     settled = sum(count for _, count in marked)
@@ -47,6 +48,7 @@ def progress(question: Question, pile: Pile) -> Progress:
 
 
 def progress_lines(table: Standings) -> Iterator[str]:
+    """A table of the written questions, and whether their marks are released."""
     rows = [("Question", "Answers marked", "Students", "Mean")]
     for name, pile in piles(table).items():
         question = table.marking.questions[name]

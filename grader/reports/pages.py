@@ -21,6 +21,7 @@ _MATRIX = re.compile(r"(\[\[[^][]*\](?:, \[[^][]*\])+\])")
 
 @cache
 def stylesheet() -> str:
+    """The one that every page has inline, or gets from the web service."""
     return (TEMPLATES / "style.css").read_text(encoding="utf-8")
 
 

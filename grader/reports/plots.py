@@ -164,14 +164,8 @@ def _clouds(shown: Figure, yours: str, expected: str, translate: Translator) -> 
         _cloud(shown.x, shown.y, renamed, yours, astray),
         _cloud(shown.x, shown.y, shown.expected, expected),
     ]
-    keys = [
-        (
-            "none",
-            translate(
-                message("Points in another group than expected, in full color: {count}", count=len(astray))
-            ),
-        )
-    ]
+    counted = message("Points in another group than expected, in full color: {count}", count=len(astray))
+    keys = [("none", translate(counted))]
     if shown.x_label and shown.y_label:
         keys.append(("none", f"→ {translate.gettext(shown.x_label)}   ↑ {translate.gettext(shown.y_label)}"))
     return f'<div class="panels">{"".join(panels)}</div>{_key(*keys)}'

@@ -12,22 +12,16 @@ from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
 from grader.marking.by_hand import verdict
 from grader.marking.result import Figure, Mark
 from grader.messages import Message
-from grader.reports.feedback import with_results
-from grader.reports.groups import with_examples, worth_listing
+from grader.reports.feedback import stored_marks, with_results
+from grader.reports.groups import Group, with_examples, worth_listing
 
-Outcome = Literal["passed", "partly", "failed", "missing", "unmarked"]
-
-
-def outcome(mark: RawMark) -> Outcome:
-    if mark.status == "passed" or mark.status == "missing" or mark.status == "unmarked":
-        return mark.status
-    return "failed" if mark.credit == "none" else "partly"
+Verdict = Literal["passed", "partly", "failed", "missing", "unmarked"]
 
 
 class ExerciseRate(NamedTuple):
     name: str
     points: float
-    outcomes: Counter[Outcome]
+    outcomes: Counter[Verdict]
 
 
 @dataclass
@@ -77,9 +71,9 @@ class Summary:
     def absent(self) -> list[Standing]:
         return [one for one in self.table.rows if not one.attempt]
 
-    def outcomes(self, standing: Standing) -> Iterator[tuple[str, Outcome]]:
+    def outcomes(self, standing: Standing) -> Iterator[tuple[str, Verdict]]:
         return (
-            (name, _outcome_in(self.table, standing, name))
+            (name, _verdict(self.table, standing, name))
             for name in self.table.points
             if name in standing.marks
         )
@@ -90,83 +84,105 @@ class Summary:
         return sum("unmarked" in one.flags for one in self.graded)
 
 
-def _outcome_in(table: Standings, standing: Standing, name: str) -> Outcome:
-    """An override settles a written answer too."""
+def _verdict(table: Standings, standing: Standing, name: str) -> Verdict:
+    """Of one exercise. A written answer goes by its points, since an override settles it too."""
     mark = standing.marks[name]
+    status, credit = mark.status, mark.credit
     if mark.written and name in standing.scores:
         status, credit = verdict(standing.scores[name], table.points[name], mark.written)
-        mark = mark._replace(status=status, credit=credit)
-    return outcome(mark)
+    if status == "passed" or status == "missing" or status == "unmarked":
+        return status
+    return "failed" if credit == "none" else "partly"
 
 
 def summarize(book: Gradebook, assignment: str) -> Summary:
     """Counts come from the table of marks. Whole results are read only where words or answers are needed."""
     table = book.standings(assignment)
     graded = [one for one in table.rows if one.status == "graded"]
-    rates = {name: ExerciseRate(name, points, Counter()) for name, points in table.points.items()}
-    mistakes: dict[tuple[str, str], Finding] = {}
-    to_read = {one.student.id: one for one in table.rows if one.attempt and one.status != "graded"}
-    for one in graded:
-        for name, mark in one.marks.items():
-            if name not in rates:
-                continue
-            rates[name].outcomes[_outcome_in(table, one, name)] += 1
-            if mark.mistake:
-                finding = mistakes.setdefault((name, mark.mistake), Finding(name, mark.mistake))
-                finding.students.append(one)
-                to_read[finding.students[0].student.id] = finding.students[0]
-                if (ruling := one.rulings.get(name)) and not finding.feedback:
-                    finding.feedback = (Message(id=ruling.advice or ruling.name),)
-            elif mark.status not in ("passed", "missing") and not (mark.behaviors or mark.written):
-                to_read[one.student.id] = one
-
-    causes: dict[int, Message] = {}
-    groups: dict[str, dict[str, Finding]] = defaultdict(dict)
-    for one, result in with_results(book, [one for one in table.rows if one.student.id in to_read]):
-        if result and result.status != "graded" and result.notes:
-            causes[one.student.id] = result.notes[0]
-        for full in result.automatic_marks if result else ():
-            if full.name not in rates or full.status in ("passed", "missing"):
-                continue
-            if full.name in one.rulings or (full.behaviors and not full.mistake):
-                continue
-            if full.mistake:
-                finding = mistakes[full.name, full.mistake]
-            else:
-                key, label = _kind(full)
-                finding = groups[full.name].setdefault(key, Finding(full.name, label))
-                finding.students.append(one)
-            if not finding.feedback:
-                finding.feedback, finding.figure = full.feedback, full.figure
-
-    near_misses = []
+    unexplained, near_misses = _ungrouped(book, table, graded), []
     for group in with_examples(book, [one for one in worth_listing(table) if not one.ruling]):
-        assert group.example
-        shown = (group.example.feedback, group.example.figure, group.id, group.example.repair)
-        finding = Finding(group.exercise, group.label, group.students, *shown)
         if group.kind == "near-miss":
-            near_misses.append(finding)
+            near_misses.append(_of_group(group))
         else:
-            groups[group.exercise][group.id] = finding
-
-    def by_size(finding: Finding) -> int:
-        return -len(finding.students)
-
+            unexplained.append(_of_group(group))
+    by_exercise = defaultdict(list)
+    for finding in _largest_first(unexplained):
+        by_exercise[finding.exercise].append(finding)
     return Summary(
         table,
         graded,
         scores=[one.score for one in table.rows if one.score is not None],
-        exercises=list(rates.values()),
-        mistakes=sorted(mistakes.values(), key=by_size),
-        unexplained={name: sorted(groups[name].values(), key=by_size) for name in rates if name in groups},
-        near_misses=near_misses,
-        attention=[
-            (one, causes.get(one.student.id))
-            for one in table.rows
-            if (one.attempt and one.score_so_far is None) or {*one.flags} - ROUTINE_FLAGS
+        exercises=[
+            ExerciseRate(name, points, Counter(_verdict(table, s, name) for s in graded if name in s.marks))
+            for name, points in table.points.items()
         ],
+        mistakes=_largest_first(_recognized(book, table, graded)),
+        unexplained={name: by_exercise[name] for name in table.points if name in by_exercise},
+        near_misses=near_misses,
+        attention=_attention(book, table),
         names=table.names,
     )
+
+
+def _largest_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -len(finding.students))
+
+
+def _recognized(book: Gradebook, table: Standings, graded: list[Standing]) -> list[Finding]:
+    """The mistakes that the course or the instructor has named."""
+    found: dict[tuple[str, str], Finding] = {}
+    for one in graded:
+        for name, mark in one.marks.items():
+            if mark.mistake and name in table.points:
+                finding = found.setdefault((name, mark.mistake), Finding(name, mark.mistake))
+                finding.students.append(one)
+                if (ruling := one.rulings.get(name)) and not finding.feedback:
+                    finding.feedback = (Message(id=ruling.advice or ruling.name),)
+    wordless = [finding for finding in found.values() if not finding.feedback]
+    examples = stored_marks(book, [(finding.students[0], finding.exercise) for finding in wordless])
+    for finding, example in zip(wordless, examples, strict=True):
+        finding.feedback, finding.figure = example.feedback, example.figure
+    return list(found.values())
+
+
+def _ungrouped(book: Gradebook, table: Standings, graded: list[Standing]) -> list[Finding]:
+    """Failures that have no name and are in no group of answers, such as running out of time."""
+    failures = [
+        (one, name)
+        for one in graded
+        for name, mark in one.marks.items()
+        if name in table.points and _is_ungrouped_failure(mark)
+    ]
+    found: dict[tuple[str, str], Finding] = {}
+    for (one, name), mark in zip(failures, stored_marks(book, failures), strict=True):
+        key, label = _kind(mark)
+        new = Finding(name, label, feedback=mark.feedback, figure=mark.figure)
+        found.setdefault((name, key), new).students.append(one)
+    return list(found.values())
+
+
+def _is_ungrouped_failure(mark: RawMark) -> bool:
+    return mark.status not in ("passed", "missing", "unmarked") and not (
+        mark.mistake or mark.behaviors or mark.written
+    )
+
+
+def _of_group(group: Group) -> Finding:
+    finding = Finding(group.exercise, group.label, group.students, group=group.id)
+    if example := group.example:
+        finding.feedback, finding.figure, finding.repair = example.feedback, example.figure, example.repair
+    return finding
+
+
+def _attention(book: Gradebook, table: Standings) -> list[tuple[Standing, Message | None]]:
+    rows = [
+        one
+        for one in table.rows
+        if (one.attempt and one.score_so_far is None) or {*one.flags} - ROUTINE_FLAGS
+    ]
+    unscored = with_results(book, [one for one in rows if one.status != "graded"])
+    causes = {one.student.id: result.notes[0] for one, result in unscored if result and result.notes}
+    return [(one, causes.get(one.student.id)) for one in rows]
 
 
 def _kind(mark: Mark) -> tuple[str, str]:

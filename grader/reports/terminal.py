@@ -1,5 +1,6 @@
-"""One result, as a student reads it in a terminal."""
+"""Text for a terminal: one result as a student reads it, and users' text made safe to print."""
 
+import re
 import textwrap
 
 import click
@@ -8,6 +9,11 @@ from grader.marking.result import Mark, Result
 from grader.messages import Message, Translator, message
 
 WIDTH = 78
+
+
+def escaped(text: str) -> str:
+    """Students choose their names and file names, which must not steer the terminal."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def has_all_points(mark: Mark) -> bool:
@@ -40,14 +46,17 @@ def render_result(
 
 
 def still_to_mark(points: float) -> Message:
+    """Said after a score that written answers will add to."""
     return message("Points that are still to be marked: {points}.", points=round(float(points), 2))
 
 
 def total_line(label: Message, score: float, most: float, translate: Translator) -> str:
+    """The label, with the score at the right margin."""
     return click.style(_with_points(translate(label), score, most, translate), bold=True)
 
 
 def mark_lines(mark: Mark, translate: Translator) -> list[str]:
+    """One exercise's heading and its feedback."""
     sign, color = ("✓", "green") if has_all_points(mark) else ("✗", "red")
     heading = _with_points(f"{sign} {mark.name}", mark.score, mark.max_score, translate)
     if mark.status == "unmarked":

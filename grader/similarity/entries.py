@@ -21,6 +21,7 @@ class Compared:
 
 
 def entries(book: Gradebook, assignment: str) -> list[Compared]:
+    """An unreadable hand-in is left out."""
     table = book.standings(assignment)
     names = table.names
     found: dict[int, Compared] = {}
@@ -31,9 +32,10 @@ def entries(book: Gradebook, assignment: str) -> list[Compared]:
             entry.students.append(one.student)
             entry.name = " & ".join(names[student.id] for student in entry.students)
             entry.teams.update((a.hand_in_id for a in one.attempts), [one.group] if one.group else [])
-            if one.attempt.grade and any(
+            is_unexplained = any(
                 m.status == "wrong" and not (m.mistake or m.written) for m in one.marks.values()
-            ):
+            )
+            if one.attempt.grade and is_unexplained:
                 by_result[one.attempt.grade.result_id].append(entry)
     for some in chunks(list(by_result), 100):
         for result_id, result in book.results(some).items():

@@ -33,6 +33,7 @@ def _code(source: Source) -> dict[str, bytes]:
 
 
 def is_too_long(source: Source) -> bool:
+    """Whether `texts_of` leaves some of its code out."""
     return sum(map(len, _code(source).values())) > MOST_BYTES
 
 
@@ -46,12 +47,14 @@ def texts_of(source: Source) -> dict[str, str]:
 
 
 def parts(texts: dict[str, str], fixed: Collection[str]) -> Iterator[Part]:
+    """The blocks of each file. Calls to `fixed` names keep their spelling."""
     for file, text in texts.items():
         for block in blocks(text, fixed):
             yield Part(file, text, block, list(_places(block)))
 
 
 def fragments(texts: dict[str, str], fixed: Collection[str]) -> set[str]:
+    """All that these files have, wherever they lie."""
     return set().union(*(part.fragments for part in parts(texts, fixed)))
 
 

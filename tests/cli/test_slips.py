@@ -8,7 +8,9 @@ import sys
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import grader
 from tests.downloads import notebook, write
 from tests.small_course import COURSE, module, records
 
@@ -16,11 +18,18 @@ RIGHT, WRONG = module(), module("return x * x * x")
 
 
 @pytest.fixture
-def run(run_grader, tmp_path):
+def run(run_grader, tmp_path, monkeypatch):
+    """Commands that only read and change the gradebook run in this process, which is far quicker."""
     write(tmp_path, {"course/course.py": COURSE})
+    monkeypatch.chdir(tmp_path)
 
-    def run(*arguments, **options):
-        return run_grader(*arguments, "--course", tmp_path / "course", **{"cwd": tmp_path} | options)
+    def run(*arguments, expect=0, **options):
+        line = [*map(str, arguments), "--course", str(tmp_path / "course")]
+        if options or arguments[0] == "grade":
+            return run_grader(*line, expect=expect, cwd=tmp_path, **options)
+        done = CliRunner().invoke(grader, line, catch_exceptions=False)
+        assert done.exit_code == expect, done.output
+        return done
 
     return run
 
@@ -106,6 +115,8 @@ def test_on_a_terminal_undo_asks_and_a_table_steers_nothing(run, tmp_path):
     run("roster", "class.csv")
     shown = on_terminal("export", "sums")
     assert "Ada\\x1b[2J L" in shown and "\x1b" not in shown
+    refused = on_terminal("show", "L")
+    assert "Did you mean" in refused and "\x1b" not in refused
     assert "Take it back?" in on_terminal("undo", typed=b"n\n")
     assert "ada" not in scores(run)
 

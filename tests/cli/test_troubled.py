@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from grader.gradebook.book import Gradebook
+from tests import small_course
 from tests.downloads import notebook, write, zipped
 from tests.small_course import feedback, losses, records
 
@@ -310,14 +311,20 @@ def test_the_student_s_check_says_the_same(graded, run_grader, place, student):
 
 
 def test_attempts_are_never_mixed_and_the_latest_counts(run_grader, tmp_path):
-    good = HELPER.replace("SCRIPT", "")
+    right = small_course.module("import helpers; return helpers.add_one(x)")
+    helper = "def add_one(x):\n    return x + 1\n"
     # Either file of the first attempt would spoil the second.
-    attempts = {"09-00-00": (written(""), good.replace("-np", "np")), "10-00-00": (HELPED, good)}
-    files = {
-        f"PCA_ada_attempt_2026-03-01-{time}_{name}": code
-        for time, codes in attempts.items()
-        for name, code in zip(("pca.py", "helpers.py"), codes, strict=True)
+    attempts = {
+        "09-00-00": (small_course.module("return x * x * x"), helper.replace("x + 1", "x * x * x")),
+        "10-00-00": (right, helper),
     }
-    run_grader("grade", "pca", write(tmp_path / "download.zip", files), cwd=tmp_path)
-    (standing,) = map(json.loads, run_grader("scores", "pca", "--json", cwd=tmp_path).stdout.splitlines())
-    assert standing["score"] == standing["max_score"]
+    files = {
+        f"Sums_ada_attempt_2026-03-01-{time}_{name}": code
+        for time, codes in attempts.items()
+        for name, code in zip(("sums.py", "helpers.py"), codes, strict=True)
+    }
+    course = write(tmp_path / "course", {"course.py": small_course.COURSE})
+    run_grader("grade", "sums", write(tmp_path / "download.zip", files), "--course", course, cwd=tmp_path)
+    with Gradebook.open(tmp_path / "gradebook.db") as book:
+        (standing,) = book.standings("sums").rows
+    assert [attempt.raw_score for attempt in standing.attempts] == [5, 10] and standing.score == 10
