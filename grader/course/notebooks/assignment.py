@@ -54,7 +54,7 @@ class NotebookAssignment:
     ) -> None:
         """`others` have no questions, and are only handed out. With `takes_all`, every file beside them is data."""
         self.name, self.masters, self.others = name, masters, others
-        self.files, self.hidden_files, self._solutions = files_beside(masters, takes_all)
+        self.files, self.hidden_files, self.solution_files = files_beside(masters, takes_all)
         self.folder = masters[0].path.parent
         declared = [name for master in masters for name in declared_names(master)]
         uses = Counter([*declared, *(question.name for question in self.questions)])
@@ -92,13 +92,13 @@ class NotebookAssignment:
             for file in (one.path, *one.settings_files, templates_file(one.path))
             if file
         ]
-        return [*found, *(self.folder / path for path in (*self.hidden_files, *self._solutions))]
+        return [*found, *(self.folder / path for path in (*self.hidden_files, *self.solution_files))]
 
     @cached_property
     def solved(self) -> Source:
         """The solution as a hand-in."""
         notebooks = source_of(self.masters, self.name, solved=True)
-        own = {path: (self.folder / path).read_bytes() for path in self._solutions}
+        own = {path: (self.folder / path).read_bytes() for path in self.solution_files}
         return Source(entry=notebooks.entry, files=own | notebooks.files)
 
     @cached_property

@@ -1,14 +1,12 @@
 """A notebook, a folder of notebooks, or nbgrader's `source` as a course. Only the assignment in use is run."""
 
 import contextlib
-import hashlib
-import sys
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from grader.course.loader import Outline, SourceCourse, store
-from grader.course.sources import ENGINE, digest
+from grader.course.sources import digest
 from grader.errors import CourseError, GraderError
 from grader.intake.names import assignment_meant, python_name
 from grader.suite import Suite
@@ -119,34 +117,35 @@ class NotebookCourse(SourceCourse):
         return self._read[name]
 
     def trial(self, name: str) -> "Trial":
-        """What the solution's run has shown. It is kept until the notebooks, their data or a library changes."""
+        """What the solution's run has shown. It runs again only after a change that could make it show otherwise."""
+        if name not in self._trials:
+            self._trials[name] = self._stored_or_new_trial(self.read(name))
+        return self._trials[name]
+
+    def _stored_or_new_trial(self, read: "NotebookAssignment") -> "Trial":
         from grader.course.data import workspace_of
         from grader.course.notebooks.trial import Trial, try_solution
-        from grader.sandbox.libraries import folders
+        from grader.course.notebooks.trial_key import cell_numbers, trial_key
 
-        if name not in self._trials:
-            read = self.read(name)
-            own = digest([*read.secrets, *map(read.folder.joinpath, read.files), ENGINE / "sandbox"])
-            installed = [sys.version, *(Path(folder).stat().st_mtime_ns for folder in folders())]
-            file = (
-                self._cache / f"{hashlib.sha256(f'{name}{own}{installed}'.encode()).hexdigest()[:16]}.trial"
-            )
-            with contextlib.suppress(OSError, ValueError):
-                self._trials[name] = Trial.model_validate_json(file.read_bytes())
-                return self._trials[name]
-            workspace = workspace_of(read.declaration(None))
-            trial = try_solution(
-                read.masters, read.solved, name, read.libraries, workspace, self.closed_paths
-            )
-            if not any(fault.costs_points for fault in trial.faults):
-                store(file, trial.model_dump_json().encode())
-            elif all(master.has_only_stubs for master in read.masters):
+        key, numbers = trial_key(read), cell_numbers(read)
+        file = self._cache / f"{key}.trial"
+        with contextlib.suppress(OSError, ValueError):
+            stored = Trial.model_validate_json(file.read_bytes())
+            if not stored.faults or stored.cell_numbers == numbers:
+                return stored
+        workspace = workspace_of(read.declaration(None))
+        trial = try_solution(
+            read.masters, read.solved, read.name, read.libraries, workspace, self.closed_paths
+        )
+        if any(fault.costs_points for fault in trial.faults):
+            if all(master.has_only_stubs for master in read.masters):
                 raise read.masters[0].error(
                     None,
                     "this is the students' version, with no solutions. Give your own, from nbgrader's `source`",
                 )
-            self._trials[name] = trial
-        return self._trials[name]
+        elif trial_key(read) == key:  # The data may have been saved anew during the run.
+            store(file, trial.model_copy(update={"cell_numbers": numbers}).model_dump_json().encode())
+        return trial
 
     def assignment(self, name: str) -> "Assignment":
         """Raises CourseError if the solution loses points, since a right hand-in would too."""

@@ -35,7 +35,8 @@ _IS_CHECK = re.compile(r"raise\b|[\w.]*(?:assert|test|check)[\w.]*(?:\(| (?!=))"
 
 
 class SettledTest(Model):
-    cell: int
+    """A test as the trial has divided it between the child and the judge."""
+
     statements: str
     compare: Expectations
     weight: float
@@ -56,11 +57,16 @@ class Fault(Model):
 
 
 class Trial(Model):
+    """What the run of the solution has shown."""
+
     tests: dict[str, list[SettledTest]]
     faults: list[Fault]
     seconds: float
     """What a student's statement or test is allowed."""
     memory_mib: int
+    """0 if the usual limit is enough."""
+    cell_numbers: list[int] = []  # noqa: RUF012
+    """Of a stored one: how the cells were numbered when its faults named them."""
 
 
 def source_of(masters: Sequence[Master], assignment: str, solved: bool) -> Source:
@@ -84,10 +90,9 @@ def statements_of(master: Master) -> list[ast.stmt]:
     """Of the solution. A cell may be broken on purpose."""
     statements = []
     for cell in master.cells:
-        with master.reading(cell.number), suppress(SyntaxError, ValueError):
-            statements += (
-                ast.parse(as_python(cell.solved)).body if cell.kind == "code" and not cell.is_test else []
-            )
+        if cell.kind == "code" and not cell.is_test:
+            with master.reading(cell.number), suppress(SyntaxError, ValueError):
+                statements += ast.parse(as_python(cell.solved)).body
     return statements
 
 
@@ -135,7 +140,6 @@ class _Draft:
         )
         lines = map(str.strip, statements.splitlines())
         return SettledTest(
-            cell=self.test.cell,
             statements=statements,
             compare=compare,
             weight=self.test.weight,
@@ -154,13 +158,14 @@ def try_solution(
     workspace: Workspace,
     closed: list[Path],
 ) -> Trial:
+    """Runs `source` with the open tests, and again with the hidden ones. It cannot read the `closed` paths."""
     drafts = {name: own for master in masters for name, own in _drafts(master).items()}
     folder = masters[0].path.parent
     workspace = workspace.model_copy(update={"top_level_seconds": TRIAL_SECONDS, "memory_mib": TRIAL_MIB})
     runs: list[dict[_Draft, Plain]] = []
     with Sandbox(closed, lambda _, path: (folder / path).open("rb"), own_code=True) as sandbox:
         for hidden in sorted({False, *(draft.test.hidden for own in drafts.values() for draft in own)}):
-            chosen = {name: _for_run(own, hidden) for name, own in drafts.items()}
+            chosen = {name: _drafts_in_run(own, hidden) for name, own in drafts.items()}
             tests = {name: [PlacedTest(one.trial, TRIAL_ROOM) for one in own] for name, own in chosen.items()}
             placed = PlacedTests(workspace.notebooks, tests, dict.fromkeys(tests, TRIAL_SECONDS))
             around = workspace.with_hidden_data() if hidden else workspace
@@ -169,23 +174,30 @@ def try_solution(
             ) as session:
                 runs.append(_outcomes(session, chosen, masters[0]))
                 memory = session.memory_used
-    trial = Trial(
-        tests={},
-        faults=[],
-        seconds=LEAST_SECONDS * math.ceil(max(TIME_FACTOR * session.seconds / LEAST_SECONDS, 1)),
-        memory_mib=256
-        * math.ceil(MEMORY_FACTOR * memory / limits.MIB / 256)
-        * (MEMORY_FACTOR * memory > limits.MEMORY),
+    # The last run has the most tests, so its needs and its setbacks are the ones that count.
+    faults: list[Fault] = []
+    settled = {
+        name: [_settled(draft, runs, source, session, faults) for draft in own]
+        for name, own in drafts.items()
+    }
+    needed = MEMORY_FACTOR * memory
+    return Trial(
+        tests=settled,
+        faults=faults,
+        seconds=_rounded_up(TIME_FACTOR * session.seconds, LEAST_SECONDS),
+        memory_mib=_rounded_up(needed / limits.MIB, 256) if needed > limits.MEMORY else 0,
     )
-    for name, own in drafts.items():
-        trial.tests[name] = [_settled(draft, runs, source, session, trial.faults) for draft in own]
-    return trial
+
+
+def _rounded_up(amount: float, step: int) -> int:
+    """In whole steps, and at least one, so that two trials of one solution mostly agree."""
+    return step * max(math.ceil(amount / step), 1)
 
 
 def _drafts(master: Master) -> dict[str, list[_Draft]]:
     statements = statements_of(master)
     for question in master.questions:
-        for test in _for_run_of(question.tests, hidden=True):
+        for test in _tests_in_run(question.tests, hidden=True):
             with master.reading(test.cell):
                 statements += parsed(test)
     scope = Scope(statements)
@@ -196,13 +208,17 @@ def _drafts(master: Master) -> dict[str, list[_Draft]]:
     }
 
 
-def _for_run_of(tests: list[SourceTest], hidden: bool) -> list[SourceTest]:
-    repeats = hidden and any(test.repeats_open for test in tests)
-    return [test for test in tests if (hidden if test.hidden else not repeats)]
+def _tests_in_run(tests: list[SourceTest], hidden: bool) -> list[SourceTest]:
+    """The open run has the open tests. The hidden run has all, but for open ones that a hidden one repeats."""
+    if not hidden:
+        return [test for test in tests if not test.hidden]
+    if any(test.repeats_open for test in tests):
+        return [test for test in tests if test.hidden]
+    return tests
 
 
-def _for_run(drafts: list[_Draft], hidden: bool) -> list[_Draft]:
-    chosen = _for_run_of([draft.test for draft in drafts], hidden)
+def _drafts_in_run(drafts: list[_Draft], hidden: bool) -> list[_Draft]:
+    chosen = _tests_in_run([draft.test for draft in drafts], hidden)
     return [draft for draft in drafts if any(draft.test is test for test in chosen)]
 
 
@@ -219,6 +235,7 @@ def _outcomes(session: Session, chosen: dict[str, list[_Draft]], first: Master) 
 def _settled(
     draft: _Draft, runs: list[dict[_Draft, Plain]], source: Source, session: Session, faults: list[Fault]
 ) -> SettledTest:
+    """By the first run in which the solution passes it. If there is none, it checks nothing, and `faults` says why."""
     failure = Failed()
     for place, run in enumerate(runs):
         try:
