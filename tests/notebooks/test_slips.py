@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from grader.course.loader import find_course
 from grader.course.notebooks.assignment import read_master
 from grader.errors import CourseError
 from tests.notebooks.samples import code, graded, question, raw, results, scores, text, write
@@ -67,6 +68,13 @@ def test_points_possible_is_the_total_until_a_policy_says_otherwise(run_grader, 
         (master.parent / "policy.toml").write_text(f'["{NAME}"]\nout_of = {total}\n')
         assert bobs_after("policy.toml") == expected
     assert bobs_after("--unset", f"{NAME}.out_of") == ("50", "100")
+
+
+def test_points_possible_leaves_what_a_person_marks_as_it_is(tmp_path):
+    manual = question("why", text("So."), settings="manual: true\npoints: 2")
+    course = find_course(str(write(tmp_path / "hw.ipynb", [config(100), *QUESTIONS, *manual])))
+    assert course.practice("hw").points == {"q1": 12.5, "q2": 37.5, "q3": 50, "why": 2}
+    assert not course.outline.out_of
 
 
 @pytest.mark.parametrize("total", ["0", "-5", "many", "true", ".inf"])

@@ -1,10 +1,12 @@
 """One assignment's notebooks, read, and then compiled to declarations."""
 
 import importlib.util
+import math
 import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -72,10 +74,15 @@ class NotebookAssignment:
         return [one for master in self.masters for one in master.questions if one.tests or one.points]
 
     @property
-    def out_of(self) -> float | None:
-        """otter's `points_possible`. With several notebooks, each must have one."""
-        totals = [master.out_of for master in self.masters if master.out_of]
+    def points_possible(self) -> float | None:
+        """What otter scales the tests' points to. With several notebooks, each must say."""
+        totals = [master.points_possible for master in self.masters if master.points_possible]
         return sum(totals) if len(totals) == len(self.masters) else None
+
+    @property
+    def out_of(self) -> float | None:
+        """The total that all points are scaled to. With written answers, `declaration` scales only the tests."""
+        return None if self.slots else self.points_possible
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
@@ -124,6 +131,8 @@ class NotebookAssignment:
             for one in self.questions
         ]
         exercises += [one for master in self.masters for one in declared_exercises(master)]
+        if self.points_possible and self.slots:
+            exercises = _with_tests_scaled(exercises, self.points_possible)
         texts = (cell.handed_out or "" for cell in self.masters[0].cells if cell.kind == "markdown")
         headings = (found[1] for text in texts if (found := re.search(r"(?m)^# +([^<\n]*\w[^<\n]*)$", text)))
         return Assignment(
@@ -138,6 +147,17 @@ class NotebookAssignment:
             top_level_time_limit=trial.seconds if trial else None,
             memory_limit=trial.memory_mib if trial else None,
         )
+
+
+def _with_tests_scaled(
+    exercises: list[Answer | Exercise | Written], total: float
+) -> list[Answer | Exercise | Written]:
+    """As in otter, `points_possible` is the total of the tests alone, and a person's points come on top."""
+    tested = math.fsum(one.points for one in exercises if not isinstance(one, Written))
+    return [
+        one if isinstance(one, Written) or not tested else replace(one, points=one.points * total / tested)
+        for one in exercises
+    ]
 
 
 def _rename(master: Master, question: Question, name: str) -> None:

@@ -91,8 +91,8 @@ class Master:
     student_files: list[str] = field(default_factory=list)
     """What students write beside the notebook. The instructor's copies are part of the solution."""
     settings_files: list[Path] = field(default_factory=list)
-    out_of: float | None = None
-    """What otter scales the total to."""
+    points_possible: float | None = None
+    """What otter scales the total of the tests to."""
     has_only_stubs: bool = False
     """Whether it looks like the version that nbgrader hands out."""
 

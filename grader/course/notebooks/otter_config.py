@@ -45,7 +45,7 @@ class Config:
         master.files = _paths(settings, "files")
         master.hidden_files = _paths(settings, "autograder_files")
         master.student_files = _paths(settings, "student_files")
-        master.out_of = _total(generate.get("points_possible"))
+        master.points_possible = _total(generate.get("points_possible"))
         variable = seed.get("variable") or generate.get("seed_variable") or ""
         value = seed["autograder_value"] if "autograder_value" in seed else generate.get("seed")
         if value is not None:
