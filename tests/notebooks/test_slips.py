@@ -53,6 +53,32 @@ def test_a_test_does_not_wait_for_the_next_questions_answer(term):
     assert scores(term[1]["bob"]) == {"q1": 0, "q2": 0, "q3": 4}
 
 
+def test_an_answer_below_its_test_takes_the_place_of_the_stub(run_grader, tmp_path):
+    def answer(source, label):
+        return graded(source, label, solution=True)
+
+    cells = [
+        code("items = [3, 1]"),
+        answer(
+            "def top(x):\n    y = x\n### BEGIN SOLUTION\n    y = max(y)\n### END SOLUTION\n    return y", "a"
+        ),
+        code("most = top(items)"),
+        graded("assert most == 3", "unparsed", grade=True, points=1),
+        answer("items = ...\n### BEGIN SOLUTION\nitems = [1, 3]\n### END SOLUTION", "b"),
+        graded("assert items == [1, 3]", "anew", grade=True, points=1),
+        answer("items.append(5)", "c"),
+        graded("assert items == [1, 3, 5]", "in_place", grade=True, points=1),
+    ]
+    master = write(tmp_path / "course" / "hw.ipynb", cells)
+    given = [
+        cell | {"source": one.handed_out} for cell, one in zip(cells, read_master(master).cells, strict=True)
+    ]
+    top, anew, in_place = map(code, ["top = max", "items = sorted(items)", "items.append(5)"])
+    write(tmp_path / "ann.ipynb", [*given[:4], top, *given[4:6], anew, *given[6:], in_place])
+    found = results(run_grader("grade", "hw", "ann.ipynb", "--course", master, "--json", cwd=tmp_path))
+    assert scores(found["ann"]) == {"unparsed": 1, "anew": 1, "in_place": 1}
+
+
 def test_points_possible_is_the_total_until_a_policy_says_otherwise(run_grader, term):
     master, marks = term
 

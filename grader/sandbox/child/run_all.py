@@ -25,8 +25,9 @@ from grader.sandbox.child.waiting import (
     added_answer,
     bound,
     first_answer,
-    is_untouched,
     unanswered,
+    untouched_question,
+    without_harmful_stubs,
 )
 from grader.values import Plain, to_plain
 from grader.values.cell_tests import line_of_test, run_test
@@ -99,38 +100,47 @@ class RunAll(Script):
         work: Names = {}
         guessed: list[str] = []
         waiting: dict[int, list[str]] = {}  # By the cell that has their answer.
-        bound_here = {name for cell in notebook for one in cell.statements for name in bound(one)}
+        bound_here = {name for cell in notebook for name in cell.binds}
         ours = {given.exercise for given in plan.cells} & self._tests.keys()
         for at, cell in enumerate(notebook):
             if ours <= self._tested and self._has_only_tests:
                 break  # What is left, mostly plots, can change no result.
             exec(plan.before_each_cell, names)
-            self._run_cell(cell, file, names, work)
+            self._run_cell(without_harmful_stubs(notebook, at), file, names, work)
+            for earlier in cell.again:
+                self._run_cell(earlier.statements, file, names, work)
             _close_figures()
             guessed += cell.guesses
             ready = [one for one in guessed if _have_values(self._reads[one] & bound_here, names)]
             guessed = [one for one in guessed if one not in ready]
             for exercise in (*cell.tests, *ready):
-                waiting.setdefault(self._cell_of_answer(exercise, plan, names, notebook, at), []).append(
-                    exercise
-                )
+                waiting.setdefault(self._plan_test(exercise, plan, names, notebook, at), []).append(exercise)
             for exercise in waiting.pop(at, ()):
                 cell.ends_question = True
                 self._test(exercise, plan, names)
         for exercise in (*guessed, *at_the_end):
             self._test(exercise, plan, names)
 
-    def _cell_of_answer(
+    def _plan_test(
         self, exercise: str, plan: Plan, names: Names, notebook: list[StudentsCell], at: int
     ) -> int:
-        """The cell after which to run a test that stands at `at`. It is a later one if the answer is there."""
+        """The cell after which to run a test that stands at `at`. It is a later one if the answer is there.
+
+        That cell is also told which given cells must then run again.
+        """
         above, reads = notebook[: at + 1], self._reads[exercise]
         lacking = unanswered(above, reads, names.keys() | vars(builtins).keys())
-        has_stub_only = is_untouched(above)
-        if not (lacking or has_stub_only):
+        untouched = untouched_question(above)
+        if not (lacking or untouched):
             return at
         lacking -= {name for code, _ in self._tests[exercise] for name in bound_by(ast.parse(code))}
-        near = added_answer(notebook, at, reads if has_stub_only else lacking)
+        between = untouched[1:]  # Given cells, which may work out what is tested from the answer.
+        near = added_answer(
+            notebook, at, reads.union(*(one.reads for one in between)) if untouched else lacking
+        )
+        changed = {name for one in notebook[at + 1 : near + 1] for name in one.binds}
+        outdated = dropwhile(lambda one: one.reads.isdisjoint(changed), between)
+        notebook[near].again += [one for one in outdated if one not in notebook[near].again]
         far = (
             first_answer(notebook, at, name)
             for name in lacking
@@ -202,14 +212,14 @@ class RunAll(Script):
                 [s for s in cell.statements if _shape(s) not in known] if given.is_test else ours
             )
 
-    def _run_cell(self, cell: StudentsCell, file: str, names: Names, work: Names) -> None:
+    def _run_cell(self, statements: list[Statement], file: str, names: Names, work: Names) -> None:
         """As in Jupyter, an error ends its cell, and a cell that does not parse does not start."""
-        broken = [one for one in cell.statements if isinstance(one, Unparsed)]
+        broken = [one for one in statements if isinstance(one, Unparsed)]
         if broken:
             self._run_all(broken[:1], file, names, work)
-            self.setbacks.lose_too(name for one in cell.statements for name in bound(one) - names.keys())
+            self.setbacks.lose_too(name for one in statements for name in bound(one) - names.keys())
             return
-        for at, statement in enumerate(cell.statements):
+        for at, statement in enumerate(statements):
             self.error = None
             self._run_all([statement], file, names, work)
             if self.error is None:
@@ -220,7 +230,7 @@ class RunAll(Script):
             elif issubclass(self.error, _OF_THE_SANDBOX) or self._lacks_a_name(statement):
                 self._unavailable |= bound(statement)
             else:
-                self.setbacks.lose_too(name for one in cell.statements[at + 1 :] for name in bound(one))
+                self.setbacks.lose_too(name for one in statements[at + 1 :] for name in bound(one))
                 return
 
     def _lacks_a_name(self, statement: Statement) -> bool:

@@ -12,7 +12,7 @@ from itertools import takewhile
 from grader.intake.scan import is_stub
 from grader.sandbox.child.placing import Text
 from grader.sandbox.child.statements import Statement, Unparsed
-from grader.sandbox.child.usage import DEFINITIONS, bound_by
+from grader.sandbox.child.usage import DEFINITIONS, bound_by, read_by
 
 
 @dataclass(eq=False)
@@ -26,6 +26,8 @@ class StudentsCell:
     """The exercises to test after it."""
     guesses: list[str] = field(default_factory=list)
     """Those whose own cell is gone. They wait from here until the names that they read have values."""
+    again: "list[StudentsCell]" = field(default_factory=list)
+    """Given cells above it that have run without the answer in this one. They run again after it."""
     ends_question: bool = False
     """Tests have run after it, its own or those that waited for it."""
     is_added: bool = False
@@ -36,9 +38,14 @@ class StudentsCell:
     @cached_property
     def stubs(self) -> list[Statement]:
         """The statements that only hold the place of an answer."""
-        return [
-            one for one in self.statements if _has_a_blank(one) and (self.has_given_text or _is_empty(one))
-        ]
+        if self.has_given_text and any(isinstance(one, Unparsed) for one in self.statements):
+            return list(self.statements)  # nbgrader's stub may not parse where a marker is indented wrongly.
+        blanks = filter(_has_a_blank, self.statements)
+        return [one for one in blanks if self.has_given_text or _is_empty(one)]
+
+    @cached_property
+    def reads(self) -> set[str]:
+        return {name for one in self.statements if not isinstance(one, Unparsed) for name in read_by(one)}
 
     @property
     def has_work(self) -> bool:
@@ -74,13 +81,30 @@ def unanswered(above: Sequence[StudentsCell], names: Collection[str], present: C
     return found
 
 
-def is_untouched(above: Sequence[StudentsCell]) -> bool:
-    """Whether the question that ends with these cells has a stub, and nothing of the student's."""
+def untouched_question(above: Sequence[StudentsCell]) -> Sequence[StudentsCell]:
+    """The cells from the last stub on, if the question that ends with these has nothing of the student's."""
     stub = next((at for at in reversed(range(len(above))) if above[at].stubs), None)
     if stub is None:
-        return False
+        return []
     before = takewhile(lambda cell: not cell.ends_question, reversed(above[:stub]))
-    return not any(cell.has_work for cell in (*before, *above[stub:]))
+    return [] if any(cell.has_work for cell in (*before, *above[stub:])) else above[stub:]
+
+
+def without_harmful_stubs(notebook: Sequence[StudentsCell], at: int) -> list[Statement]:
+    """The cell's statements, but for a stub such as `table = ...` above an added `table = table.dropna()`."""
+
+    def is_built_on(name: str) -> bool:
+        answer = notebook[first_answer(notebook, at, name)]
+        first_use = next((one for one in answer.statements if name in bound(one) or _reads(one, name)), None)
+        return answer is not notebook[at] and answer.is_added and _reads(first_use, name)
+
+    cell = notebook[at]
+    harmful = [one for one in cell.stubs if isinstance(one, ast.Assign) and any(map(is_built_on, bound(one)))]
+    return [one for one in cell.statements if one not in harmful]
+
+
+def _reads(statement: Statement | None, name: str) -> bool:
+    return isinstance(statement, ast.stmt) and name in read_by(statement)
 
 
 def added_answer(notebook: Sequence[StudentsCell], test: int, names: Collection[str]) -> int:
