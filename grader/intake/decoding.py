@@ -1,17 +1,16 @@
-"""A file's bytes → its text. A letter that an editor saved in an older encoding costs nothing."""
+"""A file's bytes → its text. No encoding is guessed, but a letter in an unknown one may stand in a remark."""
 
-import codecs
 import io
+import json
 import re
 import tokenize
 from typing import NamedTuple
 
+from grader.intake import scan
 from grader.intake.limits import Refused
 from grader.messages import Message, message
 
-_STRAY = re.compile("[\udc80-\udcff]")
-# Each Norwegian and Turkish letter of Windows' encodings is a letter in Latin-1 too, so it may stand in a name.
-_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Decoded(NamedTuple):
@@ -24,22 +23,29 @@ def decode(name: str, content: bytes) -> Decoded:
     if content.startswith((b"%PDF", b"PK\3\4", b"{\\rtf")):
         raise Refused(message("{file} is a document or an archive, not Python code.", file=name))
     declared = _declared_encoding(content)
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else declared
     try:
-        text = content.decode(encoding or "utf-8-sig", "surrogateescape")
+        text = content.decode(declared or json.detect_encoding(content), "surrogateescape")
     except UnicodeError:  # It is cut short, in an encoding of several bytes to a letter.
-        text = "\0"
-    is_clean = declared and not _STRAY.search(text)
-    text = (text if is_clean else text.translate(_AS_LATIN_1)).replace("\r\n", "\n").replace("\r", "\n")
-    if unreadable := re.search("[\0\ud800-\udfff]", text):
-        line = text.count("\n", 0, unreadable.start()) + 1
-        raise Refused(
-            message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
-        )
+        raise _unreadable(name, "") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise _unreadable(name, text.partition("\0")[0])
+    if declared and not _UNDECODED.search(text):
+        return Decoded(text, None)
+    code = scan.without_remarks(text)
+    if undecoded := _UNDECODED.search(code):
+        raise _unreadable(name, code[: undecoded.start()])
     note = message(
         "{file} is not saved as UTF-8. That cost no points here, but Python may refuse it.", file=name
     )
-    return Decoded(text, None if is_clean else note)
+    return Decoded(_UNDECODED.sub("\ufffd", text), note)
+
+
+def _unreadable(name: str, text_before: str) -> Refused:
+    line = text_before.count("\n") + 1
+    return Refused(
+        message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
+    )
 
 
 def _declared_encoding(content: bytes) -> str | None:

@@ -66,6 +66,17 @@ def bare(text: str) -> str:
     return _STRING_OR_COMMENT.sub("", text)
 
 
+def without_remarks(text: str) -> str:
+    """Without comments and docstrings, and with each line in its place."""
+
+    def kept(match: re.Match[str]) -> str:
+        before = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+        is_docstring = match[0].startswith(('"""', "'''")) and before.strip() in ("", "r")
+        return "\n" * match[0].count("\n") if is_docstring or match[0][0] == "#" else match[0]
+
+    return _STRING_OR_COMMENT.sub(kept, text)
+
+
 def words(text: str) -> set[str]:
     return set(re.findall(r"\w++", text))
 

@@ -127,7 +127,7 @@ RIGHT = {
     },
     "all under a script's guard": {"pca.py": GUARD + indented(OWN)},
     "relative import": {"src/pca.py": f"from .h import gram\nfrom . import h\n{HELPED}", "src/h.py": GRAM},
-    "stray bytes": {"pca.py": ("# çözüm\nışık = 1\n" + doing("ışık")).encode("cp1254")},
+    "stray bytes": {"pca.py": ("# çözüm\n" + doing("1  # ışık")).encode("cp1254")},
     "stray byte in a notebook": {"pca.ipynb": notebook("# X", OWN).encode().replace(b"X", b"\xf8")},
 }
 ABOVE_A_STUB = {

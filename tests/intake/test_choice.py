@@ -41,14 +41,23 @@ def test_what_python_can_decode_is_kept_as_it_is(content):
     ],
 )
 def test_a_letter_that_python_would_refuse_is_read_with_a_note(head, encoding):
-    hand_in = read_upload("pca.py", f"{head}blå = 'bær'  # på\n{RIGHT}".encode(encoding), PCA, ())
+    code = f'{head}def berry():  # på\n    """Blå\n    bær."""\n    return 1\n{RIGHT}'
+    hand_in = read_upload("pca.py", code.encode(encoding), PCA, ())
     names = {}
     exec(hand_in.source.files["pca.py"], names)
-    assert names["blå"] == "bær"
+    assert names["berry"]() == 1
     assert "pca.py is not saved as UTF-8" in str(*hand_in.notes)
 
 
-@pytest.mark.parametrize(("content", "line"), [(b"x = 1\n\n\0", 3), (b"\x89PNG\r\n\x1a\n\0\0", 3)])
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (b"x = 1\n\n\0", 3),
+        (b"\x89PNG\r\n\x1a\n\0\0", 3),
+        ('"""Işık\n"""\nanswer = "doğru"'.encode("cp1254"), 3),
+        ("# blå\nblå = 1".encode("cp1252"), 2),
+    ],
+)
 def test_what_is_no_text_names_the_line(content, line):
     problem = read_upload("pca.py", content, PCA, ()).problem
     assert str(problem) == f"Python cannot read line {line} of pca.py. Save the file as UTF-8."
