@@ -21,12 +21,12 @@ from grader.lms.system import (
     named_like,
     own_names,
 )
+from grader.lms.times import parse_time
 
 _FILE_NAME = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>[^-]*\b\d{4}\b[^-]*?|\d{4}-\d\d-\d\d[^-]*?)"
     r"(?: - (?P<file>.+))?"
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _GRADE_HEADING = re.compile(
     r"(?P<title>.+) Points Grade(?: ?<.*?Max ?Points: ?(?P<points>[\d.,]+).*| ?<.*)?", re.IGNORECASE
 )
@@ -53,18 +53,10 @@ def read_download(files: list[File]) -> Download | None:
 
 
 def _time(text: str) -> datetime | None:
-    """`Sep 14, 2026 903 PM`, `14 September, 2026 9_03 PM` or `2026-09-14 2103`, whatever our own locale."""
-    match = re.fullmatch(r"(.+) (\d\d?)[:_.]?(\d\d)(?:\s?([ap])\.?m\.?)?", text.lower())
-    if not match:
-        return None
-    hour = int(match[2]) % 12 + 12 * (match[4] == "p") if match[4] else int(match[2])
-    numbers = [int(number) for number in re.findall(r"\d+", match[1])]
-    with suppress(ValueError, OverflowError):
-        if word := re.search("[a-z]{3}", match[1]):
-            (day, year), month = numbers, _MONTHS.index(word[0]) + 1
-        else:
-            year, month, day = numbers
-        return datetime(year, month, day, hour, int(match[3]))
+    """`Sep 14, 2026 903 PM`, `14 September, 2026 9_03 PM` or `2026-09-14 2103`: a file's name holds no colon."""
+    with_colon = re.sub(r"(\b\d{4}\b.*) (\d\d?)_?(\d\d)(?=\D*$)", r"\1 \2:\3", text)
+    with suppress(GraderError):
+        return parse_time(with_colon, day_alone=False)
     return None
 
 

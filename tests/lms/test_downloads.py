@@ -99,6 +99,14 @@ def test_blackboard(tmp_path):
     assert [verdict(h) for h in (early, late, ola)] == ["wrong", "right", "unreadable"]
 
 
+@pytest.mark.parametrize(
+    "time", ["14 Eylül 2026 2103", "14. september 2026 21_03", "2026-09-14 2103", "Sep 14, 2026 9.03 p.m."]
+)
+def test_brightspace_dates_in_other_languages(tmp_path, time):
+    [hand_in] = read(tmp_path, {f"10001-500001 - Kari - {time} - pca.py": RIGHT})
+    assert hand_in.submitted_at == datetime(2026, 9, 14, 21, 3)
+
+
 def test_brightspace(tmp_path):
     files = {
         "10001-500001 - Kari Nord-Mann - Sep 14, 2026 1003 PM - my - pca.py": RIGHT,
@@ -117,7 +125,7 @@ def test_brightspace(tmp_path):
 
 
 def test_attempts_whose_order_is_unknown_are_not_guessed(tmp_path):
-    files = {f"1-5 - Ada - {day} Eyl 2026 2103 - pca.py": RIGHT for day in (9, 14)}
+    files = {f"1-5 - Ada - {day} syyskuuta 2026 2103 - pca.py": RIGHT for day in (9, 14)}
     with pytest.raises(GraderError, match="attempts of Ada"):
         read(tmp_path, files)
 
