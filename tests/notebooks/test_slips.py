@@ -142,3 +142,9 @@ def test_nbgraders_gradebook_is_left_alone_and_the_automatic_points_are_shown(ru
 def test_the_students_version_is_named_as_that(run_grader, vectors):
     done = run_grader("verify", "--course", vectors[1] / "words.ipynb", expect=None)
     assert done.returncode and "this is the students' version" in done.stdout + done.stderr
+
+
+def test_a_notebooks_own_exercise_class_is_no_declaration(tmp_path):
+    cells = [code("class Exercise:\n    minutes = 5"), code("run = Exercise()"), *SOURCE]
+    master = read_master(write(tmp_path / "a.ipynb", cells))
+    assert not master.declarations and master.cells[1].handed_out == "run = Exercise()"

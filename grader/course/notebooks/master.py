@@ -12,8 +12,10 @@ from grader.errors import CourseError
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted, python_name
 from grader.intake.notebook import CodeCell, from_cells
+from grader.intake.scan import bound_names
 
-_DECLARES = re.compile(r"^(?:\w+ *= *)?Exercise\(|^from grader\.course\b", re.MULTILINE)
+_IMPORTS_OURS = re.compile(r"^from grader\.course\b", re.MULTILINE)
+_CALLS_EXERCISE = re.compile(r"^(?:\w+ *= *)?Exercise\(", re.MULTILINE)
 
 
 class Unreadable(Exception):
@@ -111,7 +113,7 @@ class Master:
 
     def add(self, cell: Cell) -> None:
         """Keeps a declaration apart from the other cells."""
-        if cell.kind != "code" or not _DECLARES.search(cell.solved):
+        if cell.kind != "code" or not self._declares(cell):
             self.cells.append(cell)
         elif "SOLUTION" in cell.solved or cell.label:
             raise Unreadable(
@@ -119,6 +121,16 @@ class Master:
             )
         else:
             self.declarations.append(cell)
+
+    def _declares(self, cell: Cell) -> bool:
+        """A notebook may also have an `Exercise` of its own, as one about workouts would."""
+        if _IMPORTS_OURS.search(cell.solved):
+            return True
+        if not _CALLS_EXERCISE.search(cell.solved):
+            return False
+        return not any(
+            "Exercise" in bound_names(one.solved) for one in (*self.cells, cell) if one.kind == "code"
+        )
 
 
 def open_notebook(path: Path) -> Any:
