@@ -65,6 +65,7 @@ _COMPUTED = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute)
 
 
 def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Change]:
+    """The edits to this node, which `parent` holds in its `field`."""
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         return
     match node:

@@ -37,7 +37,7 @@ Slip = Literal[
 ]
 """The kind of slip that an edit mends."""
 
-SURE, LIKELY, COMMON, POSSIBLE, RARE = range(-1, 4)
+SURE, LIKELY, COMMON, POSSIBLE, RARE, FAR_FETCHED = range(-1, 5)
 """Ranks. A `SURE` edit mends what is wrong wherever it stands, such as `items = items.append(x)`."""
 
 Path = tuple[tuple[str, int | None], ...]
@@ -57,9 +57,12 @@ class Change(NamedTuple):
     line: int | None = None
     """If it is not the node's own."""
     span: int = 1
+    """This and the other fields are as in `Edit`."""
 
 
 class Edit(NamedTuple):
+    """A `Change` with its place in the function."""
+
     slip: Slip
     rank: int
     """Lower for the slips that people make more often."""

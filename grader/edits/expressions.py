@@ -58,6 +58,7 @@ CONFUSED = (
 
 
 def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Change]:
+    """The edits to this node, which `parent` holds in its `field`."""
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         if isinstance(node, ast.Name) and isinstance(parent, (ast.Assign, ast.AugAssign, ast.Tuple)):
             others = [

@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Iterator
 
 from grader.edits import arrays, expressions
-from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, Change, altered
+from grader.edits.edit import COMMON, FAR_FETCHED, LIKELY, POSSIBLE, Change, altered
 from grader.edits.scope import Scope, method
 
 _GROUPED = (name for group in (*arrays.CONFUSED, *expressions.CONFUSED) for name in group)
@@ -18,6 +18,7 @@ EVERYDAY = tuple(dict.fromkeys([*_GROUPED, *sorted(arrays.ALONG_AN_AXIS), *_OTHE
 
 
 def changes(node: ast.expr, field: str, scope: Scope) -> Iterator[Change]:
+    """The edits to an attribute on the line that raised."""
     crash = scope.crash
     if not crash or not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
         return
@@ -32,4 +33,4 @@ def changes(node: ast.expr, field: str, scope: Scope) -> Iterator[Change]:
         yield Change("brackets", COMMON, method(node.value, node.attr))
     if scope.arrays and not crash.missing:
         others = (one for one in EVERYDAY if one != node.attr)
-        yield from (Change("function", RARE + 1, altered(node, attr=one), node.attr) for one in others)
+        yield from (Change("function", FAR_FETCHED, altered(node, attr=one), node.attr) for one in others)

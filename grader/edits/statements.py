@@ -21,6 +21,7 @@ def only_speaks(node: ast.AST) -> bool:
 
 
 def changes(block: list[ast.stmt], index: int, parent: ast.AST, scope: Scope) -> Iterator[Change]:
+    """The edits to `block[index]`, of which some take in the statement after it."""
     node, following = block[index], block[index + 1 :]
     match node:
         case ast.Return():

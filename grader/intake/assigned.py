@@ -5,7 +5,7 @@ import re
 
 from grader.intake import names, scan
 from grader.intake.limits import Refused
-from grader.intake.modules import Files, Module
+from grader.intake.modules import Files, Module, not_graded, rivals
 from grader.messages import Message, message
 
 _MOST_MODULES = 20
@@ -29,10 +29,7 @@ def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
                     message("This is a notebook for another assignment. Hand in {files}.", files=name)
                 )
             chosen[name] = best
-            notes += [
-                message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
-                for other in others[:5]
-            ]
+            notes += not_graded(others, best.path)
     return chosen, notes
 
 
@@ -76,11 +73,5 @@ def _ranked(candidates: list[Module], name: str) -> list[Module]:
     if damaged := next((one for one in others if one.problem and one.name == name), None):
         return [damaged]  # The work may be in it, so the starter beside it earns no zero.
     if rival := next((one for one in others if rank(one) == rank(best) and one.text != best.text), None):
-        raise Refused(
-            message(
-                "Both {first} and {second} could be your solution. Hand in only one of them.",
-                first=best.path,
-                second=rival.path,
-            )
-        )
+        raise rivals(best, rival)
     return [best, *others]

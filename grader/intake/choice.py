@@ -8,65 +8,63 @@ from grader.intake import names
 from grader.intake.assigned import choose_notebooks
 from grader.intake.joining import join
 from grader.intake.limits import Refused
-from grader.intake.modules import Files, Module, holds_work
+from grader.intake.modules import Files, Module, holds_work, not_graded, rivals
 from grader.messages import Message, message
 
 
 def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
-    if files.wanted.notebooks and (found := choose_notebooks(files))[0]:
-        return next(iter(found[0].values())), found[1]
+    notebooks, notes = choose_notebooks(files) if files.wanted.notebooks else ({}, [])
+    if notebooks:
+        return next(iter(notebooks.values())), notes
     modules = [files.module(path) for path in files.entries if names.is_code(path)]
     modules = [module for module in modules if not module.is_tooling]
     if all(module.problem or module.is_blank for module in modules):
         modules += _misnamed(files)
     if joined := join(files, modules):
         return joined, _left_out(modules, files.imported_by(joined).values())
-    if len(modules) < 2:
-        if modules:
-            return modules[0], []
-        raise Refused(_nothing_fits(files))
+    if len(modules) == 1:
+        return modules[0], []
     modules.sort(key=lambda m: (not m.is_named, m.path.count("/"), m.is_notebook, len(m.name)))
     broken = [module for module in modules if module.problem]
     work = _work_by_module(files, modules)
     if not work:
-        # The work may be in the file that cannot be read, so the starter beside it earns no zero.
-        if broken:
-            return broken[0], []
-        if fitting := [m for m in modules if m.is_named] or [m for m in modules if m.defined or m.answers]:
-            # Work by assignments or under misspelt names goes before an untouched starter.
-            return next((m for m in (*fitting, *modules) if not m.is_blank), fitting[0]), []
-        raise Refused(_nothing_fits(files))
+        return _without_work(files, modules), []
     # A scratch file with an exercise or two is no rival to a solution.
     most = max(map(len, work.values()))
-    best, *rivals = (module for module, done in work.items() if 2 * len(done) >= most)
+    best, *contenders = (module for module, done in work.items() if 2 * len(done) >= most)
     if broken and broken[0].is_named and not best.is_named:
         return broken[0], []
-    for rival in rivals:
-        is_export = rival.is_notebook != best.is_notebook and work[rival] == work[best]
-        is_copy = rival.content == best.content and names.original(rival.name) == names.original(best.name)
-        is_copy &= all(best.answers.get(name, parts) == parts for name, parts in rival.answers.items())
-        if not (is_export or is_copy or (_outranks(best, rival) and len(work[best]) >= len(work[rival]))):
-            raise Refused(
-                message(
-                    "Both {first} and {second} could be your solution. Hand in only one of them.",
-                    first=best.path,
-                    second=rival.path,
-                )
-            )
+    for other in contenders:
+        is_export = other.is_notebook != best.is_notebook and work[other] == work[best]
+        gives_way = _outranks(best, other) and len(work[best]) >= len(work[other])
+        if not (is_export or gives_way or _is_copy(other, best)):
+            raise rivals(best, other)
     others = [module for module in work if module is not best] + [m for m in broken if m.is_named]
-    return best, [
-        message("{file} was graded, and {other} was not.", file=best.path, other=other.path)
-        for other in others[:5]
-    ]
+    return best, not_graded(others, best.path)
+
+
+def _without_work(files: Files, modules: list[Module]) -> Module:
+    """The one to grade where none has a written exercise. `modules` are in the order of preference."""
+    # The work may be in the file that cannot be read, so the starter beside it earns no zero.
+    if broken := next((module for module in modules if module.problem), None):
+        return broken
+    fitting = [m for m in modules if m.is_named] or [m for m in modules if m.defined or m.answers]
+    if not fitting:
+        raise Refused(_nothing_fits(files))
+    # Work by assignments or under misspelt names goes before an untouched starter.
+    return next((module for module in (*fitting, *modules) if not module.is_blank), fitting[0])
+
+
+def _is_copy(other: Module, best: Module) -> bool:
+    """Whether it has the same name and code, and no written answer that differs."""
+    is_same = other.content == best.content and names.original(other.name) == names.original(best.name)
+    return is_same and all(best.answers.get(name, parts) == parts for name, parts in other.answers.items())
 
 
 def _left_out(modules: list[Module], used: Collection[Module]) -> list[Message]:
     graded = names.listed(module.path for module in used if module.work)
-    others = [module for module in modules if module.work and module not in used]
-    return [
-        message("{file} was graded, and {other} was not.", file=graded, other=one.path) for one in others[:5]
-    ]
+    return not_graded((module for module in modules if module.work and module not in used), graded)
 
 
 def _misnamed(files: Files) -> list[Module]:

@@ -4,6 +4,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -92,7 +93,9 @@ def collect(
     }
     found = layout.Class()
     # A shell pattern such as `download/*` gives a download file by file.
-    if student is None and (download := downloads.recognize([_as_child(entry) for entry in given.values()])):
+    if student is None and (
+        download := downloads.recognize([replace(entry, origin=entry.name) for entry in given.values()])
+    ):
         found.attempts += download.attempts
         strays = {entry.name for entry in download.strays if entry.is_folder or names.is_work(entry.name)}
         found.unused += [skipped(e, layout.NO_STUDENT) for e in download.strays if e.name not in strays]
@@ -118,18 +121,8 @@ def collect(
         _keep_apart(alone, wanted)
         if student is None:
             _share_folders(alone, neighbors, wanted)
-        found = layout.join(classes, wanted)
-        order: dict[tuple[str, str], int] = {}
-        for attempt in found.attempts:
-            order.setdefault(_key(attempt), len(order))
-        found.attempts.sort(
-            key=lambda attempt: (
-                order[_key(attempt)],
-                _when(attempt),
-                attempt.sequence,
-                attempt.fetched_at or datetime.min,
-            )
-        )
+        found = layout.merged(classes, wanted)
+        _put_in_order(found.attempts)
         return Batch(found, wanted, archives.pop_all())
 
 
@@ -167,12 +160,6 @@ def _share_folders(
             neighbors[path.parent].shared = True
             if wanted.has_unnamed_work:
                 parcel.neighbors = None
-
-
-def _as_child(entry: Node) -> Node:
-    child = entry.renamed(entry.name)
-    child.origin = entry.name
-    return child
 
 
 def _class_in(
@@ -225,8 +212,9 @@ def _says_nothing(file: str, wanted: Wanted) -> bool:
 
 
 def _keep_apart(alone: list[tuple[Parcel, Path]], wanted: Wanted) -> None:
-    """Paths that would pass for one student's attempts, so that one grade would replace another, get more of
-    their path as their name: `ada/src/pca.py` and `bob/src/pca.py`, or `ada/answers.py` and `bob/answers.py`.
+    """Gives namesakes more of their path as their name, so that one's grade cannot replace another's.
+
+    `ada/src/pca.py` and `bob/src/pca.py` would both be "src", and `ada/answers.py` and `bob/answers.py` "answers".
     """
     namesakes: dict[str, list[tuple[Parcel, Path]]] = {}
     for attempt, path in alone:
@@ -246,10 +234,18 @@ def _keep_apart(alone: list[tuple[Parcel, Path]], wanted: Wanted) -> None:
                 attempt.students = layout.named(tree.clean("/".join(place.parts[shared:])))
 
 
-def _key(attempt: Parcel) -> tuple[str, str]:
+def _put_in_order(attempts: list[Parcel]) -> None:
+    """Students stay in the order in which they were found. Each one's attempts come together, oldest first."""
+    students = dict.fromkeys(map(_student_of, attempts))
+    places = {student: place for place, student in enumerate(students)}
+
+    def rank(attempt: Parcel) -> tuple[int, datetime, int, datetime]:
+        time = attempt.submitted_at or datetime.min
+        time = time if time.tzinfo else time.replace(tzinfo=UTC)
+        return places[_student_of(attempt)], time, attempt.sequence, attempt.fetched_at or datetime.min
+
+    attempts.sort(key=rank)
+
+
+def _student_of(attempt: Parcel) -> tuple[str, str]:
     return attempt.students[0].system, attempt.students[0].key
-
-
-def _when(attempt: Parcel) -> datetime:
-    time = attempt.submitted_at or datetime.min
-    return time if time.tzinfo else time.replace(tzinfo=UTC)

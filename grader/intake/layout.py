@@ -25,7 +25,8 @@ SHARED = message("It defines no exercise, and is used only as a module that othe
 _SUPPORT = frozenset(
     {"test", "tests", "doc", "docs", "data", "figures", "images", "notebooks", "scripts", "env", "build"}
 )
-
+_LEVELS_SEARCHED = 3
+"""How many folders may lie between the path that was given and a class."""
 _SECTION = re.compile(
     r"(?:sec|sect|section|class|şube|sube|seksjon|klasse)[ _-]?(?:[a-z]|\d{1,3})", re.IGNORECASE
 )
@@ -33,11 +34,14 @@ _SECTION = re.compile(
 
 @dataclass
 class Class:
+    """The attempts that were found, unread, and the files that are part of none."""
+
     attempts: list[Parcel] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
 
 
 def named(name: str) -> tuple[Identity, ...]:
+    """The student who is known only by the name of a file or a folder."""
     return (Identity(system="folder", key=name, name=name),)
 
 
@@ -53,7 +57,8 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
     if any(names.is_named(entry.name, wanted) and not entry.is_folder for entry in entries):
         return None
     if collection := submitted.collected(folder, entries, wanted):
-        return Class(collection[0], junk + [skipped(entry, NOTHING_COLLECTED) for entry in collection[1]])
+        attempts, others = collection
+        return Class(attempts, junk + [skipped(entry, NOTHING_COLLECTED) for entry in others])
     if any(names.is_part(entry.name, wanted) for entry in entries) or (depth and _is_spread(entries, wanted)):
         return None
     found = _by_name(entries, wanted)
@@ -64,7 +69,7 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
         if attempt.students[0].name.lower() not in _SUPPORT
         and any(entry.is_folder or entry.is_zip or names.is_code(entry.name) for entry in attempt.entries)
     ]
-    if depth < 3 and (joined := _sections(folder, found, with_code, wanted, stack, depth)):
+    if depth < _LEVELS_SEARCHED and (joined := _sections(folder, found, with_code, wanted, stack, depth)):
         return joined
     if len(with_code) > 1:
         return found
@@ -72,16 +77,15 @@ def split(folder: Node, wanted: Wanted, stack: ExitStack, depth: int = 0) -> Cla
         is_one = any(names.is_generic(attempt.students[0].name, wanted) for attempt in found.attempts)
         return None if is_one or folder.archived else found
     sole = with_code[0].entries[0]
-    if depth < 3 and (inner := _wrapped(sole, folder.archived, wanted, stack, depth)):
+    if depth < _LEVELS_SEARCHED and (inner := _wrapped(sole, folder.archived, wanted, stack, depth)):
         inner.unused += found.unused
         inner.unused += [skipped(e, NO_STUDENT) for a in found.attempts for e in a.entries if e is not sole]
         return inner
     is_project = any(entry.name in (".git", ".engine", "pyproject.toml") for entry in everything)
     # A zip that holds something harmful beside one student's work is that student's.
     is_harmful = any(entry.fault and entry.archived for entry in entries)
-    return (
-        None if is_project or is_harmful or names.is_generic(with_code[0].students[0].name, wanted) else found
-    )
+    is_one = is_project or is_harmful or names.is_generic(with_code[0].students[0].name, wanted)
+    return None if is_one else found
 
 
 def _is_spread(entries: list[Node], wanted: Wanted) -> bool:
@@ -93,7 +97,7 @@ def _is_spread(entries: list[Node], wanted: Wanted) -> bool:
     return are_parts([module for module in modules if module.defined])
 
 
-def join(classes: list[tuple[str, Class]], wanted: Wanted) -> Class:
+def merged(classes: list[tuple[str, Class]], wanted: Wanted) -> Class:
     """One class of several, each given with its place. A name alone never makes two hand-ins one student's."""
     joined = Class()
     first: dict[str, tuple[str, Parcel]] = {}
@@ -127,7 +131,7 @@ def _sections(
         }
         sections = {node: students for node, students in inner.items() if students}
         if sections and len(sections) == len(inner):
-            joined = join([(node.origin, students) for node, students in sections.items()], wanted)
+            joined = merged([(node.origin, students) for node, students in sections.items()], wanted)
             others = (node for parcel in found.attempts for node in parcel.entries if node not in sections)
             joined.unused += [*found.unused, *(skipped(node, NO_STUDENT) for node in others)]
             stack.push(trial.pop_all())

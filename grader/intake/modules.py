@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from grader.intake import answers, cells, limits, names, notebook, scan
 from grader.intake.decoding import as_utf_8, decode
@@ -54,7 +54,7 @@ class Module:
             module = cls(
                 path, wanted, content, plain + scan.exported_cells(plain), note=note, written=made.written
             )
-            return module._with_answers(cells.exported_cells, text.replace("\r\n", "\n"))
+            return module._with_answers(cells.exported_cells, text)
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
 
@@ -151,6 +151,25 @@ class Module:
         return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
 
 
+def rivals(first: Module, second: Module) -> Refused:
+    """The refusal of a hand-in in which either of two files could be the one to grade."""
+    return Refused(
+        message(
+            "Both {first} and {second} could be your solution. Hand in only one of them.",
+            first=first.path,
+            second=second.path,
+        )
+    )
+
+
+def not_graded(others: Iterable[Module], graded: str) -> list[Message]:
+    """A note for each of the first few files that could have been meant, beside the `graded` ones."""
+    return [
+        message("{file} was graded, and {other} was not.", file=graded, other=one.path)
+        for one in islice(others, 5)
+    ]
+
+
 def holds_work(file: Node, wanted: Wanted) -> bool:
     """Whether a file that is not named as code has an exercise in it all the same."""
     may_be_code = file.opener and not names.is_data(file.name)
@@ -197,9 +216,8 @@ class Files:
                 if self._paths_tried > 100_000:
                     raise Refused(_TOO_MUCH_CODE)
                 if path not in found and (module := self._find(path, entry)):
-                    if (
-                        module.problem and path in importer.files_run
-                    ):  # Its name may be any string in the code.
+                    # Any string in the code may look like a file that is run, so a broken one is passed over.
+                    if module.problem and path in importer.files_run:
                         continue
                     found[path] = module
                     waiting.append((posixpath.dirname(path), module))
@@ -233,9 +251,8 @@ class Files:
         return found
 
     def _find(self, path: str, entry: Module) -> Module | None:
-        if (
-            path == f"{self.wanted.module}.py" and not entry.is_joined
-        ):  # That name is the entry's own in the sandbox.
+        # In the sandbox, the assignment's name is the entry's own.
+        if path == f"{self.wanted.module}.py" and not entry.is_joined:
             return None
         if path in entry.written:
             return Module(path, self.wanted, entry.written[path].encode(), entry.written[path])

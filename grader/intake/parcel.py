@@ -73,14 +73,7 @@ class Parcel:
             raise Refused(
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
-        imported = (self.neighbors.needed_by(entry) if self.neighbors else {}) | files.imported_by(entry)
-        name = entry.name
-        if len(files.wanted.notebooks) > 1:  # Each is run under the name that it was handed out with.
-            (name, _), *others = choose_notebooks(files)[0].items() or [(name, entry)]
-            for place, notebook in others:
-                imported |= {place: notebook, **files.imported_by(notebook)}
-        if files.wanted.notebooks:
-            imported = modules_with(files, entry) | imported
+        name, imported = self._needed_with(entry, files)
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
@@ -101,6 +94,17 @@ class Parcel:
                 unused.append(Unused(path=file.origin, cause=problem or NOT_NEEDED))
         notes += [module.note for module in (entry, *imported.values()) if module.note]
         return Source(entry=name, files=content, answers=written.answers), notes + written.notes
+
+    def _needed_with(self, entry: Module, files: Files) -> tuple[str, dict[str, Module]]:
+        """The name under which the entry runs, and the modules and notebooks that go beside it, by their paths."""
+        name = entry.name
+        needed = (self.neighbors.needed_by(entry) if self.neighbors else {}) | files.imported_by(entry)
+        if len(files.wanted.notebooks) > 1:  # Each is run under the name that it was handed out with.
+            notebooks = choose_notebooks(files)[0]
+            (name, _), *others = notebooks.items() or [(name, entry)]
+            for place, notebook in others:
+                needed |= {place: notebook, **files.imported_by(notebook)}
+        return name, (modules_with(files, entry) | needed if files.wanted.notebooks else needed)
 
 
 def no_work(module: Module) -> Message:

@@ -51,15 +51,13 @@ _END_ANONYMITY = (
 def read_download(files: list[File]) -> Download | None:
     """The attempts, if these are the files of a Canvas download: `nordmannkari_LATE_48213_9912345_pca-1.py`."""
     named, strays = named_like(_FILE_NAME, files)
-    if not named or (
-        strays and lead_in_work(named, strays) <= 0
-    ):  # `run_10_20_plot.py` looks like Canvas too.
+    # `run_10_20_plot.py` looks like Canvas's too, so beside other files most of the work must be named so.
+    if not named or (strays and lead_in_work(named, strays) <= 0):
         return None
     named = _with_numbered_groups(named)
     people = {(match["id"] or match["anon"], match["name"]) for match, _ in named}
-    if 2 * len({key for key, _ in people}) <= len(
-        people
-    ):  # `ada_2026_10_pca.py` beside `bob_2026_10_pca.py`.
+    ids = {key for key, _ in people}
+    if 2 * len(ids) <= len(people):  # `ada_2026_10_pca.py` beside `bob_2026_10_pca.py` has a year for an id.
         return None
     return Download([one for own in grouped(named, "id", "anon") for one in _submissions(own)], strays)
 

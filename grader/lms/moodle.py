@@ -104,7 +104,24 @@ class MoodleSheet(Layout):
         ]
         if not fixed and "maximum" not in grid.columns and squeezed(words[0]) not in _PARTICIPANT_WORDS:
             return False
-        columns = {role: n for role, n in grid.columns.items() if n != first} | {"identifier": first}
+        columns = grid.columns = self._roles_by_place(first, fixed, values)
+        if not grid.assignment:
+            scope = "Moodle's ids, groups and times hold for one assignment."
+            if not columns.keys() & {"number", "login", "email"}:
+                cause = f"This worksheet has only Moodle's own ids. {scope}"
+                raise GraderError(Advice(cause, Remedy.NAME_ASSIGNMENT))
+            self.notes.append(Advice(scope, Remedy.NAME_ASSIGNMENT))
+        return True
+
+    def _roles_by_place(self, identifier: int, fixed: list[int], values: list[list[str]]) -> dict[str, int]:
+        """The columns' roles, with those that no known heading gives taken from Moodle's order.
+
+        `values` are each column's cells, and `fixed` the columns with one number throughout, as the maximum is.
+        """
+        grid = self.grid
+        columns = {role: n for role, n in grid.columns.items() if n != identifier} | {
+            "identifier": identifier
+        }
         if "maximum" in columns or fixed:
             maximum = columns.setdefault("maximum", fixed[-1] if fixed else 0)
             columns.setdefault("grade", maximum - 1)
@@ -114,16 +131,9 @@ class MoodleSheet(Layout):
                 columns.setdefault("graded", times[-1])
         if mails := [n for n, own in enumerate(values) if all("@" in value for value in own)]:
             columns.setdefault("email", mails[0])
-        if not {"name", "first"} & columns.keys() and columns.get("email", 0) > first + 1:
-            columns["name"] = first + 1
-        grid.columns = columns
-        if not grid.assignment:
-            scope = "Moodle's ids, groups and times hold for one assignment."
-            if not columns.keys() & {"number", "login", "email"}:
-                cause = f"This worksheet has only Moodle's own ids. {scope}"
-                raise GraderError(Advice(cause, Remedy.NAME_ASSIGNMENT))
-            self.notes.append(Advice(scope, Remedy.NAME_ASSIGNMENT))
-        return True
+        if not {"name", "first"} & columns.keys() and columns.get("email", 0) > identifier + 1:
+            columns["name"] = identifier + 1
+        return columns
 
     def grade_columns(self) -> list[GradeColumn]:
         grid = self.grid
@@ -141,13 +151,13 @@ class MoodleSheet(Layout):
         # Under anonymous marking, those who may see names get "Participant 301 (Kari Nordmann)".
         label = re.fullmatch(rf"{found[1]} ?{found[2]}(?: \((.*)\))?", row.name)
         own = [make_key("moodle", found[2], self.grid.assignment)] if self.grid.assignment else []
-        return replace(row, name=label[1] or "" if label else row.name, keys=own + row.keys)
+        return replace(row, name=(label[1] or "") if label else row.name, keys=own + row.keys)
 
     def with_facts(self, rows: list[SheetRow]) -> list[SheetRow]:
         if not self.grid.assignment:
             return rows
         problems: _Problems = defaultdict(list)
-        rows = [self._with_facts(row, problems) for row in rows]
+        rows = [self._with_status(row, problems) for row in rows]
         # Where there are overrides, each row has its own due date. The commonest is the class's.
         due = {
             row.number: self._time(row, self.grid.value(row.number, "due"), "the due date", problems)
@@ -167,7 +177,7 @@ class MoodleSheet(Layout):
             )
         return rows
 
-    def _with_facts(self, row: SheetRow, problems: _Problems) -> SheetRow:
+    def _with_status(self, row: SheetRow, problems: _Problems) -> SheetRow:
         """Status is a list: "Submitted for grading - 2 days late - Extension granted until: <time>"."""
         status, *remarks = re.split(" [-–—] ", self.grid.value(row.number, "status"))
         state = next(
@@ -178,9 +188,8 @@ class MoodleSheet(Layout):
             submitted = ""  # It is the time of the reopening.
             problems["Moodle has reopened the hand-in, and no longer says when it was made."].append(row)
         elif squeezed(status) and not state:
-            problems[f"the status {status[:80]!r} is unknown, so a draft would count as handed in."].append(
-                row
-            )
+            problem = f"the status {status[:80]!r} is unknown, so a draft would count as handed in."
+            problems[problem].append(row)
         # In any language, the extension is the only remark with a year in it. Its label ends at a colon.
         extension = next((remark for remark in remarks if re.search(r"\b2\d{3}\b", remark)), "")
         until = re.sub(r"^(?:\D*:|\D*)", "", extension)

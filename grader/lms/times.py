@@ -97,7 +97,7 @@ def _in_abbreviated_zone(text: str, zone: str) -> datetime | None:
     return None
 
 
-def parse_time(text: str, day_alone: bool = True, *, zone: str | None = None) -> datetime:
+def parse_time(text: str, *, day_alone: bool = True, zone: str | None = None) -> datetime:
     """Naive unless the text names a zone. A day alone means its last minute. Never guesses.
 
     With `zone`, the text may end in that zone's abbreviation.

@@ -22,7 +22,7 @@ _BLANK = Opaque("ellipsis")
 
 
 class Run:
-    """One of the two runs."""
+    """One of the two runs: which tests it has, and what they gave."""
 
     def __init__(self, suite: Suite, hidden: bool, seconds: dict[str, float]) -> None:
         self._hidden = hidden

@@ -16,7 +16,7 @@ from grader.course.notebooks.declared import declared_exercises, declared_names
 from grader.course.notebooks.files import files_beside
 from grader.course.notebooks.master import Master, Question, as_python, open_notebook
 from grader.course.notebooks.nbgrader import is_nbgraders, read_nbgrader
-from grader.course.notebooks.otter import is_old_otters, is_otters, read_otter
+from grader.course.notebooks.otter import cell_in_old_format, is_otters, read_otter
 from grader.course.notebooks.trial import SettledTest, Trial, source_of
 from grader.course.sources import is_own
 from grader.errors import CourseError
@@ -37,7 +37,7 @@ def read_master(path: Path) -> Master | None:
         return read_otter(path, document)
     if is_nbgraders(document):
         return read_nbgrader(path, document)
-    if cell := is_old_otters(document):
+    if cell := cell_in_old_format(document):
         raise CourseError(
             f"{path}, cell {cell}: this is the format of otter 3 and earlier. Convert it with otter 4's "
             "`python -m otter.assign.v0.convert`."

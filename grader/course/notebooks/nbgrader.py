@@ -104,7 +104,16 @@ def _cell(number: int, source: Any) -> Cell:
         metadata |= {"nbgrader": {key: marks[key] for key in _SHARED if key in marks}, "deletable": False}
         metadata |= {"editable": False} if is_locked else {}
     attachments = source.get("attachments", {})
-    return Cell(number, kind, source.source, text, label, None, False, is_locked, metadata, attachments)
+    return Cell(
+        number,
+        kind,
+        source.source,
+        text,
+        label,
+        is_locked=is_locked,
+        metadata=metadata,
+        attachments=attachments,
+    )
 
 
 def _make_test(cell: Cell, question: Question) -> None:

@@ -37,12 +37,12 @@ def is_otters(document: Any) -> bool:
     )
 
 
-def is_old_otters(document: Any) -> int:
-    """The number of a cell in the format that otter had up to version 3, or 0."""
+def cell_in_old_format(document: Any) -> int | None:
+    """The number of the first cell in the format that otter had up to version 3."""
     found = (
         n for n, cell in enumerate(document.cells, 1) if re.search(r"```\s*\nBEGIN QUESTION", cell.source)
     )
-    return next(found, 0)
+    return next(found, None)
 
 
 def read_otter(path: Path, document: Any) -> Master:

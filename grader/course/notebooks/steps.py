@@ -35,11 +35,14 @@ class Stale(Failed):
 
 @dataclass
 class Settled:
+    """A test in its final form: the `lines` that the child runs, and the `checks` that the judge makes."""
+
     lines: list[str] = field(default_factory=list)
     checks: list[Expectation] = field(default_factory=list)
     credit_out_of: float = 0
 
     def judge(self, check: Expectation) -> None:
+        """Has the child send what the check observes, and the judge do the rest."""
         self.lines.append(f"{SEE}({', '.join(check.observed)})")
         self.checks.append(check)
 
@@ -118,8 +121,7 @@ class SavedOutput:
 
     def settle(self, seen: Iterator[list[Plain]], test: Settled) -> None:
         (value, shown), saved = next(seen), tidy(self.saved)
-        literal = _literal(saved)
-        if not self.is_print and literal and prints_as(value, literal[0]):
+        if not self.is_print and _prints_as_literal(value, saved):
             observed, verdict, expected = self.code, f"_prints_as(_0, {saved})", saved
         elif isinstance(shown, str) and tidy(shown).split() == saved.split():
             observed = self.code if self.is_print else f"repr({self.code})"
@@ -130,11 +132,12 @@ class SavedOutput:
         test.judge(Expectation(observed=(observed,), verdict=verdict, text=self.code, expected=expected))
 
 
-def _literal(text: str) -> list[object]:
+def _prints_as_literal(value: Plain, text: str) -> bool:
     try:
-        return [ast.literal_eval(text)]
+        literal = ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError):
-        return []
+        return False
+    return prints_as(value, literal)
 
 
 @dataclass
@@ -207,16 +210,20 @@ def parsed(test: SourceTest) -> list[ast.stmt]:
         return "; ".join(f"AUTOTEST({snippet}, {bool(line[2])})" for snippet in snippets)
 
     body = ast.parse(as_python(AUTOTEST.sub(as_calls, test.code))).body
-    return [
-        one
-        for one in body
-        if not (isinstance(one, ast.Expr) and isinstance(getattr(one.value, "value", 0), str))
-    ]
+    return [statement for statement in body if not _is_docstring(statement)]
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Constant(str())):
+            return True
+    return False
 
 
 def steps_of(
     test: SourceTest, points: float, scope: Scope, templates: Templates, is_doctest: bool
 ) -> list[Step]:
+    """A step for each statement. A last expression may be a condition, a saved output, or points to give."""
     statements = _with_constants_in_place(parsed(test), scope, keeps_names=not test.hidden)
     ending: list[Step] = []
     saved = tidy(test.saved_value)
@@ -226,9 +233,10 @@ def steps_of(
         case [ast.Expr(last)] if saved:
             ending.append(SavedOutput(ast.unparse(statements.pop()), saved))
         case [ast.Expr(last) as one] if test.may_give_credit and not as_assertion(one, scope):
-            if not ast.unparse(last).startswith(("AUTOTEST(", "print(")) and not test.code.rstrip().endswith(
-                ";"
-            ):
+            shows_nothing = ast.unparse(last).startswith(
+                ("AUTOTEST(", "print(")
+            ) or test.code.rstrip().endswith(";")
+            if not shows_nothing:
                 ending.append(LastValue(ast.unparse(statements.pop()), points))
     if test.saved_print.strip():
         ending.append(SavedOutput(f"{PRINTED}()", test.saved_print, is_print=True))
