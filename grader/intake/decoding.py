@@ -16,7 +16,7 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 class Decoded(NamedTuple):
     text: str
     note: Message | None
-    """There is one if Python itself would refuse the bytes."""
+    """There is one if Python itself would refuse the bytes. `text` may then have U+FFFD for some."""
 
 
 def decode(name: str, content: bytes) -> Decoded:
@@ -26,23 +26,26 @@ def decode(name: str, content: bytes) -> Decoded:
     try:
         text = content.decode(declared or json.detect_encoding(content), "surrogateescape")
     except UnicodeError:  # It is cut short, in an encoding of several bytes to a letter.
-        raise _unreadable(name, "") from None
+        raise unreadable(name, 1) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise _unreadable(name, text.partition("\0")[0])
+        raise unreadable(name, text.count("\n", 0, text.index("\0")) + 1)
     if declared and not _UNDECODED.search(text):
         return Decoded(text, None)
-    code = scan.without_remarks(text)
-    if undecoded := _UNDECODED.search(code):
-        raise _unreadable(name, code[: undecoded.start()])
     note = message(
         "{file} is not saved as UTF-8. That cost no points here, but Python may refuse it.", file=name
     )
     return Decoded(_UNDECODED.sub("\ufffd", text), note)
 
 
-def _unreadable(name: str, text_before: str) -> Refused:
-    line = text_before.count("\n") + 1
+def line_with_a_lost_letter(code: str) -> int | None:
+    """The first on which a letter that could not be decoded may change a result."""
+    before, lost, _ = scan.without_remarks(code).partition("\ufffd")
+    return before.count("\n") + 1 if lost else None
+
+
+def unreadable(name: str, line: int) -> Refused:
+    """The refusal of a file whose bytes are no text."""
     return Refused(
         message("Python cannot read line {line} of {file}. Save the file as UTF-8.", line=line, file=name)
     )

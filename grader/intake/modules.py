@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from grader.intake import answers, cells, limits, names, notebook, scan
-from grader.intake.decoding import as_utf_8, decode
+from grader.intake.decoding import as_utf_8, decode, line_with_a_lost_letter, unreadable
 from grader.intake.limits import Refused
 from grader.intake.names import Wanted
 from grader.intake.tree import Node
@@ -46,10 +46,14 @@ class Module:
             text, note = decode(entry.name, content)
             if _is_notebook(entry.name, text):
                 made = notebook.convert(entry.name, text, wanted)
+                if note and any(map(line_with_a_lost_letter, (made.code, *made.written.values()))):
+                    raise notebook.damaged(entry.name)
                 module = cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
                 return module._with_answers(cells.notebook_cells, text)
             made = notebook.from_module(text, wanted)
             plain = made.code
+            if note and (line := line_with_a_lost_letter(plain)):
+                raise unreadable(entry.name, line)
             content = as_utf_8(plain) if note or plain != text else content
             module = cls(
                 path, wanted, content, plain + scan.exported_cells(plain), note=note, written=made.written

@@ -126,9 +126,14 @@ def _code_cells(name: str, text: str) -> list[CodeCell]:
             if cell.cell_type == "code" and not cell.metadata.get("is_ignored")
         ]
     except Exception:  # nbformat lets whatever a malformed document causes pass through.
-        raise Refused(
-            message("The notebook {file} is damaged or cut short. Save it again from Jupyter.", file=name)
-        ) from None
+        raise damaged(name) from None
+
+
+def damaged(name: str) -> Refused:
+    """The refusal of a notebook that Jupyter could not open either."""
+    return Refused(
+        message("The notebook {file} is damaged or cut short. Save it again from Jupyter.", file=name)
+    )
 
 
 def _without_extras(node: dict[str, object]) -> dict[str, object]:

@@ -190,3 +190,9 @@ def test_an_import_in_a_comment_brings_nothing():
 )
 def test_names_that_no_disk_can_hold_are_refused(files):
     assert "Rename the file" in str(upload(files).problem)
+
+
+@pytest.mark.parametrize(("line", "expected"), [("# X", "right"), ("answer = 'X'", "unreadable")])
+def test_a_notebooks_undecodable_letter_is_forgiven_only_in_a_remark(line, expected):
+    content = notebook(line, RIGHT).encode().replace(b"X", b"\xf0")
+    assert verdict(read_upload("pca.ipynb", content, PCA, ())) == expected
