@@ -5,6 +5,7 @@ import pytest
 from grader.actions import students
 from grader.actions.decisions import override
 from grader.errors import GraderError, Slip
+from grader.gradebook.people import directory as directories
 from grader.gradebook.people import matching
 from grader.gradebook.people.facts import Mention
 from grader.identity import Identity, name_words
@@ -192,7 +193,8 @@ def test_who_has_left_the_roster_needs_no_link(book):
 def test_names_in_another_script_are_not_compared_with_the_whole_class(book, monkeypatch):
     size, calls = 200, []
     roster(book, "Name,Email", *(f"Student {n},s{n}@x.edu" for n in range(size)))
-    monkeypatch.setattr(matching, "name_words", lambda name: calls.append(name) or name_words(name))
+    for module in (matching, directories):
+        monkeypatch.setattr(module, "name_words", lambda name: calls.append(name) or name_words(name))
     rows = [Mention.of_row("sheet", [f"email:s{n}@x.edu"], f"Öğrenci {n}x") for n in range(size)]
     directory = book.directory()
     assert [directory.recognize(row)[0].name for row in rows] == [f"Student {n}" for n in range(size)]

@@ -22,8 +22,8 @@ class Directory:
         """By reference."""
         self._references: dict[str, list[str]] = defaultdict(list)
         """By key. A folder's is in lower case, as the ids are that it may be named by."""
-        self._by_name: dict[tuple[str, ...], dict[int, Student]] = defaultdict(dict)
-        """By the words of their name, and then by id."""
+        self._by_name: dict[tuple[str, ...], set[int]] | None = None
+        """The ids of all who have had a name, by its words. Few readers need it, so it is made on first use."""
         for student in students:
             self._adopt(student)
 
@@ -33,7 +33,14 @@ class Directory:
 
     def namesakes(self, name: str) -> list[Student]:
         """Those whose name has the same words, in any order and case. Some may have been removed."""
-        return list(self._by_name.get(name_words(name), {}).values())
+        if self._by_name is None:
+            by_name = defaultdict(set)
+            for student in self.students.values():
+                by_name[name_words(student.name)].add(student.id)
+            self._by_name = by_name
+        words = name_words(name)
+        once_had_it = (self.students.get(number) for number in sorted(self._by_name.get(words, ())))
+        return [student for student in once_had_it if student and name_words(student.name) == words]
 
     def first_owner(self, references: Iterable[str]) -> Student | None:
         """The student of the first of these references that is anyone's."""
@@ -77,12 +84,11 @@ class Directory:
 
     def recognize(self, mention: Mention) -> list[Student]:
         """Those whom a mention names, without changing anything. Several are about to become one."""
-        namesakes = self.namesakes(mention.name)
         matched = {
             reference: holder
             for reference in mention.references
             for holder in self._candidates(reference)
-            if matching.is_meant(holder, reference, mention, namesakes)
+            if matching.is_meant(holder, reference, mention, self.namesakes)
         }
         found = list({student.id: student for student in matched.values()}.values())
         # A number neither joins two people nor keeps them apart where other ids speak.
@@ -137,15 +143,19 @@ class Directory:
                 self._adopt(Student(**fields))
 
     def _adopt(self, student: Student) -> Student:
-        self.students[student.id] = self._by_name[name_words(student.name)][student.id] = student
+        self.students[student.id] = student
+        self._index_name(student)
         for reference in student.references:
             self._index(reference, student)
         return student
 
     def _rename(self, student: Student, name: str) -> None:
-        del self._by_name[name_words(student.name)][student.id]
         student.name, student.is_named = name, True
-        self._by_name[name_words(name)][student.id] = student
+        self._index_name(student)
+
+    def _index_name(self, student: Student) -> None:
+        if self._by_name is not None:
+            self._by_name.setdefault(name_words(student.name), set()).add(student.id)
 
     def _index(self, reference: str, student: Student) -> None:
         if reference not in self.owners:
@@ -187,7 +197,7 @@ class Directory:
     def _join(self, first: Student, second: Student) -> Student:
         kept, gone = sorted((first, second), key=lambda student: (not student.enrolled, student.id))
         if kept is not gone:
-            del self.students[gone.id], self._by_name[name_words(gone.name)][gone.id]
+            del self.students[gone.id]
             if gone.is_named and not kept.is_named:
                 self._rename(kept, gone.name)
             kept.removed |= gone.removed

@@ -1,15 +1,18 @@
 """When a key that two records share makes them one person, and whose word then counts."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 from grader.gradebook.people.facts import Mention
 from grader.gradebook.people.student import Student, differ, is_unique, key_in
 from grader.identity import kind_of, name_words, same_person
 
+Namesakes: TypeAlias = Callable[[str], list[Student]]
+"""Finds the students who have a name."""
 
-def is_meant(holder: Student, reference: str, mention: Mention, namesakes: list[Student]) -> bool:
-    """Whether a mention that gives `reference` is of `holder`, who has that key.
 
-    `namesakes` are the students who have the mention's name.
-    """
+def is_meant(holder: Student, reference: str, mention: Mention, namesakes: Namesakes) -> bool:
+    """Whether a mention that gives `reference` is of `holder`, who has that key."""
     if is_unique(reference) and kind_of(reference) != "email":
         return True
     if _shared_keys(holder, mention) > 1:
@@ -19,13 +22,13 @@ def is_meant(holder: Student, reference: str, mention: Mention, namesakes: list[
     return reference in holder.references or _is_their_number(holder, mention)
 
 
-def _is_their_address(holder: Student, mention: Mention, namesakes: list[Student]) -> bool:
+def _is_their_address(holder: Student, mention: Mention, namesakes: Namesakes) -> bool:
     """A sheet may give someone a classmate's address by a slip. "Bob Smith" is still "Robert Smith"."""
     if mention.source == "hand_in" or not (holder.enrolled and holder.is_named and mention.is_named):
         return True
     if _has_their_name(holder, mention):
         return True
-    if any(one.enrolled for one in namesakes):
+    if any(one.enrolled for one in namesakes(mention.name)):
         return False
     if mention.source == "sheet" and len(mention.references) == 1:
         return True  # The row is known by its address alone, and may have the name in another script.
