@@ -1,6 +1,7 @@
-"""Saving an attempt's files as they came. A student chose their names, so those are not trusted."""
+"""Writing into a folder of the instructor's: an attempt's files, and the class's feedback."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -12,7 +13,10 @@ _UNSAFE = re.compile(r'[\0-\x1f<>:"\\|?*]|^\.+$')
 
 
 def save_originals(book: Gradebook, attempt: Attempt, folder: Path) -> int:
-    """Returns how many files it has. None leaves the folder, or replaces a file that holds something else."""
+    """Saves its files as they came, and returns how many.
+
+    A student chose their names, so none may lead outside the folder, or replace a file that holds something else.
+    """
     files: dict[Path, bytes] = {}
     for name, content in book.originals(attempt).items():
         file = folder.joinpath(*(_UNSAFE.sub("_", part) for part in name.split("/")))
@@ -26,3 +30,16 @@ def save_originals(book: Gradebook, attempt: Attempt, folder: Path) -> int:
         file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(file, content, private=True)
     return len(files)
+
+
+def save_feedback(files: Iterable[tuple[str, bytes]], assignment: str, folder: Path) -> list[str]:
+    """Saves the files of a `Mailing`. Returns the names of the pages that are left from an earlier run."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    left_over = {file.name for file in folder.glob(f"*_{assignment}.html")}
+    for name, content in files:
+        left_over.discard(name)
+        file = folder / name
+        # The disk takes longer over a page than making it does: a page can be made again, and few ever change.
+        if not file.is_file() or file.read_bytes() != content:
+            write_whole(file, content, private=True, wait_for_disk=False)
+    return sorted(left_over)

@@ -6,6 +6,7 @@ from grader.course.sources import ENGINE
 from grader.messages import ENGINE_CATALOGS
 
 CARRIED = (
+    "grader.cli.client",
     "grader.cli.commands.check",
     "grader.cli.commands.submit",
     "grader.cli.container",

@@ -145,3 +145,14 @@ def test_watching_goes_on_beside_a_link_that_leads_nowhere():
     work.touch()
     Path(".#pca.py").symlink_to("kari@laptop.123")
     assert list(_times_saved(work)) == [work]
+
+
+def test_feedback_again_replaces_only_the_pages_that_changed():
+    def written():
+        run("feedback pca")
+        return {file.name: file.stat().st_ino for file in Path("pca-feedback").glob("*.html")}
+
+    first = written()
+    run("override pca 'Kari Nordmann' 99 --reason oral")
+    assert [name for name, inode in written().items() if inode != first[name]] == ["Kari-Nordmann_pca.html"]
+    assert ">99 <" in Path("pca-feedback/Kari-Nordmann_pca.html").read_text("utf-8")

@@ -28,8 +28,8 @@ from grader.cli.options import (
 def command(assignment: str, output: Path | None, decimal_comma: bool, incomplete: bool, db: str) -> None:
     """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
     from grader.actions.exporting import require_finished
+    from grader.actions.saving import save_feedback
     from grader.cli.records import echo_lines, open_gradebook
-    from grader.files import write_whole
     from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
     from grader.reports.pages import Pages
 
@@ -39,12 +39,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         mailing = Mailing(book, assignment, Pages(current_translator()))
         if not incomplete:
             require_finished(book, mailing.table)
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        earlier = {file.name for file in folder.glob(f"*_{assignment}.html")}
-        for name, content in mailing.files(decimal_comma=decimal_comma):
-            # Waiting for the disk after each page would take longer than making them, and they can be made again.
-            write_whole(folder / name, content, private=True, wait_for_disk=False)
-            earlier.discard(name)
+        left_over = save_feedback(mailing.files(decimal_comma=decimal_comma), assignment, folder)
     rows = mailing.rows
     said = [f"Feedback pages in {folder}: {len(rows)}."]
     unreachable = sum(not one.student.email for one in rows)
@@ -56,6 +51,6 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         said.append(f'For Moodle\'s "Upload multiple feedback files in a zip": {folder / MOODLE_ZIP}.')
     if held := sum(one.held_back for one in rows):
         said.append(f"Pages with a provisional score, since the policy's hold_hidden still applies: {held}.")
-    if earlier:
-        said.append(f"Left from an earlier run, and out of date: {', '.join(sorted(earlier))}")
+    if left_over:
+        said.append(f"Left from an earlier run, and out of date: {', '.join(left_over)}")
     echo_lines(said)

@@ -1,85 +1,21 @@
 """This module goes into students' kits, so it needs none of the service's libraries."""
 
-import contextlib
 import io
 import json
-import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.cli.options import course_option, current_translator, json_option, language_option
+from grader.cli.options import course_option, json_option, language_option
 from grader.errors import GraderError
 
+if TYPE_CHECKING:
+    from grader.cli.client import Server
+
 LONGEST_PAUSE = 3.0
-
-
-class Server:
-    """The service that a personal link names. The token goes to that address alone, and never in clear."""
-
-    def __init__(self, link: str) -> None:
-        from urllib.parse import urlsplit
-
-        from grader.marking.addresses import is_loopback
-        from grader.messages import message
-
-        self.translate = current_translator()
-        found = re.fullmatch(r"(https?://[\w.:\[\]-]+)/sign-in#([\w-]+)", link.strip(" \t\r\n<>\"'"), re.A)
-        try:
-            address = urlsplit(found[1] if found else "")
-            is_link = found and address.hostname and address.port != 0
-        except ValueError:
-            is_link = False
-        if not found or not is_link:
-            said = message("That is not a personal link. It looks like https://example.edu/sign-in#...")
-            raise GraderError(self.translate(said))
-        self.link, self.address, self._token = found[0], found[1], found[2]
-        self._is_local = is_loopback(address.hostname or "")
-        if address.scheme != "https" and not self._is_local:
-            said = message(
-                "{address} does not use HTTPS, so your link was not sent. Ask your instructor.",
-                address=self.address,
-            )
-            raise GraderError(self.translate(said))
-
-    def ask(self, path: str, content: bytes | None = None) -> Any:
-        from http.client import HTTPException
-        from urllib import request
-
-        from grader.messages import message
-
-        # With no handler for redirects or errors, every answer comes back as it is.
-        opener = request.OpenerDirector()
-        proxies = request.ProxyHandler({} if self._is_local else None)
-        for handler in (proxies, request.HTTPHandler(), request.HTTPSHandler()):
-            opener.add_handler(handler)
-        headers = {
-            "Authorization": f"Bearer {self._token}",
-            "Accept-Language": self.translate.language,
-            "Content-Type": "application/octet-stream",
-        }
-        try:
-            asked = request.Request(f"{self.address}/api{path}", content, headers)
-            with opener.open(asked, timeout=120) as answer:
-                status, body = answer.status, answer.read()
-        except (OSError, HTTPException) as error:
-            cause = str(getattr(error, "reason", error))
-            said = message("{address} cannot be reached: {cause}", address=self.address, cause=cause)
-            raise GraderError(self.translate(said)) from error
-        with contextlib.suppress(ValueError, KeyError, TypeError):
-            if status < 300:
-                return json.loads(body)
-            if status >= 400:
-                raise GraderError(json.loads(body)["detail"])
-        said = message(
-            "{address} gave an answer that is not the grader's (HTTP {status}). Check your link.",
-            address=self.address,
-            status=status,
-        )
-        raise GraderError(self.translate(said))
 
 
 @click.command()
@@ -103,11 +39,12 @@ def command(
     """
     from urllib.parse import quote
 
+    from grader.cli import client
     from grader.intake.guess import guess_assignment
     from grader.intake.names import Wanted, assignment_meant
     from grader.messages import message
 
-    server, me = _sign_in(sign_in)
+    server, me = client.sign_in(again=sign_in)
     translate = server.translate
     name, content = _packed(files)
     if len(content) > me["max_upload_bytes"]:
@@ -144,7 +81,7 @@ def command(
         raise SystemExit(1)
 
 
-def _warn_if_late(server: Server, progress: Any, may_ask: bool) -> None:
+def _warn_if_late(server: "Server", progress: Any, may_ask: bool) -> None:
     """With no terminal there is nobody to ask, and the hand-in goes ahead."""
     import sys
 
@@ -154,26 +91,6 @@ def _warn_if_late(server: Server, progress: Any, may_ask: bool) -> None:
         click.secho(progress["warning"], fg="yellow", err=True)
     if progress["asks_first"] and may_ask and sys.stdin.isatty():
         click.confirm(server.translate(message("Hand it in anyway")), abort=True, err=True)
-
-
-def _sign_in(again: bool) -> tuple[Server, Any]:
-    """A link is remembered once the server has accepted it, in a file that only its owner can read."""
-    import os
-
-    import platformdirs
-
-    from grader.messages import message
-
-    saved = platformdirs.user_config_path("lesson-grader") / "link"
-    link = None if again else os.environ.get("GRADER_LINK") or (saved.exists() and saved.read_text("utf-8"))
-    question = current_translator()(message("Paste your personal link (it is not shown)"))
-    server = Server(link or click.prompt(question, hide_input=True, err=True))
-    me = server.ask("/me")
-    if not link:
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        saved.touch(0o600)
-        saved.write_text(server.link, "utf-8")
-    return server, me
 
 
 def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
@@ -198,7 +115,7 @@ def _packed(files: Sequence[Path]) -> tuple[str, bytes]:
     return f"{found[0].stem}.zip", packed.getvalue()
 
 
-def _rendered(feedback: Any, recorded: Any, server: Server) -> str:
+def _rendered(feedback: Any, recorded: Any, server: "Server") -> str:
     """It ends with the score as the gradebook has it, and why that is not the exercises' total."""
     from grader.marking.result import Result
     from grader.messages import message
