@@ -1,35 +1,21 @@
-"""Grades real first-year programs with nothing declared but a reference and a plain source of cases.
+"""Grades real first-year programs with nothing declared but a reference and a plain source of cases."""
 
-    python -m benchmarks.first_year DATA [--questions 1 2 3] [--sample 100]
-
-DATA is the unpacked `data.zip` of github.com/githubhuyang/refactory: 4,225 programs by 361 students of the National
-University of Singapore, each labelled right or wrong by that course's tests (Hu, Ahmed, Mechtaev, Leong and
-Roychoudhury, "Re-factoring based program repair applied to programming assignments", ASE 2019).
-"""
-
-import argparse
 import inspect
 import json
-import random
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.loader import all_closed_paths, find_course
-from grader.intake.handin import HandIn, Source
+import click
+
+from benchmarks.judging import grade_code, sandbox_for
+from benchmarks.refactory import COURSE, CREDIT, LABELS, QUESTIONS, Program, choosing_programs, programs
+from grader.course.loader import find_course
 from grader.marking.judge import Judge
 from grader.marking.result import Result
-from grader.sandbox.judge.pool import Sandbox
 
-COURSE = Path(__file__).with_name("first_year_course")
 TIME_LIMIT = 0.5
 """Many of the programs never end, and the right ones take milliseconds."""
-
-
-class Program(NamedTuple):
-    name: str
-    is_labelled_right: bool
-    code: str
 
 
 class Graded(NamedTuple):
@@ -43,30 +29,16 @@ class Graded(NamedTuple):
         return self.result.score == self.result.max_score
 
 
-def programs(folder, label, sample):
-    """Each starts with the lines that the course put before it."""
-    given = folder / "code" / "global.py"
-    start = given.read_text(encoding="utf-8") + "\n" if given.exists() else ""
-    files = sorted((folder / "code" / label).glob("*.py"))
-    if sample is not None and sample < len(files):
-        files = sorted(random.Random(0).sample(files, sample))
-    return [Program(f.stem, label == "correct", start + f.read_text(encoding="utf-8")) for f in files]
-
-
 def grade_all(course, sandbox, question, seed, chosen):
     judge = Judge(course.draw(question, seed), sandbox, TIME_LIMIT)
     helpers = [inspect.getsource(one.reference) for one in course.assignment(question).exercises[:-1]]
 
-    def grade(code):
-        source = Source(entry=f"{question}.py", files={f"{question}.py": code.encode()})
-        result = judge.grade(HandIn(students=(), origin="", source=source))
-        assert result.status == "graded", result.fault
-        return result
-
     for program in chosen:
-        result = grade(program.code)
+        result = grade_code(judge, question, program.code)
         has_wrong_helper = any(mark.status != "passed" for mark in result.marks[:-1])
-        mended = grade("\n".join([program.code, *helpers])) if has_wrong_helper else None
+        mended = (
+            grade_code(judge, question, "\n".join([program.code, *helpers])) if has_wrong_helper else None
+        )
         yield Graded(program, result, mended)
 
 
@@ -140,26 +112,22 @@ def record(question, one):
     return json.dumps({"question": question, "rows": rows, **one.result.as_json(one.program.name, str)})
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--questions", type=int, nargs="+", default=[1, 2, 3, 4, 5])
-    parser.add_argument("--labels", nargs="+", choices=["wrong", "correct"], default=["wrong", "correct"])
-    parser.add_argument("--sample", type=int, help="so many programs for each question and label")
-    parser.add_argument("--seed", type=int, default=2, help="of the hidden cases")
-    parser.add_argument("--records", type=Path, help="a file for each program's result, as lines of JSON")
-    options = parser.parse_args()
-
+@click.command(help=f"{__doc__}\n\n{CREDIT}")
+@choosing_programs(QUESTIONS, LABELS)
+@click.option("--seed", default=2, show_default=True, help="Of the hidden cases.")
+@click.option(
+    "--records", type=click.Path(path_type=Path), help="A file for each program's result, as lines of JSON."
+)
+def main(data, questions, labels, sample, seed, records):
     course, by_question = find_course(str(COURSE)), {}
-    with Sandbox(all_closed_paths(course), course.open_data) as sandbox:
-        for question in (f"question_{number}" for number in options.questions):
-            folder = options.data / question
-            chosen = [one for label in options.labels for one in programs(folder, label, options.sample)]
-            by_question[question] = list(grade_all(course, sandbox, question, options.seed, chosen))
+    with sandbox_for(course) as sandbox:
+        for question in (f"question_{number}" for number in questions):
+            chosen = programs(data / question, labels, sample)
+            by_question[question] = list(grade_all(course, sandbox, question, seed, chosen))
     print_table(by_question)
-    if options.records:
+    if records:
         lines = (record(question, one) for question, graded in by_question.items() for one in graded)
-        options.records.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        records.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

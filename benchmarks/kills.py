@@ -1,19 +1,17 @@
-"""Kills the grader at random moments, and checks the gradebook after each kill.
-
-python -m benchmarks.kills [KILLS]
-"""
+"""Kills the grader at random moments, and checks the gradebook after each kill."""
 
 import random
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.classes import sources
+import click
+
+from benchmarks.classes import renamed_class, write_class
 from benchmarks.timing import ENVIRONMENT, GRADER, timed
 
 CLASS_SIZE = 40
@@ -39,15 +37,15 @@ def leftovers(folder):
     return len(list(folder.iterdir()))
 
 
+@click.command(help=__doc__)
+@click.option("--kills", default=50, show_default=True)
 def main(kills):
     rng = random.Random(0)
     moments, faults = Counter(), Counter(lost=0, doubled=0, wrong=0, left_behind=0)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for path in ("class", "tmp"):
-            (folder / path).mkdir()
-        for student, code in sources("pca", "numpy", CLASS_SIZE):
-            (folder / "class" / f"{student}.py").write_text(code, encoding="utf-8")
+        (folder / "tmp").mkdir()
+        write_class(folder / "class", "pca", renamed_class("pca", "numpy", CLASS_SIZE))
         command = [GRADER, "grade", "pca", folder / "class", "--db"]
         seconds = timed(*command, folder / "undisturbed.db").seconds
         right = set(stored(folder / "undisturbed.db"))
@@ -78,4 +76,4 @@ def main(kills):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 50)
+    main()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.timing import GRADER, compile_project, timed
+from benchmarks.contest import PEER_GRADERS
+from benchmarks.timing import GRADER, JOBS, compile_project, timed
 from grader.intake.names import python_name
 
 USUAL = (
@@ -19,8 +20,7 @@ USUAL = (
     "COGS14P_F25_Assignments/classwork/source/hwk2/Homework2.ipynb",  # rameshsrinivasanuci, at df9f673b13
     "2021WNPhys260/source/ps3/tutorialhw3.ipynb",  # spanto, at 26c72724c3
 )
-PEER = Path(__file__).parent / "peer_graders" / "notebook_peer.py"
-JOBS = 2
+PEER = PEER_GRADERS / "notebook_peer.py"
 LEFT_OPEN, WRONG = 0.06, 0.12
 """The chances of each answer, for the two students in three who make mistakes."""
 
@@ -59,10 +59,10 @@ def compare(notebook, python, size):
     assignment, course = python_name(notebook.stem), f"--course={notebook}"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        timed(python, PEER, "prepare", tool, notebook, folder)
+        timed(python, PEER, "prepare", tool, notebook, folder, JOBS)
         timed(GRADER, "kit", assignment, folder / "kit", course)
         write_class(folder, notebook.name, size)
-        theirs = timed(python, PEER, "grade", tool, notebook, folder)
+        theirs = timed(python, PEER, "grade", tool, notebook, folder, JOBS)
         ours = timed(GRADER, "grade", assignment, "class", course, f"--jobs={JOBS}", "--json", cwd=folder)
     wanted = json.loads(theirs.printed.splitlines()[-1])
     results = map(json.loads, ours.printed.splitlines())

@@ -1,172 +1,195 @@
-"""Times the web service's pages for a large class: python -m benchmarks.pages [--students 3000]
+"""Times the web service's pages, forms and API for small and large classes, and prints a table."""
 
-The example hand-ins of the built-in course are graded for real. The class is made up from them: each attempt
-takes each exercise's mark from one of the examples.
-"""
-
-import argparse
-import random
-import re
-import subprocess
-import tempfile
+import itertools
 import time
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from contextlib import contextmanager
 from statistics import median
+from urllib.parse import parse_qsl, urlsplit
 
-import httpx
-import psutil
-
-from benchmarks.timing import ENVIRONMENT, GRADER, ROOT, compile_project, timed
-from grader.actions import decisions, undoing
-from grader.actions.policies import change_policy
-from grader.actions.rosters import import_roster
-from grader.actions.steps import new_step
+from benchmarks import quiz
+from benchmarks.gradebooks import TEACHER, persons, roster, student_with_attempts, term_gradebook
+from benchmarks.serving import Visitor, serving
+from benchmarks.systems import write_sheet
+from benchmarks.timing import GRADER, JOBS, SUBMISSIONS, print_row, table_of, timed
+from grader.actions import decisions, hand_marking
 from grader.gradebook.book import Gradebook
-from grader.gradebook.storage import grades, hand_ins, suites, tokens
-from grader.gradebook.storage.tables import chunks
-from grader.identity import Identity
-from grader.intake.handin import HandIn
-from grader.lms.sheets import read_sheet
+from grader.gradebook.scoring.hand_marks import HandMark
+from grader.gradebook.storage import tokens
+from grader.reports.groups import worth_listing
+from grader.reports.marking import piles
 
-ASSIGNMENTS = ("pca", "clustering", "reduction")
-FIRST = (
-    "Ada Aylin Bjørn Cemre Deniz Elif Emil Frida Göran Hanne Işıl Jonas Kari Leif Mina Nora Ola Per Selin Tor"
-)
-LAST = "Aksoy Aydın Berg Çelik Dahl Demir Eide Hansen Haugen Kaya Lie Moen Nilsen Öztürk Solberg Şahin Vik Yılmaz"
-DEADLINE = datetime.now(UTC).replace(hour=21, minute=59, second=0, microsecond=0) - timedelta(days=2)
+PCA = "/class/assignments/pca"
+QUIZ = f"/class/assignments/{quiz.ASSIGNMENT}"
 
 
-def examples(db, assignment):
-    """The example hand-ins that can be graded, each with its result. Only their cases stay in the gradebook."""
-    timed(GRADER, "grade", assignment, ROOT / "submissions" / assignment, "--db", db, "--time-limit", "2")
-    with Gradebook.open(db) as book:
-        attempts = [row.attempt for row in book.standings(assignment).rows if row.status == "graded"]
-        sources = [one.source for one in book.hand_ins([attempt.hand_in_id for attempt in attempts])]
-        found = list(zip(sources, map(book.result, attempts), strict=True))
-        with book.writing() as connection:
-            suites.offer(connection, book.pinned(assignment).id)
-        undoing.undo(book)
-    return found
+def seconds_of(request, *arguments, **options):
+    start = time.perf_counter()
+    request(*arguments, **options)
+    return time.perf_counter() - start
 
 
-def made_up(rng, student, graded):
-    source, result = rng.choice(graded)
-    best = max((one for _, one in graded), key=lambda one: one.score)
-    marks = [
-        rng.choices([own, right, rng.choice(graded)[1].marks[at]], [4, 5, 1])[0]
-        for at, (own, right) in enumerate(zip(result.marks, best.marks, strict=True))
-    ]
-    hand_in = HandIn(
-        students=(student,),
-        origin=source.entry,
-        source=source,
-        submitted_at=DEADLINE + timedelta(minutes=rng.randrange(-6000, 500)),
+class Service:
+    """A running service, with an instructor who prints a row for each thing that they do."""
+
+    def __init__(self, book, port, size):
+        self.book, self.port, self.size = book, port, size
+        self.staff = self.sign_in(TEACHER)
+
+    def sign_in(self, who):
+        return Visitor(self.port, tokens.issue(self.book, [who])[0])
+
+    @contextmanager
+    def row(self, title):
+        start = time.perf_counter()
+        yield
+        print_row(f"{title}, {self.size}", time.perf_counter() - start)
+
+    def form(self, title, page, action, typed, file=None):
+        """The time is from sending it until the page that it leads to has come. Returns that page's address."""
+        fields = self.staff.hidden_fields(page, action) | typed
+        with self.row(f"form: {title}"):
+            return self.staff.submit(page, action, fields, file)
+
+    def step(self, title, page, action, typed, file=None):
+        """A form that must change the gradebook."""
+        before = self.book.last_step()
+        self.form(title, page, action, typed, file)
+        assert self.book.last_step() > before, f"{title} changed nothing"
+
+    def call(self, title, method, address, **options):
+        with self.row(f"API: {title}"):
+            return self.staff.request(method, f"/api{address}", **options)
+
+    def job(self, title, address, **options):
+        with self.row(f"API: {title}, until it is done"):
+            job = self.staff.post(f"/api{address}", **options).json()
+            while job["state"] == "running":
+                time.sleep(0.1)
+                job = self.staff.get(f"/api/class/jobs/{job['id']}").json()
+            assert job["state"] == "done", job["outcome"]
+
+
+@contextmanager
+def running(db, size, *options):
+    with serving(db, "--jobs", str(JOBS), *options) as port, Gradebook.open(db) as book:
+        yield Service(book, port, size)
+
+
+def term(scratch, sizes):
+    """The pages, forms and API of a gradebook with three assignments."""
+    for size in sizes:
+        with running(term_gradebook(scratch / f"{size}.db", size), size) as service:
+            student = student_with_attempts(service.book)
+            with service.row("the first overview after a start"):
+                service.staff.page("/class")
+            _pages(service, student)
+            _forms(service, student, scratch)
+            _api(service, student, scratch)
+            _handing_in(service, student, scratch)
+
+
+def _pages(service, student):
+    own, scores = service.sign_in(student), itertools.count(1)
+    tabs = ["report", "mistakes", "similar", "policy", "grading", "exports", f"students/{student.id}"]
+    others = ["scores", "students", f"students/{student.id}", "unmatched", "history"]
+    staff = [PCA, f"{PCA}?sort=-score&show=late", f"{PCA}?q=berg", *(f"{PCA}/{tab}" for tab in tabs)]
+    staff += ["/class", *(f"/class/{other}" for other in others)]
+    for visitor, address in [*((service.staff, one) for one in staff), (own, "/"), (own, "/assignments/pca")]:
+        changed, again = [], []
+        for _ in range(3):
+            decisions.override(service.book, "pca", student, next(scores), "to time the pages")
+            changed.append(seconds_of(visitor.page, address))
+            again.append(seconds_of(visitor.page, address))
+        print_row(
+            f"`{address}` after a change, {service.size}", median(changed), f"{median(again):.2g} s again"
+        )
+
+
+def _forms(service, student, scratch):
+    work, person = f"{PCA}/students/{student.id}", f"/class/students/{student.id}"
+    service.step("extend", work, f"{work}/extension", {"until": "+2d", "reason": "ill"})
+    service.step("override", work, f"{work}/override?exercise=", {"score": "77", "reason": "a typo"})
+    service.step("choose an attempt", work, f"{work}/counting", {"number": "1"})
+    service.step("extra time", person, f"{person}/extra-time", {"time": "2d"})
+
+    policy = f"{PCA}/policy"
+    edited = dict(parse_qsl(service.staff.hidden_fields(policy, policy)["shown"])) | {
+        "points.covariance": "12"
+    }
+    service.form("preview a policy", policy, policy, edited | {"preview": "1"})
+    service.step("change the policy", policy, policy, edited)
+    service.step("undo it", "/class/history", f"/class/steps/{service.book.last_step()}/undo", {})
+
+    first = f"{PCA}/mistakes/{worth_listing(service.book.standings('pca'))[0].id}"
+    service.step("name a mistake", f"{PCA}/mistakes", first, {"name": "a slip", "share": "50", "force": "1"})
+    service.step("take the name back", f"{PCA}/mistakes", f"{first}/remove", {})
+
+    (scratch / "roster.csv").write_text(roster(service.size + 5), encoding="utf-8")
+    service.step("a roster with five more", "/class/students", "/class/roster", {}, scratch / "roster.csv")
+    service.form("issue everyone's link", "/class/students", "/class/links", {})
+    sheet = write_sheet(scratch / "sheet.csv", "Canvas", persons(service.size))
+    service.step("fill a Canvas sheet", f"{PCA}/exports", f"{PCA}/sheet", {}, sheet)
+
+
+def _api(service, student, scratch):
+    work = f"{PCA}/students/{student.id}"
+    for address in ("scores", "report", "export", "export?format=xlsx", "feedback"):
+        service.call(f"`{address}`", "GET", f"{PCA}/{address}")
+    service.call("the students", "GET", "/class/students")
+    service.call("the history", "GET", "/class/steps")
+    service.call("a student's work", "GET", work)
+    service.call("extend", "PUT", f"{work}/extension", json={"until": "+4d"})
+    service.call("override", "PUT", f"{work}/override", json={"score": 78, "reason": "a typo"})
+    service.call("choose an attempt", "PUT", f"{work}/counting", json={"number": 2})
+    service.call("preview a policy", "POST", f"{PCA}/policy/preview", json={"points": {"covariance": 13}})
+    service.call("change the policy", "PATCH", f"{PCA}/policy", json={"points": {"covariance": 13}})
+    service.call("undo it", "POST", f"/class/steps/{service.book.last_step()}/undo")
+    service.call(
+        "a roster with five more", "POST", "/class/roster", content=roster(service.size + 10).encode()
     )
-    return hand_in, result.model_copy(update={"marks": tuple(marks)})
+    service.call("replace everyone's link", "POST", "/class/links?replace=true")
+    service.call("fill a Canvas sheet", "POST", f"{PCA}/sheet", content=(scratch / "sheet.csv").read_bytes())
+    service.job("compare code, where all are copies of a few", f"{PCA}/similar")
 
 
-def fill(db, count):
-    """19 in 20 hand in each assignment, twice on average."""
-    rng, graded = random.Random(1), {name: examples(db, name) for name in ASSIGNMENTS}
-    names = [f"{rng.choice(FIRST.split())} {rng.choice(LAST.split())}" for _ in range(count)]
-    roster = "name,email\n" + "".join(f"{name},s{at}@example.edu\n" for at, name in enumerate(names))
-    with Gradebook.open(db) as book:
-        import_roster(book, read_sheet(roster.encode()), "class.csv", who="Ayşe")
-        everyone = book.students()
-        tokens.issue(book, everyone, "Ayşe")
-        for assignment in ASSIGNMENTS:
-            authors = [Identity(system="service", key=s.reference, name=s.name) for s in everyone]
-            tries = [one for one in authors if rng.random() < 0.95 for _ in range(rng.randint(1, 3))]
-            with new_step(book, "Ayşe", "download", assignment, find_moves=False) as step:
-                connection, suite = step.connection, book.pinned(assignment).id
-                for some in chunks(tries, 500):
-                    work = [made_up(rng, author, graded[assignment]) for author in some]
-                    kept = hand_ins.keep(connection, assignment, [hand_in for hand_in, _ in work])
-                    hand_ins.arrive(connection, step.number, assignment, kept)
-                    for one, (_, result) in zip(kept, work, strict=True):
-                        grades.record(connection, assignment, suite, one.id, result)
-                step.outcome.what = f"Graded {assignment}.zip: {len(tries)} hand-ins"
-        rules = {"timezone": "Europe/Oslo", "late.percent_per_day": 10}
-        deadlines = {name: {"deadline": DEADLINE} for name in ASSIGNMENTS}
-        change_policy(book, {"": rules, **deadlines}, book.exercises(), who="Ayşe")
-        for student in everyone[3:60:19]:
-            decisions.extend(book, "pca", student, "+3d", "ill", who="Ayşe")
+def _handing_in(service, student, scratch):
+    [token] = tokens.issue(service.book, [student])
+    with service.row("API: a student's kit"):
+        Visitor(service.port, token).get("/api/assignments/pca/kit")
+    link, file = f"http://127.0.0.1:{service.port}/sign-in#{token}", SUBMISSIONS / "pca" / "ada" / "pca.py"
+    with service.row("`grader submit`, until the feedback"):
+        timed(GRADER, "submit", file, "--yes", GRADER_LINK=link, XDG_CONFIG_HOME=str(scratch))
 
 
-def addresses(student):
-    pca = "/class/assignments/pca"
-    own = [
-        "",
-        "?sort=-score&show=late",
-        "?q=berg",
-        f"/students/{student.id}",
-        "/report",
-        "/policy",
-        "/grading",
-    ]
-    others = ["", "/scores", "/students", f"/students/{student.id}", "/unmatched", "/history"]
-    return [*(pca + one for one in [*own, "/exports"]), *(f"/class{one}" for one in others)]
+def marking(scratch, sizes):
+    """Grading a download, marking by hand and regrading, on a tiny function and a written answer."""
+    course = quiz.write_course(scratch / "course")
+    for size in sizes:
+        with running(scratch / f"{size}.db", size, "--course", course) as service:
+            download = quiz.write_download(scratch / f"{size}.zip", size)
+            service.job("grade a download", f"{QUIZ}/downloads", content=download.read_bytes())
+            _marking_by_hand(service)
+            service.job("regrade", f"{QUIZ}/regrades")
 
 
-def signed_in(url, token):
-    client = httpx.Client(base_url=url, trust_env=False, timeout=120)
-    client.post("/sign-in", data={"link": token})
-    return client
+def _marking_by_hand(service):
+    """Halfway through the class."""
+    book, question = service.book, f"{QUIZ}/marking/{quiz.QUESTION}"
+    answers = list(piles(book.standings(quiz.ASSIGNMENT))[quiz.QUESTION])
+    for answer in answers[: service.size // 2]:
+        given = HandMark([], 2, "Give an example too.")
+        hand_marking.mark(book, quiz.ASSIGNMENT, quiz.QUESTION, answer, given, who=TEACHER)
+    for address in (f"{QUIZ}/marking", question):
+        with service.row(f"`{address}`"):
+            service.staff.page(address)
+    answer = service.form("take the first answer", question, f"{question}/next", {})
+    for title in ("mark it, and get the next", "mark that too"):
+        answer = service.form(title, answer, urlsplit(answer).path, {"as": "full"})
+    service.step("add to the rubric", question, f"{question}/rubric", {"text-": "is vague", "points-": "-1"})
+    service.step("release the marks", f"{QUIZ}/marking", f"{QUIZ}/release", {})
 
 
-def measure(server, client, address, before):
-    """The median wall time and the server's CPU time, in seconds."""
-    runs = []
-    for _ in range(3):
-        before()
-        start, used = time.perf_counter(), sum(server.cpu_times()[:2])
-        client.get(address).raise_for_status()
-        runs.append((time.perf_counter() - start, sum(server.cpu_times()[:2]) - used))
-    return [median(column) for column in zip(*runs, strict=True)]
-
-
-def report(db):
-    command = [GRADER, "serve", "--port", "0", "--db", db]
-    with (
-        Gradebook.open(db) as book,
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process,
-    ):
-        try:
-            url = next(
-                found[1] for line in process.stdout if (found := re.match(r"Serving .* on (\S+)", line))
-            )
-            student, server = book.standings("pca").rows[0].student, psutil.Process(process.pid)
-            staff, own = (signed_in(url, token) for token in tokens.issue(book, ["Ayşe", student]))
-
-            def change():
-                decisions.override(book, "pca", student, random.randrange(100), "to time the pages")
-
-            print(f"{'':<48}{'after a change':>22}{'again':>22}")
-            print(" " * 48 + f"{'wall s':>11}{'CPU s':>11}" * 2)
-            pages = [*((staff, one) for one in addresses(student)), (own, "/"), (own, "/assignments/pca")]
-            for client, address in pages:
-                times = [
-                    *measure(server, client, address, change),
-                    *measure(server, client, address, lambda: None),
-                ]
-                print(f"{address:<48}" + "".join(f"{seconds:>11.2f}" for seconds in times))
-        finally:
-            process.terminate()
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=3000)
-    parser.add_argument("--db", type=Path, help="Keep the gradebook here, and use it again if it is there.")
-    options = parser.parse_args()
-    compile_project()
-    with tempfile.TemporaryDirectory() as folder:
-        db = options.db or Path(folder, "gradebook.db")
-        if not db.exists():
-            fill(str(db), options.students)
-        report(str(db))
-
+main = table_of([term, marking], __doc__)
 
 if __name__ == "__main__":
     main()

@@ -1,27 +1,17 @@
 """Gives this grader and its peers the same class and the same cases, and prints the ratios of one run."""
 
-import importlib.metadata
-import json
-import pickle
-import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import click
-import platformdirs
 
-from benchmarks.classes import STYLES, is_right, write_class
-from benchmarks.timing import GRADER, ROOT, compile_project, median_of, timed
+from benchmarks.classes import RENAMED, renamed_class, require_expected, write_class
+from benchmarks.contest import PEERS, export_cases, peers_python, time_ours, time_peer
+from benchmarks.timing import GRADER, ROOT, compile_project, median_of
+from benchmarks.varied import varied_class
 from grader.course.loader import BUILT_IN
-from grader.gradebook.book import Gradebook
-from grader.suite import Suite
-from grader.suite.stored import fields_of
 
-PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
-SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
-JOBS = 2
+STYLES = [*RENAMED, "varied"]
 COURSE_WITHOUT_SEARCH = """
 import sys
 from dataclasses import replace
@@ -34,56 +24,6 @@ course = replace(exercises.course, assignments=assignments)
 """
 
 
-def peers_python():
-    """An environment with the peers, and with our versions of what the students import."""
-    folder = platformdirs.user_cache_path("lesson-grader") / "peers"
-    python = folder / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    same = [f"{name}=={importlib.metadata.version(name)}" for name in SHARED_LIBRARIES]
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--quiet",
-        *PEERS,
-        "ipykernel",
-        *same,
-    ]
-    subprocess.run(install, check=True, capture_output=True)
-    return python
-
-
-def export_cases(suite, folder, hidden=True):
-    shutil.copytree(Path(__file__).with_name("peer_graders"), folder)
-    exercises = {
-        exercise.name: {
-            "points": exercise.points,
-            "compare": fields_of(exercise.compare) | {"code": None},
-            "cases": [
-                (case.arguments, case.expected)
-                for case in exercise.cases
-                if hidden or case.origin != "hidden"
-            ],
-        }
-        for exercise in suite.exercises
-    }
-    (folder / "cases.pickle").write_bytes(pickle.dumps(exercises))
-    (folder / "points.json").write_text(json.dumps(suite.points))
-    return folder
-
-
-def require_agreement(grader, scores, students, most):
-    odd = [name for name in students if (abs(scores[name] - most) < 1e-6) != is_right(name)]
-    if odd:
-        raise SystemExit(
-            f"{grader} gives {odd[0]} {scores[odd[0]]} of {most}, and errs on {len(odd)} in all."
-        )
-
-
 def course_without_search(folder):
     """The built-in course, with the search for a line turned off."""
     folder.mkdir()
@@ -91,60 +31,52 @@ def course_without_search(folder):
     return folder
 
 
-def time_ours(course, assignment, folder, db):
-    """The seconds that grading into a new gradebook takes, and the suite that it draws."""
-    # The open cases are built once for an installation, as the peers' are. The hidden ones are timed.
-    timed(GRADER, "check", min(folder.iterdir()) / f"{assignment}.py", "--course", course)
-    run = timed(GRADER, "grade", assignment, folder, "--course", course, "--db", db, "--jobs", JOBS, "--json")
-    with Gradebook.open(db) as book:
-        suite = Suite.from_bytes(book.pinned(assignment).blob)
-    scores = {record["student"]: record["score"] for record in map(json.loads, run.printed.splitlines())}
-    students = [student.name for student in folder.iterdir()]
-    require_agreement("lesson-grader", scores, students, sum(suite.points.values()))
-    return run.seconds, suite
+def compare(python, assignment, students, peers, scratch):
+    folder = write_class(scratch / "class", assignment, students)
+    courses = {"without the search": course_without_search(scratch / "course"), "with it": BUILT_IN}
+    ours = {}
+    for how, course in courses.items():
+        ours[how], passed, suite = time_ours(course, assignment, folder)
+        require_expected("lesson-grader", students, passed, suite.points)
+        click.echo(f"  {'lesson-grader':18}{ours[how]:8.2f} s  {how}")
 
-
-def compare(python, assignment, style, size, peers, scratch):
-    folder = write_class(scratch / "class", assignment, style, size)
-    students = [student.name for student in folder.iterdir()]
-    searching, _ = time_ours(BUILT_IN, assignment, folder, scratch / "searching.db")
-    plain, suite = time_ours(
-        course_without_search(scratch / "course"), assignment, folder, scratch / "plain.db"
-    )
-    most = sum(suite.points.values())
-
-    print(
-        f"\n{assignment}, {style}: {size} hand-ins, {sum(len(e.cases) for e in suite.exercises)} cases each"
-    )
-    print(
-        f"  {'lesson-grader':18}{plain:8.2f} s, and {searching:.2f} s with the search for a line", flush=True
-    )
     tests = export_cases(suite, scratch / "tests")
     for peer in peers:
-        theirs = timed(python, tests / "drive.py", peer, assignment, folder, JOBS, cwd=tests)
-        require_agreement(peer, json.loads(theirs.printed.splitlines()[-1]), students, most)
-        ratios = f"{theirs.seconds / plain:6.2f}×, and {theirs.seconds / searching:.2f}× with the search"
-        print(f"  {peer:18}{theirs.seconds:8.2f} s {ratios}", flush=True)
+        theirs, passed = time_peer(python, peer, assignment, folder, tests)
+        require_expected(peer, students, passed, suite.points)
+        ratios = ", ".join(f"{theirs / seconds:.2f}× {how}" for how, seconds in ours.items())
+        click.echo(f"  {peer:18}{theirs:8.2f} s  {ratios}")
+    click.echo(f"  {sum(len(one.cases) for one in suite.exercises)} cases for each hand-in")
 
-    own, practice = folder / min(students), export_cases(suite, scratch / "practice", hidden=False)
-    check = median_of(7, GRADER, "check", own / f"{assignment}.py")
-    pytest = [python, "-m", "pytest", "-q", practice / "pytest_tests.py"]
-    pytest = median_of(7, *pytest, cwd=own, MODULE=assignment, PYTHONPATH=str(practice))
-    print(f"  one student's check: {check:.3f} s, pytest on the same cases {pytest:.3f} s", flush=True)
+    right = next(one for one in students if not one.must_fail and not one.uses_notebook)
+    compare_checks(python, suite, folder / right.name / f"{assignment}.py", scratch)
+
+
+def compare_checks(python, suite, file, scratch):
+    practice = export_cases(suite, scratch / "practice", hidden=False)
+    check = median_of(5, GRADER, "check", file)
+    command = [python, "-m", "pytest", "-q", practice / "pytest_tests.py"]
+    pytest = median_of(5, *command, cwd=file.parent, MODULE=file.stem, PYTHONPATH=str(practice))
+    click.echo(f"  one student's check: {check:.3f} s, pytest on the same cases {pytest:.3f} s")
 
 
 @click.command(help=__doc__)
 @click.option("--assignment", "assignments", multiple=True, default=["pca"], show_default=True)
-@click.option("--style", "styles", multiple=True, type=click.Choice(list(STYLES)), default=list(STYLES))
+@click.option("--style", "styles", multiple=True, type=click.Choice(STYLES), default=STYLES)
 @click.option("--peer", "peers", multiple=True, type=click.Choice(PEERS), default=PEERS)
-@click.option("--size", default=300, show_default=True)
+@click.option("--size", default=300, show_default=True, help="Hand-ins in each class.")
 def main(assignments, styles, peers, size):
     python = peers_python()
     compile_project()
     for assignment in assignments:
         for style in styles:
+            if style == "varied" and assignment != "pca":
+                click.echo(f"{assignment} has no varied class.")
+                continue
+            students = varied_class(size) if style == "varied" else renamed_class(assignment, style, size)
+            click.echo(f"{assignment}, {style}: {size} hand-ins")
             with tempfile.TemporaryDirectory() as scratch:
-                compare(python, assignment, style, size, peers, Path(scratch))
+                compare(python, assignment, list(students), peers, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,28 +1,23 @@
 """A deadline rush on the web service: every student hands in `pca` once, at a random moment, on loopback.
 
-    python -m benchmarks.rush
-    python -m benchmarks.rush --slow 0.1 --endless 0.02
-
 Times run from the moment when a student was due to hand in, and are as the students see them: they ask for
 their feedback ten times a second at first, and less often later. Other options go to `grader serve`.
 """
 
-import argparse
 import http.client
 import json
 import math
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 from typing import NamedTuple
 
-from benchmarks.classes import SUBMISSIONS
-from benchmarks.timing import ENVIRONMENT
+import click
+
+from benchmarks.classes import example
+from benchmarks.serving import serving
 from grader.actions.rosters import import_roster
 from grader.course.loader import find_course
 from grader.gradebook.book import Gradebook
@@ -41,26 +36,9 @@ class Outcome(NamedTuple):
 
 
 def solutions():
-    numpy, slow = ((SUBMISSIONS / "pca" / name / "pca.py").read_text("utf-8") for name in ("ada", "deniz"))
+    numpy, slow = example("pca", "ada"), example("pca", "deniz")
     loops = (f"def {name}(*_):\n    while True: pass\n" for name in find_course().outline.exercises["pca"])
     return {"numpy": numpy, "slow": slow, "endless": "".join(loops)}
-
-
-@contextmanager
-def serving(db, options):
-    command = [sys.executable, "-m", "grader", "serve", "--db", db, "--port", "0", "--assignment", "pca"]
-    with (
-        Path(f"{db}.log").open("w") as log,
-        subprocess.Popen(
-            command + options, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=log, text=True
-        ) as server,
-    ):
-        try:
-            if not (ready := next((line for line in server.stdout if line.startswith("Serving")), None)):
-                raise SystemExit(Path(log.name).read_text("utf-8"))
-            yield int(ready.rpartition(":")[2])
-        finally:
-            server.terminate()
 
 
 def ask(port, token, path, body=None):
@@ -96,7 +74,10 @@ def rush(size, seconds, slow, endless, options):
     with tempfile.TemporaryDirectory() as folder, Gradebook.open(f"{folder}/rush.db", create=True) as book:
         import_roster(book, read_sheet(roster.encode()), "roster.csv")
         issued = tokens.issue(book, book.students())
-        with serving(book.label, options) as port, ThreadPoolExecutor(size) as students:
+        with (
+            serving(book.label, "--assignment", "pca", *options) as port,
+            ThreadPoolExecutor(size) as students,
+        ):
             start = time.monotonic() + 1
             futures = [
                 students.submit(
@@ -114,14 +95,14 @@ def rush(size, seconds, slow, endless, options):
     return outcomes, once
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--students", type=int, default=300)
-    parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--slow", type=float, default=0, help="the share that is slow plain Python")
-    parser.add_argument("--endless", type=float, default=0, help="the share in which every function loops")
-    asked, options = parser.parse_known_args()
-    outcomes, once = rush(asked.students, asked.seconds, asked.slow, asked.endless, options)
+@click.command(help=__doc__, context_settings={"ignore_unknown_options": True})
+@click.option("--size", default=300, show_default=True, help="Students in the class.")
+@click.option("--seconds", default=30.0, show_default=True, help="Within which they all hand in.")
+@click.option("--slow", default=0.0, help="The share that is slow plain Python.")
+@click.option("--endless", default=0.0, help="The share in which every function loops.")
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def main(size, seconds, slow, endless, options):
+    outcomes, once = rush(size, seconds, slow, endless, options)
 
     print("| Hand-ins | Count | Acknowledged, median | p95 | Graded, median | p95 | longest |")
     print("|---|--:|--:|--:|--:|--:|--:|")
@@ -131,14 +112,14 @@ def main():
             cells += [f"{percentile([o.graded for o in own], p):.2f} s" for p in (0.5, 0.95, 1)]
             print(f"| {kind} | {len(own)} | {' | '.join(cells)} |")
     wrong = sum(one.score != (0 if one.kind == "endless" else 100) for one in outcomes)
-    print(f"\nGraded exactly once: {once} of {asked.students}. Unexpected scores: {wrong}.")
+    print(f"\nGraded exactly once: {once} of {size}. Unexpected scores: {wrong}.")
     quick = [one.graded for one in outcomes if one.kind == "numpy"] or [0]
     in_time = percentile([one.acknowledged for one in outcomes], 0.95) < ACKNOWLEDGED_SECONDS
     in_time &= percentile(quick, 0.95) < GRADED_SECONDS
     print(
         f"Targets ({ACKNOWLEDGED_SECONDS} s, and {GRADED_SECONDS} s for NumPy): {'met' if in_time else 'missed'}"
     )
-    raise SystemExit(wrong > 0 or once != asked.students or not in_time)
+    raise SystemExit(wrong > 0 or once != size or not in_time)
 
 
 if __name__ == "__main__":

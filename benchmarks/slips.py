@@ -1,12 +1,9 @@
 """Makes one-token slips in the built-in course's right hand-ins, and counts how often the line is named.
 
-    python -m benchmarks.slips [--slips 60] [--seed 0]
-
 The slips are made in the text, without the catalogue of edits that mends them: a token is dropped, or gives way to
 another of its class from the same file. Only slips that still compile and that cost points are counted.
 """
 
-import argparse
 import ast
 import io
 import keyword
@@ -14,14 +11,14 @@ import random
 import tokenize
 from collections import Counter
 from itertools import pairwise
-from pathlib import Path
 
-from grader.course.loader import all_closed_paths, find_course
-from grader.intake.handin import HandIn, Source
+import click
+
+from benchmarks.classes import example
+from benchmarks.judging import grade_code, sandbox_for
+from grader.course.loader import find_course
 from grader.marking.judge import Judge
-from grader.sandbox.judge.pool import Sandbox
 
-SUBMISSIONS = Path(__file__).parent.parent / "submissions"
 RIGHT = {
     "pca": ["ada", "bjorn", "cemre"],
     "clustering": ["ada", "bjorn", "chiara"],
@@ -35,6 +32,9 @@ SIGNS = {
     "truth": ["True", "False"],
 }
 TIME_LIMIT = 2
+choosing_assignments = click.option(
+    "--assignment", "assignments", multiple=True, type=click.Choice(list(RIGHT)), default=list(RIGHT)
+)
 
 
 def classed(code):
@@ -92,32 +92,24 @@ def slipped(code, rng):
             yield changed, line, kind
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--slips", type=int, default=60, help="for each assignment")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--assignments", nargs="+", default=list(RIGHT))
-    parser.add_argument("--misses", action="store_true", help="print each slip whose line is not named")
-    options = parser.parse_args()
-
-    course, rng = find_course(None), random.Random(options.seed)
+@click.command(help=__doc__)
+@choosing_assignments
+@click.option("--slips", default=60, show_default=True, help="For each assignment.")
+@click.option("--seed", default=0, show_default=True)
+@click.option("--misses", is_flag=True, help="Print each slip whose line is not named.")
+def main(assignments, slips, seed, misses):
+    course, rng = find_course(None), random.Random(seed)
     made, named, elsewhere = Counter(), Counter(), Counter()
-    with Sandbox(all_closed_paths(course), course.open_data) as sandbox:
-        for assignment in options.assignments:
-            judge, file = Judge(course.draw(assignment, 2), sandbox, TIME_LIMIT), f"{assignment}.py"
-            codes = [
-                (SUBMISSIONS / assignment / who / file).read_text(encoding="utf-8")
-                for who in RIGHT[assignment]
-            ]
-            sources, tried = [slipped(code, rng) for code in codes], set()
-            while made[assignment] < options.slips:
+    with sandbox_for(course) as sandbox:
+        for assignment in assignments:
+            judge = Judge(course.draw(assignment, 2), sandbox, TIME_LIMIT)
+            sources, tried = [slipped(example(assignment, who), rng) for who in RIGHT[assignment]], set()
+            while made[assignment] < slips:
                 code, line, kind = next(rng.choice(sources))
                 if code in tried:
                     continue
                 tried.add(code)
-                source = Source(entry=file, files={file: code.encode()})
-                result = judge.grade(HandIn(students=(), origin="", source=source))
-                assert result.status == "graded", result.fault
+                result = grade_code(judge, assignment, code)
                 if result.score == result.max_score:
                     continue
                 first = next((mark.place.line for mark in result.marks if mark.place), None)
@@ -125,8 +117,10 @@ def main():
                     made[row] += 1
                     named[row] += first == line
                     elsewhere[row] += first not in (None, line)
-                if options.misses and first != line:
-                    print(f"{file}:{line}, named {first}, {kind}: {code.splitlines()[line - 1].strip()}")
+                if misses and first != line:
+                    print(
+                        f"{assignment}.py:{line}, named {first}, {kind}: {code.splitlines()[line - 1].strip()}"
+                    )
     print("| slips | made | that line named | another line named |\n|---|--:|--:|--:|")
     for row in sorted(made, key=lambda row: (row == "all", row not in RIGHT, row)):
         print(f"| {row} | {made[row]} | {named[row]} ({named[row] / made[row]:.0%}) | {elsewhere[row]} |")

@@ -1,11 +1,8 @@
-"""How close t-SNE of many makes comes to the bound of `tsne_embedding`, on the cases that it draws.
+"""How close t-SNE of many makes comes to the bound of `tsne_embedding`, on the cases that it draws."""
 
-Usage: python benchmarks/tsne_margins.py [DRAWS]
-"""
-
-import sys
 from functools import partial
 
+import click
 import numpy as np
 from sklearn.manifold import TSNE
 
@@ -66,6 +63,8 @@ MAKES = {
 }
 
 
+@click.command(help=__doc__)
+@click.option("--draws", default=20, show_default=True, help="For each source of cases.")
 def main(draws):
     rng = np.random.default_rng(0)
     x, perplexity, _ = tsne_embedding.lesson()[0].arguments
@@ -83,4 +82,4 @@ def main(draws):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 20)
+    main()

@@ -1,6 +1,6 @@
 """Five first-year questions, declared as plainly as can be: a reference and one source of cases each.
 
-The questions are those of the Refactory data set, which `benchmarks/first_year.py` credits.
+The questions are those of the Refactory data set, which `benchmarks/refactory.py` credits.
 """
 
 from grader.course import Assignment, Course, Exercise

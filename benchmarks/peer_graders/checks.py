@@ -1,45 +1,32 @@
-"""Our cases, checked as an instructor would check them with another grader: plain NumPy, no diagnosis."""
+"""Our cases, checked as an instructor would check them with another grader, under our time limit for each function."""
 
 import copy
 import pickle
+import signal
 from pathlib import Path
 
-import numpy as np
-
-# A list of cases and a comparator, as a dict, for each exercise. Written by benchmarks.peers.
+# The points, the time limit, the cases and the comparator of each exercise. Written by benchmarks.contest.
 EXERCISES = pickle.loads(Path(__file__).with_name("cases.pickle").read_bytes())
 
 
 def agrees(compare, got, expected):
-    kind = compare["kind"]
-    if kind == "eigenpairs":
-        (values, vectors), (our_values, our_vectors) = map(np.real, map(np.asarray, got)), expected
-        rebuilt = our_vectors * our_values @ our_vectors.T
-        return np.allclose(values, our_values) and np.allclose(vectors * values @ vectors.T, rebuilt)
-    if kind == "parts":
-        return len(got) == len(expected) and all(map(agrees, compare["named"].values(), got, expected))
-    got = np.asarray(got, dtype=float)
-    if kind == "own":  # t-SNE's.
-        return divergence(expected[1], got) <= compare["settings"]["bound"] * divergence(
-            expected[1], expected[0]
-        )
-    expected = np.asarray(expected)
-    if got.shape != expected.shape:
-        return got.size == expected.size == 0
-    if kind == "partition":
-        return len(set(zip(got, expected, strict=True))) == len(set(got)) == len(set(expected))
-    if kind == "sign":
-        got, expected = np.abs(got), np.abs(expected)
-    tolerance = compare["atol"] + compare["rtol"] * np.abs(expected).max(initial=0)
-    return np.allclose(got, expected, rtol=0, atol=tolerance)
+    if compare is None:
+        return got == expected
+    import numeric  # Only here, so that a course without NumPy does not pay for its import.
+
+    return numeric.agrees(compare, got, expected)
 
 
-def divergence(p, embedding):
-    kernel = 1 / (1 + np.square(embedding[:, None] - embedding).sum(axis=2)) - np.eye(len(p))
-    return p[p > 0] @ np.log(p[p > 0] * kernel.sum() / kernel[p > 0])
+def time_out(*_):
+    raise TimeoutError
 
 
 def check(name, function):
     exercise = EXERCISES[name]
-    for arguments, expected in exercise["cases"]:
-        assert agrees(exercise["compare"], function(*copy.deepcopy(arguments)), expected)
+    signal.signal(signal.SIGALRM, time_out)
+    signal.setitimer(signal.ITIMER_REAL, exercise["time_limit"])
+    try:
+        for arguments, expected in exercise["cases"]:
+            assert agrees(exercise["compare"], function(*copy.deepcopy(arguments)), expected)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

@@ -1,4 +1,4 @@
-"""Grades a class with one peer, in the peers' environment, and prints each student's score as JSON.
+"""Grades a class with one peer, in the peers' environment, and prints the exercises that each student passed as JSON.
 
 Usage: drive.py PEER MODULE CLASS JOBS, from a scratch copy of this folder that holds cases.pickle.
 """
@@ -6,6 +6,7 @@ Usage: drive.py PEER MODULE CLASS JOBS, from a scratch copy of this folder that 
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).parent.resolve()
 POINTS = json.loads((HERE / "points.json").read_text())
 PEER, MODULE, CLASS, JOBS = sys.argv[1], sys.argv[2], Path(sys.argv[3]), int(sys.argv[4])
+MEMORY_BYTES = 2 * 2**30
 os.environ.update(PYTHONPATH=str(HERE), MODULE=MODULE, PATH=f"{Path(sys.executable).parent}:{os.defpath}")
 
 
@@ -24,19 +26,25 @@ def python(folder, *arguments):
 
 
 def with_gradescope(folder):
-    return json.loads(python(folder, "-B", HERE / "gradescope_tests.py", MODULE))["score"]
+    printed = python(folder, "-B", HERE / "gradescope_tests.py", MODULE)
+    tests = json.loads(printed)["tests"] if printed else []  # Nothing is printed if the import fails.
+    return [test["name"] for test in tests if test["status"] == "passed"]
 
 
 def with_pytest(folder):
     quick = ["-q", "-rp", "--tb=line", "-p", "no:cacheprovider"]
     printed = python(folder, "-B", "-m", "pytest", *quick, HERE / "pytest_tests.py")
-    return sum(POINTS[name] for name in re.findall(r"^PASSED .*\[(\w+)\]", printed, re.MULTILINE))
+    return re.findall(r"^PASSED .*\[(\w+)\]", printed, re.MULTILINE)
 
 
 def with_otter(folder):
     from otter.api import grade_submission
 
-    return grade_submission(str(folder / f"{MODULE}.py"), str(HERE / "autograder.zip"), quiet=True).total
+    try:
+        graded = grade_submission(str(folder / f"{MODULE}.py"), str(HERE / "autograder.zip"), quiet=True)
+    except SyntaxError:
+        return []
+    return [name for name, test in graded.results.items() if test.passed_all]
 
 
 def prepare_otter():
@@ -80,15 +88,34 @@ def nbgrader_share(folders):
             command = [sys.executable, "-m", "nbgrader", step, "a", "--CourseDirectory.course_id=c"]
             subprocess.run(command, cwd=root, stdout=sys.stderr, check=True)
         with Gradebook(f"sqlite:///{root}/gradebook.db", "c") as book:
-            return {folder.name: book.find_submission("a", folder.name).score for folder in folders}
+            graded = {one.name: book.find_submission_notebook("a", "a", one.name) for one in folders}
+            return {name: [cell.name for cell in own.grades if cell.score] for name, own in graded.items()}
+
+
+def with_module(folder):
+    """The student's folder, or for a notebook a new one with its code cells, less the magics.
+
+    This is the quickest way that an instructor has: `jupyter nbconvert` takes longer to start than to grade.
+    """
+    file = folder / f"{MODULE}.ipynb"
+    if not file.exists():
+        return folder
+    cells = [cell for cell in json.loads(file.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    code = re.sub(r"(?m)^[%!].*", "", "\n".join("".join(cell["source"]) for cell in cells))
+    converted = HERE / "converted" / folder.name
+    converted.mkdir(parents=True, exist_ok=True)
+    (converted / f"{MODULE}.py").write_text(code, encoding="utf-8")
+    return converted
 
 
 def main():
-    folders = sorted(CLASS.iterdir())
+    # An endless loop that appends would otherwise fill the machine before its time is up.
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    folders = [with_module(folder) for folder in sorted(CLASS.iterdir())]
     if PEER == "nbgrader":
         with ProcessPoolExecutor(JOBS) as pool:
             shares = pool.map(nbgrader_share, [folders[job::JOBS] for job in range(JOBS)])
-            return {name: score for share in shares for name, score in share.items()}
+            return {name: passed for share in shares for name, passed in share.items()}
     if PEER == "otter-grader":
         prepare_otter()
     executor, grade = {

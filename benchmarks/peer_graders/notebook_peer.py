@@ -1,7 +1,7 @@
 """Runs otter or nbgrader on an instructor's notebook, in the peers' environment.
 
-notebook_peer.py prepare TOOL NOTEBOOK FOLDER    writes FOLDER/released.ipynb and FOLDER/solved.ipynb
-notebook_peer.py grade TOOL NOTEBOOK FOLDER      grades FOLDER/class, and prints each student's points as JSON
+notebook_peer.py prepare TOOL NOTEBOOK FOLDER JOBS    writes FOLDER/released.ipynb and FOLDER/solved.ipynb
+notebook_peer.py grade TOOL NOTEBOOK FOLDER JOBS      grades FOLDER/class, and prints each student's points as JSON
 """
 
 import json
@@ -12,8 +12,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-JOBS = 2
 ACTION, TOOL, NOTEBOOK, FOLDER = sys.argv[1], sys.argv[2], Path(sys.argv[3]), Path(sys.argv[4])
+JOBS = int(sys.argv[5])
 os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.defpath}"
 
 

@@ -1,0 +1,77 @@
+"""Times this grader and a peer on one class, each with two jobs and the same cases."""
+
+import importlib.metadata
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from benchmarks.classes import passed_by_student
+from benchmarks.timing import GRADER, JOBS, timed
+from grader.gradebook.book import Gradebook
+from grader.suite import Suite
+from grader.suite.stored import fields_of
+
+PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
+PEER_GRADERS = Path(__file__).with_name("peer_graders")
+SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
+
+
+def peers_python():
+    """An environment with the peers, and with our versions of what the students import."""
+    folder = platformdirs.user_cache_path("lesson-grader") / "peers"
+    python = folder / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    same = [f"{name}=={importlib.metadata.version(name)}" for name in SHARED_LIBRARIES]
+    timed(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", *PEERS, "ipykernel", *same)
+    return python
+
+
+def pinned_suite(db, assignment):
+    with Gradebook.open(db) as book:
+        return Suite.from_bytes(book.pinned(assignment).blob)
+
+
+def time_ours(course, assignment, folder):
+    """The seconds that grading into a new gradebook takes, what each student passed, and the suite that it drew."""
+    with tempfile.TemporaryDirectory() as scratch:
+        # The open cases are built once for an installation, as the peers' are. The hidden ones are timed.
+        timed(GRADER, "kit", assignment, "kit", "--course", course, cwd=scratch)
+        db = Path(scratch, "gradebook.db")
+        run = timed(
+            GRADER, "grade", assignment, folder, "--course", course, "--db", db, "--jobs", JOBS, "--json"
+        )
+        return run.seconds, passed_by_student(run.printed), pinned_suite(db, assignment)
+
+
+def export_cases(suite, folder, hidden=True, is_numeric=True):
+    """Writes the peers' tests. Unless `is_numeric`, they compare with `==` and need not import NumPy."""
+    shutil.copytree(PEER_GRADERS, folder)
+    exercises = {
+        exercise.name: {
+            "points": exercise.points,
+            "time_limit": exercise.time_limit,
+            "compare": fields_of(exercise.compare) | {"code": None} if is_numeric else None,
+            "cases": [
+                (case.arguments, case.expected)
+                for case in exercise.cases
+                if hidden or case.origin != "hidden"
+            ],
+        }
+        for exercise in suite.exercises
+    }
+    (folder / "cases.pickle").write_bytes(pickle.dumps(exercises))
+    (folder / "points.json").write_text(json.dumps(suite.points))
+    return folder
+
+
+def time_peer(python, peer, assignment, folder, tests):
+    """The seconds that a peer takes with the exported `tests`, and what each student passed."""
+    run = timed(python, tests / "drive.py", peer, assignment, folder, JOBS, cwd=tests)
+    return run.seconds, json.loads(run.printed.splitlines()[-1])
