@@ -1,0 +1,92 @@
+"""The few commands of the manual that a test cannot run, each with the reason and what is checked instead."""
+
+import argparse
+import re
+import runpy
+import sys
+import tomllib
+from contextlib import chdir
+from unittest.mock import patch
+
+import click
+
+from grader.cli import grader
+from tests.conftest import ROOT
+from tests.manual.terminal import PROCESSES
+
+
+def parse_grader(words):
+    """Refuses a command or an option that does not exist. Files need not exist."""
+    context = click.Context(grader, help_option_names=["--help"])
+    command = grader if words[0].startswith("-") else grader.get_command(context, words[0])
+    assert command, f"there is no command {words[0]}"
+    command.make_parser(click.Context(command, context)).parse_args(list(words))
+
+
+def _installing(terminal, words):
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    match words[words.index("install") + 1 :]:
+        case ["-r", file]:
+            assert (terminal.folder / file).exists()
+        case [project]:
+            assert set(re.fullmatch(r"\.\[(.*)]", project)[1].split(",")) <= extras.keys()
+        case other:
+            raise AssertionError(other)
+
+
+def _environment(terminal, words):
+    assert words in (["python", "-m", "venv", ".venv"], ["source", ".venv/bin/activate"])
+
+
+def _make(terminal, words):
+    assert re.search(rf"^{words[1]}:", (ROOT / "Makefile").read_text("utf-8"), re.M)
+
+
+def _docker(terminal, words):
+    assert (ROOT / "Dockerfile").exists()
+    if words[1] == "run":
+        parse_grader(words[words.index("lesson-grader") + 1 :])
+
+
+def _parse_and_stop(module, arguments, folder):
+    parse = argparse.ArgumentParser.parse_args
+    sys.argv = [module, *arguments]
+    with (
+        chdir(folder),
+        patch.object(argparse.ArgumentParser, "parse_args", lambda parser: parse(parser) and sys.exit(0)),
+        patch.object(click.Command, "invoke"),
+    ):
+        runpy.run_module(module, run_name="__main__")
+
+
+def _benchmark(terminal, words):
+    _, _, module, *arguments = words
+    source = (ROOT / f"{module.replace('.', '/')}.py").read_text("utf-8")
+    if arguments:
+        assert re.search("import (argparse|click)", source), f"{module} has no options"
+        for placeholder in filter(str.isupper, arguments):
+            (terminal.folder / placeholder).mkdir(exist_ok=True)
+        process = PROCESSES.Process(target=_parse_and_stop, args=(module, arguments, terminal.folder))
+        process.start()
+        process.join()
+        assert process.exitcode == 0, words
+
+
+NOT_RUN = {
+    r"(python -m )?pip install (?!\./)": ("it fetches from the network", _installing),
+    r"python -m venv |source ": ("it prepares for installing", _environment),
+    r"make ": ("it installs from the network, and may run these very tests", _make),
+    r"docker ": ("it builds an image from the network", _docker),
+    r"python -m benchmarks\.": ("it takes minutes, or needs outside data", _benchmark),
+}
+TIMED = "performance.md"
+"""The `grader` commands on this page are those that the benchmarks run. Here they are only parsed."""
+
+
+def checked_instead(terminal, line):
+    """Whether this is such a command. If so, it has been checked as far as it can be."""
+    for start, (_reason, check) in NOT_RUN.items():
+        if re.match(start, line):
+            check(terminal, terminal.words(line))
+            return True
+    return False
