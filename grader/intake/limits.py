@@ -1,4 +1,4 @@
-"""The stated limits of one hand-in. docs/formats.md lists them."""
+"""The stated limits of one hand-in. docs/limits.md lists them."""
 
 from grader.messages import Message
 

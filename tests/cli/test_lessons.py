@@ -1,4 +1,4 @@
-"""`golden`, `verify` and `lesson`, on the example course of docs/verification.md."""
+"""`golden`, `verify` and `lesson`, on the example course of docs/lessons.md."""
 
 import json
 import re
@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "verification.md"
+PAGE = Path(__file__).parents[2] / "docs" / "lessons.md"
 
 
 @pytest.fixture
 def grader(tmp_path):
     [example] = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
-    (tmp_path / "course.py").write_text(f"assignments = []\n{example}", encoding="utf-8")
+    (tmp_path / "course.py").write_text(example, encoding="utf-8")
 
     def run(*arguments, status=0):
         command = [sys.executable, "-B", "-m", "grader", *arguments, "--course", "."]
@@ -59,6 +59,6 @@ def test_lesson_prints_tables_and_saves_plots(grader, tmp_path):
 
 
 def test_a_course_without_lessons(grader, tmp_path):
-    edit(tmp_path / "course.py", "course = Course(", "course = Course(assignments)\nunused = Course(")
+    edit(tmp_path / "course.py", "course = Course(", "course = Course([])\nunused = Course(")
     assert "declares no lessons" in grader("golden", status=1)
     assert "Passed" in grader("verify")

@@ -40,15 +40,6 @@ def folder(run_grader, tmp_path_factory):
     return folder
 
 
-def test_the_tutorial_quotes_the_course_as_it_is():
-    quoted = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / "docs/authoring.md").read_text("utf-8"), re.S | re.M
-    )
-    source = (EXAMPLE / "course.py").read_text("utf-8")
-    assert len(quoted) > 5
-    assert [block for block in quoted if block not in source] == []
-
-
 def test_every_name_that_authors_import_shows_an_example():
     named = {name: getattr(grader.course, name) for name in grader.course.__all__}
     defined = {

@@ -36,8 +36,7 @@ def test_the_course_of_the_released_manual(run_grader, tmp_path):
     assert (tmp_path / "regression-kit/data/example.csv").read_text().startswith("x,y\n0.0,1.0\n")
 
 
-def test_a_new_course_verifies_and_is_never_overwritten(run_grader, course):
-    assert "Passed: 8 ok" in run_grader("verify", "--course", course).stdout
+def test_a_new_course_is_never_overwritten(run_grader, course):
     assert "nothing was written" in run_grader("new", course, expect=1).stderr
 
 

@@ -68,4 +68,4 @@ def _save(folder, name, text, as_cell):
 
 
 def _unindented(code):
-    return re.sub(r"^ +", "", code, flags=re.M)
+    return re.sub(r"^ +", "", code, flags=re.M).rstrip()

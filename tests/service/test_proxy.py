@@ -24,7 +24,7 @@ def is_listening(port):
 
 
 def configuration(folder, port, behind):
-    own = re.search(r"(?s)```nginx\n(.*?)```", (ROOT / "docs/service.md").read_text("utf-8"))[1]
+    own = re.search(r"(?s)```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8"))[1]
     trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "both.pem")
     own = re.sub(r"/etc/ssl/\S+\.pem", str(folder / "both.pem"), own)
     own = own.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8000", behind)
