@@ -16,9 +16,10 @@ from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.suite.comparators import Expectations
 from grader.values import Opaque, Plain, printable, show
-from grader.values.cell_tests import SEE
+from grader.values.cell_tests import SEE, unwrapped
 
 _BLANK = Opaque("ellipsis")
+_MOST_VALUES = 4
 
 
 class Run:
@@ -114,14 +115,14 @@ def _failed(
     match compare.first_failed(got), fields.get("failed"):
         case (check, values), _:
             code, advice, feedback = " ".join(check.observed), check.advice, [compare.explain(got, None)]
+            # The explanation shows the first value, unless the check is a hashed one, which has no text.
+            feedback += _values_of(
+                list(zip(check.observed, map(unwrapped, values), strict=False))[bool(check.text) :]
+            )
         case None, [int(line), str(advice), dict(sides)]:
             code, values = _code_at(lines, line), list(sides.values())
             feedback = [message("This step of the test fails: `{code}`", code=code)]
-            feedback += [
-                message("`{code}` is {got}.", code=printable(str(side)), got=show(value, 12))
-                for side, value in list(sides.items())[:2]
-                if not isinstance(value, Opaque)
-            ]
+            feedback += _values_of(list(sides.items()))
         case _ if share := compare.share(got):
             most = compare.credit_out_of
             return "wrong", [
@@ -134,6 +135,14 @@ def _failed(
     if advice.strip() and advice.strip() not in code:
         feedback.append(Message(id=printable(" ".join(advice.split()), 500)))
     return "wrong", feedback + _origin(code, fields.get("places"), places)
+
+
+def _values_of(seen: list[tuple[Plain, Plain]]) -> list[Message]:
+    """A line for each of the first few parts of a check, with the value that it had."""
+    return [
+        message("`{code}` is {got}.", code=printable(str(code)), got=show(value, 12))
+        for code, value in seen[:_MOST_VALUES]
+    ]
 
 
 def _origin(code: str, known: Plain, places: wording.Places) -> list[Message]:

@@ -74,7 +74,8 @@ def test_a_cell_is_all_or_nothing_by_the_instructors_copy(graded, student):
 
 def test_a_last_number_is_partial_credit_and_a_hashed_value_is_not_shown(graded):
     assert scores(graded[0]["half"]) == FULL | {"halves": 1, "auto": 0}
-    assert "40321" not in graded[0]["half"]["marks"]["auto"]["feedback"]
+    feedback = graded[0]["half"]["marks"]["auto"]["feedback"]
+    assert "40321" not in feedback and "is '-39679'." in feedback
 
 
 def test_an_assertions_message_is_shown(graded):
