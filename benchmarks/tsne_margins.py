@@ -1,6 +1,7 @@
 """How close t-SNE of many makes comes to the bound of `tsne_embedding`, on the cases that it draws."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import click
 import numpy as np
@@ -34,18 +35,18 @@ def textbook(x, perplexity, seed, steps, rate, exaggeration, early_steps, with_g
 
 # The task's own advice, with each usual exaggeration and momentum.
 ADVISED = [
-    (1000, 20, *early, with_gains, momentum)
+    (1000, rate, *early, with_gains, momentum)
+    for rate in (20, 200)
     for early in [(1, 100), (4, 100), (12, 250)]
     for with_gains in (False, True)
     for momentum in (0.5, 0.8, 0.9)
 ]
 OTHERS = [
     (500, 200, 12, 250, False),
-    (1000, 200, 12, 250, True),
+    (500, 100, 12, 250, False),
     (500, 200, 4, 100, True),
     (500, 200, 12, 100, True),
     (1000, 100, 4, 50, True),
-    (1000, 200, 12, 250, False),
     (500, 100, 4, 100, False),
     (500, 50, 1, 100, False),
     (500, 10, 1, 100, False),
@@ -63,6 +64,11 @@ MAKES = {
 }
 
 
+def as_graded(make, case):
+    """The embedding that the exercise's probe takes from a student who wrote `make`."""
+    return tsne_embedding.probe(SimpleNamespace(tsne_embedding=make), *case)
+
+
 @click.command(help=__doc__)
 @click.option("--draws", default=20, show_default=True, help="For each source of cases.")
 def main(draws):
@@ -74,7 +80,8 @@ def main(draws):
         for _ in range(draws):
             case = source(rng)
             best, p, _ = tsne_embedding.target(*case)
-            ratios.append([kl_divergence(p, make(*case)) / kl_divergence(p, best) for make in MAKES.values()])
+            divergences = [kl_divergence(p, as_graded(make, case)) for make in MAKES.values()]
+            ratios.append(np.array(divergences) / kl_divergence(p, best))
         print(f"{name}: median and worst divergence over the best, and runs beyond the bound")
         for make, column in zip(MAKES, np.transpose(ratios), strict=True):
             beyond = np.count_nonzero(column > tsne_embedding.compare.bound)

@@ -1,10 +1,15 @@
 """t-SNE itself, which is marked by the quality of the embedding.
 
-Every case has about 160 rows in a few clear clusters. With fewer rows, the lesson's 90 among them, the
-textbook learning rate of 200 often throws points out of reach; so it does at a perplexity near 6 or
-above the cluster size, and even here after an exaggeration of 12. No bound tells such a run from a wrong
-one, so the task advises a lower rate. Check any change here with benchmarks/tsne_margins.py.
+Every case has about 160 rows in a few clear clusters. At so few rows a learning rate of 100 or 200 is unstable
+during an exaggeration of 12, and flings the points apart when that ends. They are back after 50 to 450 steps, as
+chance has it, so a right descent of 500 steps may end in mid-flight. No bound tells one such embedding from a wrong
+one, but another run does: see `embedding_at_rest`. Its limit lies a little above what converged runs show. That only
+decides whether to run again: the embedding that is returned must meet the bound as any other.
+
+Check any change here with benchmarks/tsne_margins.py.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +27,29 @@ Arguments = tuple[Floats, float, int]
 
 def _target(x: Floats, perplexity: float, seed: int) -> tuple[Floats, Floats, Floats]:
     return best_embedding(x, perplexity), reduction.neighbor_probabilities(x, perplexity), x
+
+
+def embedding_at_rest(work: Any, x: Floats, perplexity: float, seed: int) -> Any:
+    """One run, unless it ends with points far from their neighbors. Then up to ten, on shuffled rows."""
+    neighbors = np.linalg.norm(x[:, None] - x, axis=2).argsort(axis=1)[:, 1:11]
+    order, runs = np.arange(len(x)), {}
+    for again in range(10):
+        result = work.tsne_embedding(x[order], perplexity, seed + again)
+        try:
+            embedding = np.asarray(result)[order.argsort()].astype(float, casting="same_kind")
+        except Exception:
+            return result
+        if np.shape(result) != (len(x), 2) or not np.isfinite(embedding).all():
+            return result
+        distances = np.median(np.linalg.norm(embedding[:, None] - embedding[neighbors], axis=2), axis=1)
+        if max(distances.mean(), distances.max() / 4) < 1300 / perplexity**2:
+            return embedding
+        runs[distances.mean()] = embedding
+        is_no_accident = again >= 2 and max(runs) <= 1.05 * min(runs)
+        if is_no_accident:
+            break
+        order = np.random.default_rng(again).permutation(len(x))
+    return runs[min(runs)]
 
 
 def _clusters(rng: Rng, count: int, size: int, columns: int, gap: float) -> Floats:
@@ -68,10 +96,11 @@ tsne_embedding = Exercise(
         "Return an n×2 t-SNE embedding of the n×d `x` at the given `perplexity`, with any randomness drawn "
         "from `seed`. It is marked on its KL divergence, never on its coordinates, so do not rescale it. A "
         "converged t-SNE of any make is right, your own or a library's; a linear projection is not. Expect "
-        "about 160 rows, for which 1000 steps with momentum and a learning rate of 20 work well. From about 50 "
-        "up, early exaggeration can throw points out of reach."
+        "about 160 rows, for which 1000 steps with momentum and a learning rate from 20 to 200 work well. "
+        "A run that leaves a point far from its neighbors is repeated."
     ),
     builds_on=["neighbor_probabilities"],
+    probe=embedding_at_rest,
     compare=Embedding(),
     target=_target,
     lesson=lambda: [LessonCase(_fixed())],
