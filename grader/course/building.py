@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from grader.course import row_order
 from grader.course.capturing import CannotStore
 from grader.course.choosing import Choice
 from grader.course.data import workspace_of
@@ -80,6 +81,7 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
                 exercises.append(build_fixed(assignment, exercise, practice.libraries, with_hidden=True))
             else:
                 reference = Reference(assignment, exercise, practice.libraries)
+                reference.compare_by(stored.compare)
                 exercises.append(_with_draws(assignment, reference, stored, "hidden", seed))
     workspace = workspace_of(assignment) if assignment.notebooks else practice.workspace
     whole = {
@@ -155,6 +157,7 @@ def _rng(exercise: Exercise, seed: int, hidden: bool = False) -> np.random.Gener
 
 def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
     exercise = reference.exercise
+    reference.compare_by(row_order.for_reference(reference, _samples(reference)))
     cases = _examples(reference) + [
         reference.case(case.arguments, "lesson", case.edge, case.expected)
         for case in (exercise.lesson() if exercise.lesson else ())
@@ -165,10 +168,21 @@ def _open_cases(assignment: Assignment, reference: Reference) -> StoredExercise:
         "mistakes": _mistakes(assignment, reference, cases, _own_results(reference, cases)),
         "plot": exercise.plot() if exercise.plot else None,
     }
-    stored = reference.stored.model_copy(update=declared)
+    stored = row_order.with_order_stated(reference.stored.model_copy(update=declared))
     stored = _with_draws(assignment, reference, stored, "practice", PRACTICE_SEED)
     mistakes = [_unless_empty(mistake, stored.cases) for mistake in stored.mistakes]
     return reference.with_rules_measured(stored.model_copy(update={"mistakes": mistakes}))
+
+
+def _samples(reference: Reference) -> Iterator[Case]:
+    """Ordinary cases to learn from, drawn as they are asked for."""
+    exercise = reference.exercise
+    if not exercise.sources:
+        yield reference.case((), "example")
+    sources, rng = [one for one in exercise.sources if not isinstance(one, Edge)], _rng(exercise, 0)
+    yield from map(
+        next, itertools.cycle([fair_cases(reference, source, "practice", rng) for source in sources])
+    )
 
 
 def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:

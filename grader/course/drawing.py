@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge
 from grader.course.reference import Reference, Ungradable
+from grader.course.row_order import depends_on_ties
 from grader.suite import Case
 from grader.values import Plain, is_definite
 
@@ -95,6 +96,11 @@ def _objection(reference: Reference, case: Case, rng: np.random.Generator) -> st
         return (
             "the answer moved by a tenth of the tolerance when the inputs were rounded. "
             "Allow more, or draw tamer inputs"
+        )
+    if depends_on_ties(reference, case):
+        return (
+            "the reference sorted rows that tie, by something that its result does not hold. "
+            "Draw fewer ties, or say whether the order counts with Close(ordered=True) or Close(ordered=False)"
         )
     return None
 

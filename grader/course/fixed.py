@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.course import row_order
 from grader.course.capturing import Capturer
 from grader.course.declarations import NOT_GIVEN, Answer, Assignment, CellTest, Exercise, Mistake, Test
 from grader.course.drawing import require_repeatable
@@ -37,6 +38,7 @@ def build_fixed(
         whole = _from_function(Reference(assignment, exercise, libraries))
     else:
         whole = _from_answer(exercise, capturer_for(assignment, libraries))
+    whole = row_order.with_order_stated(whole)
     if with_hidden or not whole.is_withheld:
         return whole
     # The mistakes would tell which answers are wrong.
@@ -48,6 +50,7 @@ def build_fixed(
 def _from_function(reference: Reference) -> StoredExercise:
     exercise, case = reference.exercise, reference.case((), "practice")
     require_repeatable(reference, case)
+    reference.compare_by(row_order.for_reference(reference, iter([case])))
     measured = reference.with_rules_measured(reference.stored.model_copy(update={"cases": [case]}))
     wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
     return _with_answer(measured, case.expected, wrong, exercise.check_in_kit)
@@ -73,6 +76,7 @@ def _from_answer(answer: Answer, capturer: Capturer) -> StoredExercise:
         }
         return stored.model_copy(update=changes)
     expected = _value(answer.expected, stored.compare)
+    stored = stored.model_copy(update={"compare": row_order.for_answer(stored.compare, expected)})
     wrong = [(mistake, checked_result(mistake.function())) for mistake in answer.mistakes]
     if answer.options:
         several = isinstance(expected, (list, tuple, set, frozenset))
@@ -117,7 +121,7 @@ def _from_test(test: Test, capturer: Capturer) -> Case:
         return case.model_copy(update={"size": test.size, "repeats_open": test.repeats_open})
     expected = _value(test.expected, compare)
     _require_right(compare, expected)
-    return case.model_copy(update={"expected": expected})
+    return case.model_copy(update={"expected": expected, "compare": row_order.for_answer(compare, expected)})
 
 
 def _require_right(compare: Comparator, expected: Plain) -> None:

@@ -108,6 +108,10 @@ class Reference:
             for one in (*assignment.supplied, *solutions)
         }
 
+    def compare_by(self, compare: Comparator) -> None:
+        """From now on, in place of the declared comparator."""
+        self.stored = self.stored.model_copy(update={"compare": compare})
+
     def run(
         self,
         arguments: list[Plain],

@@ -147,7 +147,10 @@ class Starter:
         options = exercise.options if isinstance(exercise, Answer) else ()
         listed = "\n".join(f"- `{option.value!r}`: {self._text(option.text)}" for option in options)
         rules = exercise.rules if isinstance(exercise, Exercise) else ()
-        stated = " ".join(self._translate(rule.statement()) for rule in rules)
+        statements = [rule.statement() for rule in rules]
+        if self._stored[exercise.name].sorts_rows:
+            statements.append(message("The order of the rows counts."))
+        stated = " ".join(map(self._translate, statements))
         return "\n\n".join(filter(None, [self._text(exercise.task), listed, stated]))
 
     def _stub(self, exercise: Exercise | Answer | Written) -> str:

@@ -129,6 +129,8 @@ class StoredExercise(Model):
     """Whether its cases run between the cells of a notebook, and not once all of the work has run."""
     all_or_nothing: bool = False
     """Whether one failed case costs all the points, whatever the weights."""
+    sorts_rows: bool = False
+    """Whether a table's rows must be in order. The handout says so, even if only a hidden case checks it."""
 
     def probe_for(self, case: Case) -> Probe:
         return case.probe or self.probe

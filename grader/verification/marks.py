@@ -27,7 +27,7 @@ from grader.verification.answers import answer_checks
 from grader.verification.chance import chance_checks
 from grader.verification.check import Check
 from grader.verification.strength import strength_check
-from grader.verification.tolerances import unchecked_entries, unchecked_order
+from grader.verification.tolerances import unchecked_entries
 from grader.workers.base import cores
 
 TIME_MARGIN = 5
@@ -92,8 +92,6 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
         yield _check("reference gets full marks", name, problems)
         if problems := list(unchecked_entries(stored)):
             yield _check("every entry is checked", name, problems)
-        if note := unchecked_order(exercise, stored):
-            yield Check(section="every entry is checked", name=name, outcome="note", detail=note)
     yield from strengths
 
 

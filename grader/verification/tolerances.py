@@ -1,36 +1,20 @@
-"""Finds what a comparator leaves unchecked: entries much smaller than the others, and a sorted table's order."""
+"""Finds the entries that a comparator leaves unchecked because they are much smaller than the others."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from grader.course.declarations import Exercise
-from grader.course.reach import functions_of, names_in
 from grader.suite import StoredExercise
-from grader.suite.comparators import Close, Comparator
-from grader.values import Labelled, Plain, as_numbers
+from grader.suite.comparators import Comparator
+from grader.values import Plain, as_numbers
 
 NOISE = 1e-12
 """An entry below this share of the largest may be a zero that was rounded."""
-SORTING = {"sort_values", "sort_index", "nlargest", "nsmallest"}
 
 
 def unchecked_entries(exercise: StoredExercise) -> Iterator[str]:
     """Says where a zero would pass in every case, though the right number is not zero."""
     yield from _in_results(exercise.compare, [case.expected for case in exercise.cases], "the result")
-
-
-def unchecked_order(exercise: Exercise, stored: StoredExercise) -> str | None:
-    """Only the task can tell whether the order in which the reference puts a table is asked for."""
-    names = {name for function in functions_of(exercise.reference) for name in names_in(function.__code__)}
-    compare, is_table = stored.compare, any(isinstance(case.expected, Labelled) for case in stored.cases)
-    is_free = isinstance(compare, Close) and compare.ordered is None and compare.same_labels
-    if is_table and is_free and names & SORTING:
-        return (
-            "The reference sorts its rows, but they pass in any order. "
-            "If the task asks for the order, use Close(ordered=True)."
-        )
-    return None
 
 
 def _in_results(compare: Comparator, results: list[Plain], called: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pytest
 COURSE = """
 import random
 import pandas as pd
-from grader.course import Answer, Assignment, Between, Close, Course, Exercise
+from grader.course import Answer, Assignment, Between, Course, Exercise
 
 print("loading")
 
@@ -17,15 +17,11 @@ def largest(column):
     print("sorting")
     return column.nlargest(2)
 
-def smallest(column):
-    return column.nsmallest(2)
-
 def columns(rng):
     return (pd.Series(rng.normal(size=4)),)
 
 questions = [
     Exercise(largest, 1, "", columns, draws=2),
-    Exercise(smallest, 1, "", columns, Close(ordered=True), draws=2),
     Answer("unseeded", 1, "", random.random()),
     Answer("seeded", 1, "", random.Random(1).random()),
     Answer("in_range", 1, "", random.random(), compare=Between(0, 1)),
@@ -52,10 +48,10 @@ def test_what_a_course_prints_stays_out_of_the_output(verified):
     assert "sorting" not in verified.stderr
 
 
+def test_a_reference_that_sorts_gets_full_marks(verified):
+    assert outcomes(verified, "reference gets full marks") == {"hw: largest": "ok"}
+
+
 def test_an_answer_that_changes_with_each_load_fails(verified):
     found = outcomes(verified, "answers are the same each time")
     assert found == {"hw: unseeded": "failure", "hw: seeded": "ok", "hw: in_range": "ok"}
-
-
-def test_a_sorted_table_whose_order_is_not_checked_is_noted(verified):
-    assert outcomes(verified, "every entry is checked") == {"hw: largest": "note"}

@@ -10,6 +10,7 @@ from pydantic import Field
 from grader.messages import Message, message
 from grader.suite.comparators.base import Comparator
 from grader.suite.comparators.ladder import alike, explain_kind, explain_shape, kind_of, position, shaped_like
+from grader.suite.comparators.sorting import SortedTable
 from grader.suite.comparators.structure import Structure
 from grader.values import Array, Plain, as_array, as_complex, as_numbers, is_definite, show
 
@@ -44,7 +45,9 @@ class Close(Comparator):
     same_labels: bool = True
     """If false, the rows of a pandas object are matched by position."""
     ordered: bool | None = None
-    """By default the order of a list matters, and that of labels and keys does not."""
+    """By default the order of a list matters, and that of labels and keys only in a table that the solution sorts."""
+    sorted_tables: tuple[SortedTable, ...] = ()
+    """Those tables. Building the course fills it in."""
 
     def matches(self, got: Plain, expected: Plain) -> bool:
         if type(got) is type(expected) and type(got) in (int, float, str) and got == expected:
@@ -52,11 +55,18 @@ class Close(Comparator):
         is_usual = self.same_shape and not (self.same_type or self.same_dtype or self.ordered is False)
         if is_usual and type(expected) in (np.ndarray, float, int):
             return self._numbers_match(got, np.asarray(expected))
-        return self._structure().difference(got, expected) is None
+        return self._structure().difference(got, expected) is None and not self._disorder(got, expected)
 
     def explain(self, got: Plain, expected: Plain) -> Message:
         difference = self._structure().difference(got, expected)
-        return difference() if difference else message("The result is not right.")
+        return (
+            difference()
+            if difference
+            else self._disorder(got, expected) or message("The result is not right.")
+        )
+
+    def _disorder(self, got: Plain, expected: Plain) -> Message | None:
+        return next(filter(None, (table.objection(got, expected) for table in self.sorted_tables)), None)
 
     def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
         if is_definite(mistaken):

@@ -11,6 +11,7 @@ from grader.messages import Message, message
 from grader.suite.comparators.base import AnyComparator, Capture, Comparator
 from grader.suite.comparators.close import Close, UpToSign
 from grader.suite.comparators.ladder import explain_shape, shaped_like
+from grader.suite.comparators.sorting import SortedTable
 from grader.values import Labelled, Plain, Tensor, as_numbers
 
 
@@ -107,6 +108,13 @@ def parts(**named: Comparator) -> Parts:
     if any(part.runs() > 1 for part in named.values()):
         raise CourseError("SameDistribution() judges the whole result, so it cannot stand for a part.")
     return Parts(named=named)
+
+
+def sorted_tables_of(compare: Comparator) -> list[SortedTable]:
+    """The tables whose order it checks, in any of its parts."""
+    if isinstance(compare, Parts):
+        return [table for part in compare.named.values() for table in sorted_tables_of(part)]
+    return list(compare.sorted_tables) if isinstance(compare, Close) else []
 
 
 class Eigenpairs(Parts):

@@ -79,7 +79,7 @@ class Structure:
         theirs, ours = (list(one) if isinstance(one, _SETS) else _items(one) for one in (got, expected))
         if theirs is None or ours is None:
             return lambda: explain_kind(got, kind_of(expected))
-        _, missing, extra = _paired(theirs, ours)
+        _, missing, extra = paired(theirs, ours)
         within, lacking = replace(self, ordered=None), []
         for place in missing:
             # What is not exactly equal may still be equal but for rounding.
@@ -99,7 +99,7 @@ class Structure:
             return lambda: explain_kind(got, kind_of(expected))
         keys, values = pairs
         wanted = list(expected)
-        places, missing, extra = _paired(keys, wanted)
+        places, missing, extra = paired(keys, wanted)
         if missing:
             return lambda: message("The key {key} is missing.", key=_brief(wanted[missing[0]]))
         if extra:
@@ -110,7 +110,7 @@ class Structure:
     def _order(self, places: list[int], labels: list[Plain]) -> Difference:
         if not self.ordered or places == sorted(places):
             return None
-        return lambda: message("The values are right, but their order must be {order}.", order=_brief(labels))
+        return lambda: explain_order(labels)
 
     def _sparse(self, got: Plain, expected: Sparse) -> Difference:
         if not isinstance(got, Sparse):
@@ -147,7 +147,7 @@ class Structure:
             return lambda: explain_kind(got, kind_of(expected))
 
         names, their_names = expected.column_labels, got.column_labels
-        columns, missing, extra = _paired(their_names, names) if expected.header else ([0], [], [])
+        columns, missing, extra = paired(their_names, names) if expected.header else ([0], [], [])
         if missing:
             return lambda: message("The column {label} is missing.", label=_brief(names[missing[0]]))
         if extra:
@@ -164,7 +164,7 @@ class Structure:
                     expected=len(rows),
                 )
             their_rows = rows = list(range(len(rows)))
-        places, absent, surplus = _paired(their_rows, rows)
+        places, absent, surplus = paired(their_rows, rows)
         if absent:
             return lambda: message(
                 "The label {label} is missing from the index, which is {index}.",
@@ -212,6 +212,10 @@ def _single(got: Plain, expected: Plain) -> Difference:
 
 def _unequal(got: Plain, expected: Plain) -> Message:
     return message("The result is {got}, expected {expected}.", got=_brief(got), expected=_brief(expected))
+
+
+def explain_order(labels: list[Plain]) -> Message:
+    return message("The values are right, but their order must be {order}.", order=_brief(labels))
 
 
 def explain_text(got: str, expected: str) -> Message:
@@ -264,28 +268,28 @@ def _holds_labels(value: Plain) -> bool:
 def _has_only_positions(value: Labelled, rows_count: bool) -> bool:
     """Whether its labels say nothing that a list or an array would not."""
     labels = [value.row_labels] * rows_count + [value.column_labels] * bool(value.header)
-    return all(list(map(_key, one)) == list(range(len(one))) for one in labels)
+    return all(list(map(label_key, one)) == list(range(len(one))) for one in labels)
 
 
-def _key(value: Plain) -> Hashable:
+def label_key(value: Plain) -> Hashable:
     """Equal for labels that are the same but for rounding, and for all that are missing."""
     if isinstance(value, float):
         return None if math.isnan(value) else value if value.is_integer() else float(f"{value:.12g}")
     if isinstance(value, (tuple, list)):
-        return tuple(map(_key, value))
+        return tuple(map(label_key, value))
     if isinstance(value, int) and value.bit_length() > 60:
         return "whole", hex(value)  # Long numbers can be chosen to share a hash.
     is_hashable = isinstance(value, Hashable) and not isinstance(value, (Labelled, Sparse, Tensor))
     return value if is_hashable else ("encoded", encode(value))
 
 
-def _paired(got: list[Plain], expected: list[Plain]) -> tuple[list[int], list[int], list[int]]:
+def paired(got: list[Plain], expected: list[Plain]) -> tuple[list[int], list[int], list[int]]:
     """Where each expected label is in `got`, the places of those that are not, and those left over in `got`."""
-    wanted = list(map(_key, expected))
+    wanted = list(map(label_key, expected))
     needed = Counter(wanted)
     places: defaultdict[Hashable, list[int]] = defaultdict(list)
     extra: list[int] = []
-    for place, key in enumerate(map(_key, got)):
+    for place, key in enumerate(map(label_key, got)):
         (places[key] if key in needed and len(places[key]) < needed[key] else extra).append(place)
     waiting = {key: iter(found) for key, found in places.items()}
     mates = [next(waiting[key], None) if key in waiting else None for key in wanted]

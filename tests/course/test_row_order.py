@@ -1,0 +1,166 @@
+"""A table's rows count in order where the solution sorts them, and only there. Rows that tie may swap."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from grader.course import Answer, Assignment, Close, Exercise, Test, changed_argument, parts
+from grader.course.building import add_hidden, build_practice
+from grader.kit.starter import Starter
+from grader.messages import Translator
+from grader.suite import Suite
+from grader.values import to_plain
+
+
+def results(rng):
+    columns = {"team": rng.choice(list("abcd"), 8), "goals": rng.integers(0, 4, 8), "time": rng.random(8)}
+    return (pd.DataFrame(columns),)
+
+
+def built(question):
+    assignment = Assignment("hw", "", [question])
+    suite = add_hidden(build_practice(assignment, "v", ["numpy", "pandas"]), assignment, 1)
+    return assignment, Suite.from_bytes(suite.to_bytes())
+
+
+def passing(exercise, *solutions):
+    (stored,) = built(exercise)[1].exercises
+    return [
+        all(
+            stored.comparator_for(case).matches(
+                to_plain(stored.probe.run(work, case.arguments, {})), case.expected
+            )
+            for case in stored.cases
+        )
+        for work in (type("Work", (), {stored.name: solution}) for solution in solutions)
+    ]
+
+
+def by_goals(t):
+    return t.sort_values("goals", ascending=False)
+
+
+def by_goals_then_time(t):
+    return t.sort_values(["goals", "time"])
+
+
+def by_absent_time(t):
+    return t.iloc[np.argsort(t["time"].to_numpy())]["team"]
+
+
+def by_label(t):
+    return t.set_index("team")["time"].groupby(level=0, sort=False).sum().sort_index()
+
+
+def best_teams(t):
+    return t.groupby("team")["goals"].sum().sort_values(ascending=False)
+
+
+def first_of_each(t):
+    return t.sort_values("time").groupby("team")["goals"].first()
+
+
+def counts(t):
+    return t["team"].value_counts()
+
+
+def above_median(t):
+    return t[t["time"] > sorted(t["time"])[3]]
+
+
+def as_they_appear(t):
+    return t.groupby("team", sort=False)["time"].agg(lambda times: sorted(times)[0])
+
+
+def summary(t):
+    times = sorted(t["time"])
+    return pd.Series({"middle": times[4], "first": times[0], "last": times[-1]})
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        (by_goals, lambda t: t.sort_values("goals")[::-1], lambda t: t),
+        (
+            by_goals_then_time,
+            lambda t: t.sort_values("time").sort_values("goals", kind="stable"),
+            lambda t: t.sort_values("goals"),
+        ),
+        (by_absent_time, lambda t: t.sort_values("time")["team"], lambda t: t["team"]),
+        (by_label, lambda t: t.groupby("team")["time"].sum(), lambda t: by_label(t)[::-1]),
+        (
+            best_teams,
+            lambda t: dict(t.groupby("team")["goals"].sum().sort_values()[::-1]),
+            lambda t: best_teams(t).sort_index(),
+        ),
+    ],
+)
+def test_the_order_that_the_reference_makes_counts(reference, right, wrong):
+    assert passing(Exercise(reference, 1, "", results, draws=8), right, wrong) == [True, False]
+
+
+@pytest.mark.parametrize("reference", [first_of_each, counts, above_median, as_they_appear, summary])
+def test_an_order_that_comes_by_the_way_is_free(reference):
+    assert passing(Exercise(reference, 1, "", results, draws=4), lambda t: reference(t)[::-1]) == [True]
+
+
+def test_the_author_can_free_the_order():
+    exercise = Exercise(best_teams, 1, "", results, Close(ordered=False), draws=4)
+    assert passing(exercise, lambda t: best_teams(t)[::-1]) == [True]
+
+
+@pytest.mark.parametrize("compare", [Close(), parts(best=Close(), counts=Close())])
+def test_each_table_of_a_result_has_its_own_order(compare):
+    def both(t):
+        return best_teams(t), t.groupby("team").size()
+
+    exercise = Exercise(both, 1, "", results, compare, draws=4)
+    right, wrong = (lambda t: [both(t)[0], both(t)[1][::-1]]), (lambda t: (both(t)[0][::-1], both(t)[1]))
+    assert passing(exercise, right, wrong) == [True, False]
+
+
+def test_a_table_that_is_sorted_in_place():
+    def arrange(t):
+        t.insert(0, "rank", t["time"].rank())
+        with warnings.catch_warnings(action="ignore"):  # Newer pandas frowns on inplace.
+            t.sort_values("time", inplace=True)
+
+    exercise = Exercise(arrange, 1, "", results, probe=changed_argument(arrange), draws=2)
+    assert passing(exercise, arrange, lambda t: t.insert(0, "rank", t["time"].rank())) == [True, False]
+
+
+def test_rows_that_tie_in_an_absent_key_are_not_drawn():
+    def teams(t):
+        return t.sort_values("goals")["team"]
+
+    def sometimes_tied(rng):
+        return (pd.DataFrame({"team": list("abcd"), "goals": rng.integers(0, 25, 4)}),)
+
+    exercise = Exercise(teams, 1, "", sometimes_tied, draws=20)
+    assert passing(exercise, lambda t: teams(t[::-1]), lambda t: t["team"]) == [True, False]
+
+
+TABLE = results(np.random.default_rng(0))[0]
+
+
+@pytest.mark.parametrize("as_test", [False, True])
+@pytest.mark.parametrize(
+    ("expected", "is_sorted"),
+    [
+        (TABLE.sort_values("time"), True),
+        (TABLE, False),
+        (pd.Series(list("aaaaaebbbbbbccddddfff")).value_counts(), False),
+    ],
+)
+def test_an_answer_is_in_order_if_it_is_plainly_sorted_and_the_handout_says_so(expected, is_sorted, as_test):
+    fields = {"tests": [Test("table", expected)]} if as_test else {"expected": expected}
+    assignment, suite = built(Answer("table", 1, "", **fields))
+    case = suite.exercises[0].cases[-1]
+    assert case.compare.matches(to_plain(expected), case.expected)
+    assert case.compare.matches(to_plain(expected[::-1]), case.expected) != is_sorted
+    practice = build_practice(assignment, "v", ["numpy", "pandas"])
+    assert (
+        "The order of the rows counts." in Starter(assignment, practice, Translator()).module()
+    ) == is_sorted
