@@ -30,7 +30,11 @@ OVERTIME_SECONDS = 60
 
 
 class Settings(Model):
+    """What the zip holds beside the suite."""
+
     language: str
+    wanted: Wanted
+    """So that a hand-in is read just as `grader grade` reads it."""
     points: dict[str, float]
     """By the gradebook's policy. A dropped exercise is not here."""
     weights: Weights
@@ -41,17 +45,9 @@ class Settings(Model):
 
 
 def grade(root: Path, settings: Settings, budget: Budget) -> Result:
+    """`root` is Gradescope's folder, with our zip in `source` and the hand-in in `submission`."""
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
-    wanted = Wanted(
-        whole.assignment,
-        frozenset(one.name for one in whole.exercises),
-        written=tuple(one.slot for one in whole.written),
-        modules=tuple((name, tuple(own)) for name, own in whole.workspace.modules.items()),
-        variables=frozenset(one.name for one in whole.exercises if not one.needs_definition),
-        notebooks=tuple((plan.name, tuple(plan.labels)) for plan in whole.workspace.notebooks),
-        given=frozenset(file.path for file in whole.workspace.data),
-    )
-    hand_in = read_one(root / "submission", wanted, ())
+    hand_in = read_one(root / "submission", settings.wanted, ())
     # A hand-in needs only Python. The metadata holds earlier results, and the build may have left the zip.
     closed_paths = [path for path in root.iterdir() if path.resolve() != Path(sys.prefix).resolve()]
     closed_paths += Path("/tmp").glob("autograder.zip")
@@ -75,10 +71,13 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
         return round(settings.weights.earned(mark.credit, mark.score, mark.max_score, points), 9)
 
     def test(number: int, mark: Mark) -> dict[str, Any]:
+        return remark(number, mark) | {"status": "passed" if mark.status == "passed" else "failed"}
+
+    def remark(number: int, mark: Mark) -> dict[str, Any]:
+        """Gradescope shows a test with no score and no status as a remark."""
         return {
             "name": mark.name,
             "number": str(number),
-            "status": "passed" if mark.status == "passed" else "failed",
             "output": "\n".join(map(translate, mark.feedback)),
             "output_format": "text",
             "visibility": "visible",
@@ -87,8 +86,8 @@ def results_json(result: Result, settings: Settings, translate: Translator) -> d
     marks = [mark for mark in result.marks if mark.name in settings.points]
     tests = []
     for number, mark in enumerate(marks, 1):
-        if mark.status == "unmarked":  # With no score and no status, Gradescope shows it as a remark.
-            tests.append({key: value for key, value in test(number, mark).items() if key != "status"})
+        if mark.status == "unmarked":
+            tests.append(remark(number, mark))
             continue
         graded = test(number, mark) | {
             "score": score(mark),

@@ -1,16 +1,17 @@
 """The student's kit: starters, handout, data, and an engine with the open cases."""
 
-import hashlib
 import re
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.course.declarations import Assignment
-from grader.course.loader import COURSE_FILE, OUTLINE_FILE, CourseHandle, Outline
+from grader.course.loader import OUTLINE_FILE, CourseHandle, Outline
+from grader.course.notebooks.assignment import NotebookAssignment
 from grader.course.notebooks.course import NotebookCourse
-from grader.errors import CourseError, GraderError
-from grader.kit.carried import engine_files
+from grader.errors import CourseError
+from grader.kit.carried import ENGINE_FOLDER, engine_files
+from grader.kit.folder import RECORD_FILE, record_of
 from grader.kit.modules import split_starter
+from grader.kit.notebooks import notebook_handout, student_notebooks
+from grader.kit.own_starter import own_starter
 from grader.kit.parts import (
     Files,
     catalog_files,
@@ -26,25 +27,13 @@ from grader.marking.conditions import present_conditions
 from grader.marking.forecast import GRADING_FILE, GradingMachine
 from grader.marking.weights import Weights
 from grader.messages import Message, Translator, message
-from grader.model import Model
 from grader.sandbox.child.peers import SELF_CHECK
+from grader.suite import Suite
 
-if TYPE_CHECKING:
-    from grader.course.notebooks.assignment import NotebookAssignment
-
-ENGINE_FOLDER = ".engine"
-RECORD_FILE = f"{ENGINE_FOLDER}/written.json"
 LISTED_FILES = 10
 SCRIPTS = ("check", "submit")
 SELF_CHECK_FILE = f"{SELF_CHECK}.py"
-_PEER = re.compile(rb"otter|nbgrader|nose\b")
-
-
-class Record(Model):
-    """What was written, so that a later run can tell an outdated file from an edited one."""
-
-    assignment: str
-    digests: dict[str, str]
+_OTHER_GRADER = re.compile(rb"otter|nbgrader|nose\b")
 
 
 def kit_files(
@@ -55,24 +44,12 @@ def kit_files(
     if total := course.outline.out_of.get(declared.name):
         weights = (weights or Weights()).by_default_out_of(total)
     if weights:
-        # A dropped exercise stays, for no points, since others may build on it.
-        points = weights.points_for(suite.points)
-        exercises = [one.model_copy(update={"points": points.get(one.name, 0.0)}) for one in suite.exercises]
-        suite = suite.model_copy(update={"exercises": exercises})
+        suite = _with_points(suite, weights)
     name, stored = declared.name, suite.to_bytes()
     if name.lower() in SCRIPTS:
         raise CourseError(f"{declared.file}: an assignment cannot be named {name}: its kit has a {name}.py.")
     data = {file.path: data_content(course, name, file) for file in suite.workspace.data}
-    outline = Outline(
-        version=suite.version,
-        exercises={name: list(suite.points)},
-        modules={name: suite.workspace.modules},
-        files={name: [*data, *([SELF_CHECK_FILE] if declared.notebooks else [])]},
-        notebooks={name: course.outline.notebooks.get(name, {})},
-        answers={name: course.outline.answers.get(name, {})},
-        written={name: [one.slot for one in suite.written]},
-        supplied={name: course.outline.supplied.get(name, [])},
-    )
+    outline = _outline(course, suite, [*data, *([SELF_CHECK_FILE] if declared.notebooks else [])])
     grading = GradingMachine(
         conditions=present_conditions(suite.libraries, None), importable=importable(suite.libraries)
     )
@@ -98,39 +75,60 @@ def kit_files(
         **under(ENGINE_FOLDER, engine_files() | under("course", compiled)),
     }
     if declared.notebooks:  # The instructor's own README and requirements are no cause to refuse a kit.
-        listed = data.pop("requirements.txt", b"")
-        files["requirements.txt"] += b"".join(
-            one + b"\n" for one in listed.splitlines() if not _PEER.match(one)
-        )
-        files = {path: content for path, content in files.items() if path != "README.md" or path not in data}
+        files["requirements.txt"] += _without_graders(data.pop("requirements.txt", b""))
+        if "README.md" in data:
+            del files["README.md"]
     if taken := {path.lower() for path in files} & {path.lower() for path in data}:
         raise CourseError(f"{declared.file}: the data of {name}: the kit has a {min(taken)} of its own.")
     files |= data
-    record = Record(assignment=name, digests={path: _digest(content) for path, content in files.items()})
-    return files | {RECORD_FILE: record.model_dump_json(indent=1).encode()}
+    return files | {RECORD_FILE: record_of(name, files)}
+
+
+def _with_points(suite: Suite, weights: Weights) -> Suite:
+    """A dropped exercise stays, for no points, since others may build on it."""
+    points = weights.points_for(suite.points)
+    exercises = [one.model_copy(update={"points": points.get(one.name, 0.0)}) for one in suite.exercises]
+    written = [one.model_copy(update={"points": points.get(one.name, 0.0)}) for one in suite.written]
+    return suite.model_copy(update={"exercises": exercises, "written": written})
+
+
+def _outline(course: CourseHandle, suite: Suite, files: list[str]) -> Outline:
+    """Of this assignment alone, since the others may not have been given yet."""
+    name = suite.assignment
+    return Outline(
+        version=suite.version,
+        exercises={name: list(suite.points)},
+        modules={name: suite.workspace.modules},
+        files={name: files},
+        notebooks={name: course.outline.notebooks.get(name, {})},
+        answers={name: course.outline.answers.get(name, {})},
+        written={name: [one.slot for one in suite.written]},
+        supplied={name: course.outline.supplied.get(name, [])},
+    )
+
+
+def _without_graders(requirements: bytes) -> bytes:
+    """The kit stands in for the grader that the notebooks were written for."""
+    return b"".join(line + b"\n" for line in requirements.splitlines() if not _OTHER_GRADER.match(line))
 
 
 def _from_declarations(
     starter: Starter, assignment: Assignment, data: Files, grading: GradingMachine, translate: Translator
 ) -> Files:
     if assignment.starter:
-        from grader.kit.own_starter import own_starter
-
         own = own_starter(assignment)
         return {"README.md": _handout(starter, own, data, grading, translate).encode(), **own}
     modules = _starter_modules(assignment, starter)
     return {
         "README.md": _handout(starter, modules, data, grading, translate).encode(),
         **modules,
-        starter.notebook_name: starter.notebook().encode(),
+        starter.notebook_name: starter.notebook(),
     }
 
 
 def _from_notebooks(
-    assignment: "NotebookAssignment", title: str, grading: GradingMachine, translate: Translator
+    assignment: NotebookAssignment, title: str, grading: GradingMachine, translate: Translator
 ) -> Files:
-    from grader.kit.notebooks import notebook_handout, student_notebooks
-
     about = translate(message("Checks a question from inside the notebook."))
     return {
         "README.md": f"{notebook_handout(assignment, title, translate)}\n{translate(_versions(grading))}\n".encode(),
@@ -160,7 +158,7 @@ def _starter_modules(assignment: Assignment, starter: Starter) -> Files:
 def _handout(
     starter: Starter, modules: Files, data: Files, grading: GradingMachine, translate: Translator
 ) -> str:
-    outermost = sorted({"".join(path.partition("/")[:2]) for path in data})
+    outermost = sorted({re.sub("/.*", "/", path) for path in data})
     written_in = [path for path, content in modules.items() if content]
     text = starter.handout(list(data) if len(data) <= LISTED_FILES else outermost, written_in)
     remarks = [_versions(grading)]
@@ -181,48 +179,6 @@ def kit_zip(
     return zipped(
         under(f"{course.require(assignment)}-kit", kit_files(course, assignment, translate, weights))
     )
-
-
-def write_kit(files: Files, folder: Path, force: bool = False) -> list[str]:
-    """Writes or updates a kit. Returns the files that someone has edited, which stay unless `force`."""
-    if (folder / COURSE_FILE).exists():
-        raise GraderError(f"{folder} holds a course and its answers. Give the kit a folder of its own.")
-    before = _written_before(folder, Record.model_validate_json(files[RECORD_FILE]).assignment)
-    for path, digest in before.items():
-        file = folder / path
-        is_ours = file.resolve().is_relative_to(folder.resolve()) and file.is_file()
-        if path not in files and is_ours and _digest(file.read_bytes()) == digest:
-            file.unlink()
-    edited = []
-    for path, content in files.items():
-        file = folder / path
-        known = (_digest(content), before.get(path))
-        if path != RECORD_FILE and file.exists() and _digest(file.read_bytes()) not in known:
-            edited.append(path)
-            if not force:
-                continue
-        file.parent.mkdir(parents=True, exist_ok=True)
-        # A link may lead to the instructor's solution.
-        file.unlink(missing_ok=True)
-        file.write_bytes(content)
-    return edited
-
-
-def _written_before(folder: Path, assignment: str) -> dict[str, str]:
-    try:
-        record = Record.model_validate_json((folder / RECORD_FILE).read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-    if record.assignment != assignment:
-        raise GraderError(
-            f"{folder} holds the kit for {record.assignment}. Give each kit a folder of its own."
-        )
-    return record.digests
-
-
-def _digest(content: bytes) -> str:
-    """Git on Windows changes line ends, which is no edit."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def _refusals(translate: Translator) -> dict[str, str]:

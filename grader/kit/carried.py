@@ -5,6 +5,8 @@ from pathlib import Path
 from grader.course.sources import ENGINE
 from grader.messages import ENGINE_CATALOGS
 
+ENGINE_FOLDER = ".engine"
+"""Where a kit has it."""
 CARRIED = (
     "grader.cli.client",
     "grader.cli.commands.check",

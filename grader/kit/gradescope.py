@@ -9,6 +9,7 @@ from grader.gradebook.storage.suites import Cases
 from grader.kit import autograder
 from grader.kit.carried import engine_files
 from grader.kit.parts import Files, catalog_files, data_content, requirements, template, under
+from grader.marking.judge import wanted_for
 from grader.marking.weights import Weights
 from grader.suite import Suite
 
@@ -16,6 +17,7 @@ from grader.suite import Suite
 def autograder_files(
     course: CourseHandle, pinned: Cases, policy: Policy, language: str, megabytes: int, minutes: float
 ) -> Files:
+    """Refuses a container whose memory or timeout is too small for what the assignment allows."""
     suite = Suite.from_bytes(pinned.blob)
     if (needed := suite.workspace.memory_mib + autograder.OWN_MEGABYTES) > megabytes:
         raise GraderError(
@@ -33,6 +35,7 @@ def autograder_files(
     data = {file.path: data_content(course, suite.assignment, file) for file in large}
     settings = autograder.Settings(
         language=language,
+        wanted=wanted_for(course, suite.assignment),
         points=policy.points_for(pinned.points),
         weights=Weights(credit=policy.credit),
         hold_hidden=policy.hold_hidden,

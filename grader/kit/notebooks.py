@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from grader.course.notebooks.assignment import NotebookAssignment
 from grader.course.notebooks.master import Cell, Master
-from grader.kit.parts import Files
+from grader.kit.parts import INSTALLING, Files
 from grader.messages import Translator, message
 from grader.sandbox.child.peers import SELF_CHECK
 
@@ -14,6 +14,7 @@ _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 def student_notebooks(assignment: NotebookAssignment, translate: Translator) -> Files:
+    """Each starts with a cell that brings in `grader.check`."""
     return {
         one.path.name: _notebook(one, assignment.name, translate)
         for one in (*assignment.masters, *assignment.others)
@@ -21,12 +22,10 @@ def student_notebooks(assignment: NotebookAssignment, translate: Translator) -> 
 
 
 def notebook_handout(assignment: NotebookAssignment, title: str, translate: Translator) -> str:
+    """The README. The tasks are in the notebooks."""
     files = ", ".join(f"`{master.path.name}`" for master in assignment.masters)
     steps = [
-        message(
-            "With Python 3.11 or newer, run this once in this folder: `{command}`",
-            command="python -m pip install -r requirements.txt",
-        ),
+        INSTALLING,
         message(
             "Open {files}, and run the first cell. On a hosted notebook, upload and unpack the whole kit first.",
             files=files,

@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 from grader.course.loader import CourseHandle
 from grader.errors import GraderError
+from grader.messages import message
 from grader.suite.workspace import DataFile
 
 Files: TypeAlias = dict[str, bytes]
@@ -24,6 +25,10 @@ TEMPLATES = Path(__file__).parent / "templates"
 MARKING_NEEDS = (
     "babel", "click", "ipython", "msgpack", "nbformat", "numpy", "platformdirs", "psutil", "pydantic", "pyseccomp",
 )  # fmt: skip
+INSTALLING = message(
+    "With Python 3.11 or newer, run this once in this folder: `{command}`",
+    command="python -m pip install -r requirements.txt",
+)
 
 
 class _Template(Template):
@@ -31,11 +36,13 @@ class _Template(Template):
 
 
 def template(file: str, /, **values: str) -> bytes:
+    """A file of `templates`, with each value in place of its `@@name`."""
     text = (TEMPLATES / f"{file}.template").read_text(encoding="utf-8")
     return _Template(text).substitute(values).encode()
 
 
 def under(folder: str, files: Mapping[str, bytes]) -> Files:
+    """The same files, inside a folder."""
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 

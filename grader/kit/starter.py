@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import json
 import re
 import sys
 import textwrap
@@ -11,7 +10,10 @@ from pathlib import Path
 
 from grader.course.capturing import Capturer
 from grader.course.declarations import Answer, Assignment, Exercise, Function, Written
+from grader.course.notebooks.master import Cell
 from grader.errors import CourseError
+from grader.kit.notebooks import notebook_file
+from grader.kit.parts import INSTALLING
 from grader.marking.result import total
 from grader.marking.wording import show_call, show_result
 from grader.messages import Translator, message
@@ -24,23 +26,27 @@ LONGEST_EXAMPLE = 240
 
 
 class Starter:
+    """What students start from. Points and examples are the suite's, and so follow the policy."""
+
     def __init__(self, assignment: Assignment, suite: Suite, translate: Translator) -> None:
         self._assignment, self._translate = assignment, translate
         self._stored = {stored.name: stored for stored in suite.exercises}
         self._title = translate.gettext(assignment.title)
         self._introduction = self._text(assignment.introduction)
-        self._points = total(suite.points.values())
+        self._points = suite.points
         self.module_name, self.notebook_name = f"{assignment.name}.py", f"{assignment.name}.ipynb"
 
     def module(self) -> str:
+        """The imports, the supplied functions and a stub for each exercise."""
         advice = self._translate(message("Check your work with: {command}", command="python check.py"))
         docstring = _docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
         stubs = list(map(self._stub, self._assignment.exercises))
         return "\n\n\n".join([f"{docstring}\n\n{self._preamble()}", *stubs]) + "\n"
 
-    def notebook(self) -> str:
+    def notebook(self) -> bytes:
+        """The module's stubs, each in a cell under its task."""
         cells = [("markdown", f"# {self._title}\n\n{self._introduction}"), ("code", self._preamble())]
-        closing = ""
+        closing = ""  # Ends a written answer, at the top of the next cell.
         for exercise in self._assignment.exercises:
             section = closing + self._section(exercise)
             if isinstance(exercise, Written):
@@ -52,25 +58,12 @@ class Starter:
         # The kernel's own Python has the requirements; the first one on the PATH may not.
         check = """import sys\n\nget_ipython().system(f'"{sys.executable}" check.py')"""
         cells += [("markdown", closing + self._translate(advice)), ("code", check)]
-        unrun: dict[str, object] = {"execution_count": None, "outputs": []}
-        notebook = {
-            "cells": [
-                {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source.splitlines(True)}
-                | (unrun if kind == "code" else {})
-                for number, (kind, source) in enumerate(cells, 1)
-            ],
-            "metadata": {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}},
-            "nbformat": 4,
-            "nbformat_minor": 5,
-        }
-        return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
+        return notebook_file([Cell(0, kind, source, source) for kind, source in cells])
 
     def handout(self, data_files: list[str], modules: list[str]) -> str:
+        """The README: how to work and check, and every task. `modules` are those that students write in."""
         steps = [
-            message(
-                "With Python 3.11 or newer, run this once in this folder: `{command}`",
-                command="python -m pip install -r requirements.txt",
-            ),
+            INSTALLING,
             message("Write your answers in `{file}`.", file=modules[0])
             if self._assignment.starter
             else message(
@@ -86,7 +79,7 @@ class Starter:
             message("`python check.py -e NAME` checks one exercise, and `--watch` checks whenever you save."),
             message("If your course has a submission page, `python submit.py` hands in from this folder."),
             message("The real grading adds hidden cases, with other sizes, values and options."),
-            message("Points in all: {points}.", points=float(self._points)),
+            message("Points in all: {points}.", points=float(total(self._points.values()))),
         ]
         if data_files:
             remarks.append(message("The data: {files}.", files=", ".join(f"`{name}`" for name in data_files)))
@@ -126,15 +119,14 @@ class Starter:
         return f"def {question.name}():\n{_docstring(task, '    ')}\n    raise NotImplementedError"
 
     def _section(self, exercise: Exercise | Answer | Written) -> str:
-        points = self._translate(message("Points: {points}", points=float(exercise.points)))
+        points = self._translate(message("Points: {points}", points=float(self._points[exercise.name])))
         if isinstance(exercise, Written):
             points += " " + self._translate(message("(marked by hand)"))
             return "\n\n".join(filter(None, [f"## `{exercise.name}`", self._text(exercise.task), points]))
         stored = self._stored[exercise.name]
-        is_function = isinstance(exercise, Exercise) and not inspect.isclass(exercise.reference)
-        heading = (
-            _signature(exercise, stored) if isinstance(exercise, Exercise) and is_function else exercise.name
-        )
+        heading = exercise.name
+        if isinstance(exercise, Exercise) and not inspect.isclass(exercise.reference):
+            heading = _signature(exercise, stored)
         blocks = [f"## `{heading}`", self._task(exercise), points]
         if stored.probe.function and isinstance(exercise, Exercise):
             said = message("It is tested like this, where `work` is your file:")

@@ -114,12 +114,9 @@ def receipt(visit: Visit, upload_id: int) -> views.Receipt:
         return _receipt(upload, visit.book.policy(upload.assignment))
     author = visit.holder.student or visit.book.directory().owners[upload.author.key]
     table = standing(visit, upload.assignment, author)
-    plain = _receipt(upload, table.policy)
-    # A student who was removed has no row.
-    attempts = (one for row in table.rows for one in row.attempts)
-    if not (found := next((one for one in attempts if one.hand_in_id == upload.hand_in_id), None)):
+    (own,), plain = table.rows, _receipt(upload, table.policy)
+    if not (found := next((one for one in own.attempts if one.hand_in_id == upload.hand_in_id), None)):
         return plain
-    (own,) = table.rows
     as_counted = as_if_counted(table, found)
     recorded = views.Recorded(
         score=as_counted.score,

@@ -2,6 +2,7 @@ import ast
 import inspect
 import io
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -18,10 +19,13 @@ from grader.course import Assignment, Exercise
 from grader.course.building import build_practice
 from grader.course.loader import find_course
 from grader.errors import CourseError, GraderError
-from grader.kit.build import kit_files, kit_zip, write_kit
+from grader.kit.build import kit_files, kit_zip
+from grader.kit.folder import write_kit
 from grader.kit.starter import Starter
+from grader.marking.weights import Weights
 from grader.messages import Translator
 from grader.suite import Suite
+from tests.written.essays import write_course
 
 ASSIGNMENTS = ["pca", "clustering", "reduction"]
 
@@ -247,3 +251,12 @@ def test_the_starter_runs_and_keeps_the_task_as_written():
 def test_a_supplied_function_cannot_be_or_need_an_answer(supplied):
     with pytest.raises(CourseError, match=r"test_build\.py.*halved"):
         starter_with(supplied=[supplied])
+
+
+def test_the_handout_has_the_policys_points_for_every_kind_of_question(tmp_path):
+    course = find_course(str(write_course(tmp_path)))
+    files = kit_files(course, "essay", Translator(), Weights(drop=("scree",), out_of=28))
+    for name in ("README.md", "essay.ipynb"):
+        assert re.findall(r"Points: (\d+)", files[name].decode()) == ["8", "20", "0"]
+    assert "Points in all: 28." in files["README.md"].decode()
+    assert Suite.from_bytes(files[".engine/course/essay.suite"]).points["why_scale"] == 8

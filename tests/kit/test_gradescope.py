@@ -13,12 +13,18 @@ from pydantic import BaseModel
 
 from grader.course import Assignment, Exercise
 from grader.course.building import build_practice
+from grader.course.loader import find_course
+from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.storage.suites import Cases
 from grader.intake.handin import HandIn, Source
-from grader.marking.judge import Judge
+from grader.kit.autograder import SETTINGS_FILE, Settings
+from grader.kit.gradescope import autograder_files
+from grader.marking.judge import Judge, wanted_for
 from grader.sandbox.judge.oversight import Budget, Oversight
 from grader.sandbox.judge.pool import Sandbox
 from tests.downloads import write
 from tests.small_course import DATA_COURSE, READS_DATA, module, write_data
+from tests.written.essays import write_course
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -113,6 +119,14 @@ def test_the_zip_has_the_gradebooks_cases_and_no_course_code(archive):
             assert opened.getinfo(script).external_attr >> 16 & stat.S_IXUSR
             subprocess.run(["bash", "-n"], input=opened.read(script), check=True)
     assert not archive.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+
+
+def test_a_hand_in_is_read_as_grade_reads_it(tmp_path):
+    for course, name in ((find_course(), "pca"), (find_course(str(write_course(tmp_path))), "essay")):
+        suite = course.practice(name)
+        cases = Cases(suite.version, "1", suite.points, suite.to_bytes())
+        files = autograder_files(course, cases, Policy(), "en", megabytes=4000, minutes=40)
+        assert Settings.model_validate_json(files[SETTINGS_FILE]).wanted == wanted_for(course, name)
 
 
 def test_results_agree_with_grade(autograder, archive, work, run_grader, course):
@@ -211,6 +225,7 @@ def test_many_endless_loops_stay_within_the_budget_and_the_last_function_still_c
     names = [f"f{number}" for number in range(5)]
     exercises = [Exercise(_named(name), 1, "", lambda rng: (rng.random(),), time_limit=600) for name in names]
     suite = build_practice(Assignment("loops", "", exercises), "", [])
+    suite = suite.model_copy(update={"line_hints": False})  # The search may use all of this long overtime.
     code = "".join(f"def {name}(x):\n    while True: pass\n" for name in names[:-1]) + "def f4(x): return -x"
     hand_in = HandIn(
         students=(), origin="", source=Source(entry="loops.py", files={"loops.py": code.encode()})

@@ -20,7 +20,8 @@ def command(assignment: str, folder: Path, force: bool, db: str) -> None:
     If there is a gradebook, the kit has the points of its policy.
     """
     from grader.files import write_whole
-    from grader.kit.build import kit_files, kit_zip, write_kit
+    from grader.kit.build import kit_files, kit_zip
+    from grader.kit.folder import write_kit
 
     course, translate = current_course(), current_translator()
     assignment = course.require(assignment)
