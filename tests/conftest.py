@@ -37,3 +37,12 @@ def run_grader(tmp_path_factory):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URL of one server for all tests. `empty_postgres` gives each a schema of its own."""
+    from tests.books import postgres_server
+
+    with postgres_server() as url:
+        yield url

@@ -1,1 +1,1 @@
-from tests.gradebook.conftest import book, location, postgres  # noqa: F401
+from tests.gradebook.conftest import book, location  # noqa: F401

@@ -1,13 +1,7 @@
 import pytest
 
 from grader.gradebook.book import Gradebook
-from tests.books import empty_postgres, postgres_server
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with postgres_server() as url:
-        yield url
+from tests.books import empty_postgres
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

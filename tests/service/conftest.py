@@ -27,16 +27,30 @@ def chromium():
 
 
 @pytest.fixture
-def open_link(chromium):
-    """Signs a user in, in a window of their own."""
+def new_window(chromium):
+    """A window with no cookies, in which no script may fail."""
     contexts, errors = [], []
 
-    def open_link(user, width=375, button="Sign in", **options):
+    def new_window(width=375, **options):
         contexts.append(chromium.new_context(viewport={"width": width, "height": 700}, **options))
-        page, asked = contexts[-1].new_page(), []
+        page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda said: "Content Security" in said.text and errors.append(said.text))
         page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+    yield new_window
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def open_link(new_window):
+    """Signs a user in by their link, in a window of their own."""
+
+    def open_link(user, button="Sign in", **options):
+        page, asked = new_window(**options), []
         page.on("request", lambda request: asked.append((request.method, request.headers.get("referer", ""))))
         page.goto(user.link)
         page.reload()
@@ -46,7 +60,18 @@ def open_link(chromium):
         assert page.evaluate("sessionStorage.length") == 0
         return page
 
-    yield open_link
-    for context in contexts:
-        context.close()
-    assert not errors
+    return open_link
+
+
+@pytest.fixture
+def open_page(new_window):
+    """A page in a window of the user's own, with their cookie. That spares the three pages of signing in."""
+
+    def open_page(user, address, **options):
+        page, url = new_window(**options), user.server.url
+        ((name, value),) = user.signed_in().cookies.items()
+        page.context.add_cookies([{"name": name, "value": value, "url": url}])
+        page.goto(url + address)
+        return page
+
+    return open_page

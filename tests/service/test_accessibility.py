@@ -19,7 +19,7 @@ FIND = """async (runOnly) => {
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed; .ci/run does that")
-def test_every_page(server, open_link):
+def test_every_page(server, open_page):
     teacher, student = server.instructor, server.student()
     student.hand_in(RIGHT), student.hand_in(WRONG + "# a comment, a 'string' and 1.5\ntext = 'a'")
     teacher.read(
@@ -33,7 +33,7 @@ def test_every_page(server, open_link):
     download = zipped({"liida_1_11_sums.py": WRONG, "bergper_3_13_report.pdf": "%PDF"})
     teacher.finished(teacher.read(f"{CLASS}/downloads?force=true", "POST", content=download))
     teacher.finished(teacher.read(f"{CLASS}/similar", "POST"))
-    found = {}
+    found, checked = {}, set()
 
     def check(page):
         page.evaluate(AXE.read_text("utf-8"))
@@ -46,10 +46,12 @@ def test_every_page(server, open_link):
             found.update(dict.fromkeys(faults, (page.url, scheme)))
 
     for user, routers in ((student, [*pages.PUBLIC, *pages.FOR_ALL]), (teacher, pages.FOR_STAFF)):
-        page, plain = open_link(user), user.signed_in()
+        page, plain = open_page(user, "/health"), user.signed_in()
         for route in (route for router in routers for route in router.routes if "GET" in route.methods):
             address = route.path.format_map(_Ids(assignment="sums", student=student.id))
-            if plain.get(address).headers.get("content-type", "").startswith("text/html"):
+            answer = plain.get(address)
+            if answer.headers.get("content-type", "").startswith("text/html") and answer.text not in checked:
+                checked.add(answer.text)
                 page.goto(server.url + address)
                 check(page)
     page.goto(f"{server.url}{PAGE}/policy")

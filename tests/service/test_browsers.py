@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from grader.messages import Translator
-from tests.books import empty_postgres, postgres_server
+from tests.books import empty_postgres
 from tests.downloads import write, zipped
 from tests.servers import CLASS, PAGE, RIGHT, WRONG, Server, User, eventually
 from tests.service.browsers import MARKUP, choose, press, refused, saved
@@ -45,11 +45,10 @@ def test_a_student_hands_in_and_sees_the_feedback_appear(server, open_link):
     expect(page.get_by_label("Personal link")).to_have_value("")
 
 
-def test_a_double_click_on_a_slow_line_shows_progress_and_sends_once(server, open_link):
+def test_a_double_click_on_a_slow_line_shows_progress_and_sends_once(server, open_page):
     student = server.student()
-    page, held = open_link(student), []
+    page, held = open_page(student, "/assignments/sums"), []
     home = page.context.new_page()
-    press(page, "Sums", "link")
     page.route("**/uploads", lambda route: held.append(route))
     choose(page, "sums.py", module(top="time.sleep(1)").encode())
     page.get_by_role("button", name="Hand in").dblclick()
@@ -62,17 +61,17 @@ def test_a_double_click_on_a_slow_line_shows_progress_and_sends_once(server, ope
 
 
 @pytest.fixture
-def on_postgres(tmp_path):
+def on_postgres(tmp_path, postgres):
     catalog = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\nmsgid "Sums"\nmsgstr "Toplamlar ı"\n'
     write(tmp_path / "course", {"course.py": COURSE, "locale/tr.po": catalog})
-    with postgres_server() as url, Server(tmp_path, db=empty_postgres(url)) as server:
+    with Server(tmp_path, db=empty_postgres(postgres)) as server:
         yield server
         assert "Traceback" not in server.printed
 
 
-def test_an_instructor_runs_the_week_on_a_phone_and_on_postgresql(on_postgres, open_link):
+def test_an_instructor_runs_the_week_on_a_phone_and_on_postgresql(on_postgres, open_link, open_page):
     server = on_postgres
-    page = open_link(server.instructor, timezone_id="Europe/Oslo")
+    page = open_page(server.instructor, "/class", timezone_id="Europe/Oslo")
     press(page, "import the roster", "link")
     choose(page, "class.csv", f"Name,Email\n{MARKUP},kari@example.edu\nIşıl,i@example.edu\n".encode("cp1254"))
     assert "--" not in refused(page, "Import", "encoding")

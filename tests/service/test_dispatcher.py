@@ -2,10 +2,10 @@
 
 import psutil
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
-from grader.gradebook.storage import tables
-from tests.books import empty_postgres, postgres_server
+from grader.gradebook.storage import tables, uploads
+from tests.books import empty_postgres
 from tests.servers import CLASS, RIGHT, Server, User, eventually
 from tests.small_course import module
 
@@ -32,13 +32,17 @@ def counts(book):
         return [connection.scalar(select(func.count()).select_from(table)) for table in counted]
 
 
+def hasten_leases(book):
+    """As if most of a lease's time had passed. A server that is alive renews its own before they run out."""
+    column, skipped = tables.uploads.c, uploads.LEASE_SECONDS * 5 / 8
+    held = update(tables.uploads).where(column.holder.is_not(None))
+    with book.writing() as connection:
+        connection.execute(held.values(due=column.due - skipped))
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def db(request):
-    if request.param == "sqlite":
-        yield None
-    else:
-        with postgres_server() as url:
-            yield empty_postgres(url)
+    return empty_postgres(request.getfixturevalue("postgres")) if request.param == "postgres" else None
 
 
 def test_two_servers_grade_each_upload_once_when_one_is_killed(tmp_path, db):
@@ -47,13 +51,15 @@ def test_two_servers_grade_each_upload_once_when_one_is_killed(tmp_path, db):
         sent = [(student, student.send_in(napping(0.7))) for student in students for _ in range(2)]
         eventually(lambda: running(first))
         first.process.kill()
+        first.process.wait()
+        hasten_leases(first.book)
         for student, one in sent:
             receipt = User(second, student.token).graded(one)
             assert (receipt["feedback"]["score"], receipt["received_at"]) == (10, one.json()["received_at"])
         assert counts(second.book) == [6, 6, 6]
 
 
-def test_a_stopped_server_gives_no_zero_and_goes_on_after_a_restart(tmp_path):
+def test_a_stopped_server_or_a_fault_gives_no_zero_and_is_tried_again(tmp_path):
     with Server(tmp_path) as server:
         student = server.student()
         sent = student.send_in(napping(2))
@@ -63,18 +69,17 @@ def test_a_stopped_server_gives_no_zero_and_goes_on_after_a_restart(tmp_path):
         assert server.stop() == 0
         assert counts(server.book) == [1, 0, 0] and not child.is_running()
     with Server(tmp_path) as server:
-        assert User(server, student.token).graded(sent)["feedback"]["score"] == 10
+        student = User(server, student.token)
+        assert student.graded(sent)["feedback"]["score"] == 10
 
-
-def test_a_fault_of_the_grader_is_no_score_and_is_tried_again(tmp_path):
-    with Server(tmp_path) as server:
-        student = server.student()
+        # A fault of the grader's own, here a warm parent that dies, is no score either.
+        eventually(lambda: not running(server))
         sent = student.send_in(napping(1.5))
         eventually(lambda: running(server))[0].parent().kill()
         receipt = eventually(lambda: (now := student.receipt(sent))["state"] != "waiting" and now)
         assert (receipt["state"], receipt["feedback"]["score"]) == ("retrying", None)
         assert student.graded(sent)["feedback"]["score"] == 10
-        assert counts(server.book) == [1, 1, 1]
+        assert counts(server.book) == [2, 2, 2]
 
 
 def test_endless_loops_are_paused_for_others_and_end_with_the_server(tmp_path):

@@ -29,9 +29,8 @@ def question(server):
     return server.book.marking("essay").questions["why_scale"]
 
 
-def test_keys_that_are_pressed_while_an_answer_loads_are_kept(essays, open_link):
-    page, held = open_link(essays.instructor), []
-    page.goto(essays.url + QUESTION)
+def test_keys_that_are_pressed_while_an_answer_loads_are_kept(essays, open_page):
+    page, held = open_page(essays.instructor, QUESTION), []
     page.get_by_role("link", name="Answer 1").click()
     page.wait_for_url("**/answers/*")
 

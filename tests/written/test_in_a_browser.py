@@ -7,9 +7,8 @@ from playwright.sync_api import expect
 
 from tests.books import empty_postgres
 from tests.downloads import zipped
-from tests.gradebook.conftest import postgres  # noqa: F401
 from tests.servers import Server, words
-from tests.service.conftest import chromium, open_link  # noqa: F401
+from tests.service.conftest import chromium, new_window, open_page  # noqa: F401
 from tests.written.essays import DOUBLE, answered, code, notebook, write_course
 
 PAGE, API = "/class/assignments/essay", "/api/class/assignments/essay"
@@ -40,7 +39,7 @@ def key(page, *keys):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth && !window.ran")
 
 
-def test_two_markers_mark_a_class_and_students_see_it_once_released(server, open_link, run_grader):  # noqa: F811
+def test_two_markers_mark_a_class_and_students_see_it_once_released(server, open_page, run_grader):  # noqa: F811
     teacher, assistant, student = server.instructor, server.assistant(), server.student("Zeynep")
     download = {"adaberg_1_11_essay.ipynb": UNITS, "bendahl_2_12_essay.ipynb": HOSTILE}
     (server.folder / "class.zip").write_bytes(
@@ -50,9 +49,8 @@ def test_two_markers_mark_a_class_and_students_see_it_once_released(server, open
     receipt = student.graded(student.post("/api/assignments/essay/uploads?name=essay.ipynb", content=UNITS))
     assert (receipt["recorded"]["score"], receipt["feedback"]["exercises"][0]["score"]) == (None, None)
 
-    first, second = open_link(teacher, 1200), open_link(assistant)
+    first, second = open_page(teacher, f"{PAGE}/marking", width=1200), open_page(assistant, f"{PAGE}/marking")
     for page in (first, second):
-        page.goto(f"{server.url}{PAGE}/marking")
         key(page, "1")
     expect(first.locator("#answer")).to_have_text("No answer was found.")
     expect(second.locator("#answer mfrac")).to_be_visible()

@@ -20,7 +20,7 @@ from grader.reports.marking import piles
 from grader.service.kept import KeptStandings
 from grader.written import EMPTY, Part, digest_of, packed
 from tests.books import Given, grade_all, hand_in, mark, scores
-from tests.gradebook.conftest import book, location, postgres  # noqa: F401
+from tests.gradebook.conftest import book, location  # noqa: F401
 
 POINTS = {"covariance": 60.0, "why": 4.0}
 RUBRIC = {"units": 3, "example": 1, "too long": -1}
