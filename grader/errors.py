@@ -20,6 +20,7 @@ class Remedy(Enum):
     LEAVE_OUT_OF = "Or leave out --out-of."
     NAME_ASSIGNMENT = "Add --assignment to use them."
     NAME_COLUMN = "Name the column to fill with --column."
+    NAME_STUDENT = "If all of this is one student's, give --student."
     SCALE_SCORES = "--out-of scales them."
     SEE_HISTORY = "`grader history` shows the steps, and `grader undo` takes one back."
     SEE_STUDENTS = "`grader roster` lists the students."

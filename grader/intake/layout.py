@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from grader.errors import GraderError
+from grader.errors import Advice, GraderError, Remedy
 from grader.identity import Identity
 from grader.intake import downloads, names, scan, submitted
 from grader.intake.handin import Unused
@@ -200,11 +200,11 @@ def require_one_student(folder: Node, wanted: Wanted) -> None:
     }
     if len(others) == 2 and not any(parcel.students[0].name in imported for parcel in others):
         who = ", ".join(parcel.entries[0].name for parcel in others)
-        raise GraderError(
+        cause = (
             f"{folder.name} looks like a class ({who}), but it also holds a {modules[0].name} with no student's "
-            "name. Rename that file after its student, or move it out. If all of this is one student's, "
-            "give --student. Nothing was graded."
+            "name. Nothing was graded. Rename that file after its student, or move it out."
         )
+        raise GraderError(Advice(cause, Remedy.NAME_STUDENT))
 
 
 def _wrapped(entry: Node, archived: bool, wanted: Wanted, stack: ExitStack, depth: int) -> Class | None:

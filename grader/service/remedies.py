@@ -15,6 +15,7 @@ class Wording(NamedTuple):
 FORCE_IN_THE_API = "If you mean it, send it again with force=true."
 """The remedy for any `Slip`. A page has a box to tick."""
 
+_OWN_FOLDER = "If all of this is one student's, put it in a folder with their name."
 WORDINGS = {
     Remedy.ALLOW_INCOMPLETE: Wording(
         "To go ahead without them, allow an incomplete export.",
@@ -36,6 +37,7 @@ WORDINGS = {
     Remedy.NAME_COLUMN: Wording(
         "Name the one to fill under “Column”.", "Name the one to fill with column=NAME.", "column"
     ),
+    Remedy.NAME_STUDENT: Wording(_OWN_FOLDER, _OWN_FOLDER),
     Remedy.SCALE_SCORES: Wording("“Out of” scales them.", "out_of scales them."),
     Remedy.SEE_HISTORY: Wording(
         "The History page shows the steps, each with its undo.", "/api/class/steps lists the steps."

@@ -98,7 +98,7 @@ def test_the_kit_uses_its_own_engine_where_lesson_grader_is_installed(kit):
     with (engine / "__init__.py").open("a") as file:
         file.write("print('the copy')\n")
     # An installed course could not be loaded without this.
-    (engine / "course" / "declarations.py").unlink()
+    shutil.rmtree(engine / "course" / "declarations")
     done = run(kit, sys.executable, "check.py", "-e", "weighted_mean")
     assert done.stdout.startswith("the copy")
     assert "0 / 4" in done.stdout

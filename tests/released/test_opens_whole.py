@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.books import empty_postgres, postgres_server
+from tests.books import empty_postgres
 from tests.downloads import write
 from tests.released.using import COURSE, RELEASE, printed, restore_postgres, restore_sqlite, serving
 
@@ -20,12 +20,6 @@ class Released(NamedTuple):
         found = [line for line in self.answers if field in line]
         assert found
         return found
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with postgres_server() as url:
-        yield url
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
