@@ -25,7 +25,7 @@ LEFT_OPEN, WRONG = 0.06, 0.12
 """The chances of each answer, for the two students in three who make mistakes."""
 
 
-def write_class(folder, name, size):
+def write_answered_notebooks(folder, name, size):
     """From the peer's own student notebook, with each answer right, left open, or off by a number."""
     released, solved = (json.loads((folder / f"{one}.ipynb").read_bytes()) for one in ("released", "solved"))
     for number in range(size):
@@ -61,7 +61,7 @@ def compare(notebook, python, size):
         folder = Path(name)
         timed(python, PEER, "prepare", tool, notebook, folder, JOBS)
         timed(GRADER, "kit", assignment, folder / "kit", course)
-        write_class(folder, notebook.name, size)
+        write_answered_notebooks(folder, notebook.name, size)
         theirs = timed(python, PEER, "grade", tool, notebook, folder, JOBS)
         ours = timed(GRADER, "grade", assignment, "class", course, f"--jobs={JOBS}", "--json", cwd=folder)
     wanted = json.loads(theirs.printed.splitlines()[-1])

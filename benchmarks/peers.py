@@ -37,15 +37,15 @@ def compare(python, assignment, students, peers, scratch):
     ours = {}
     for how, course in courses.items():
         ours[how], passed, suite = time_ours(course, assignment, folder)
-        require_expected("lesson-grader", students, passed, suite.points)
         click.echo(f"  {'lesson-grader':18}{ours[how]:8.2f} s  {how}")
+        require_expected("lesson-grader", students, passed, suite.points)
 
     tests = export_cases(suite, scratch / "tests")
     for peer in peers:
         theirs, passed = time_peer(python, peer, assignment, folder, tests)
-        require_expected(peer, students, passed, suite.points)
         ratios = ", ".join(f"{theirs / seconds:.2f}× {how}" for how, seconds in ours.items())
         click.echo(f"  {peer:18}{theirs:8.2f} s  {ratios}")
+        require_expected(peer, students, passed, suite.points)
     click.echo(f"  {sum(len(one.cases) for one in suite.exercises)} cases for each hand-in")
 
     right = next(one for one in students if not one.must_fail and not one.uses_notebook)
@@ -60,7 +60,7 @@ def compare_checks(python, suite, file, scratch):
     click.echo(f"  one student's check: {check:.3f} s, pytest on the same cases {pytest:.3f} s")
 
 
-@click.command(help=__doc__)
+@click.command(help=f"{__doc__} Exits with 1 if any gives a student an unexpected outcome.")
 @click.option("--assignment", "assignments", multiple=True, default=["pca"], show_default=True)
 @click.option("--style", "styles", multiple=True, type=click.Choice(STYLES), default=STYLES)
 @click.option("--peer", "peers", multiple=True, type=click.Choice(PEERS), default=PEERS)

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import click
 
 from benchmarks.classes import example
+from benchmarks.gradebooks import roster
 from benchmarks.serving import serving
 from grader.actions.rosters import import_roster
 from grader.course.loader import find_course
@@ -70,9 +71,8 @@ def rush(size, seconds, slow, endless, options):
     rng, code = random.Random(size), solutions()
     kinds = ["slow"] * round(slow * size) + ["endless"] * round(endless * size)
     kinds += ["numpy"] * (size - len(kinds))
-    roster = "name,email\n" + "".join(f"Student {n},s{n}@example.edu\n" for n in range(size))
     with tempfile.TemporaryDirectory() as folder, Gradebook.open(f"{folder}/rush.db", create=True) as book:
-        import_roster(book, read_sheet(roster.encode()), "roster.csv")
+        import_roster(book, read_sheet(roster(size).encode()), "roster.csv")
         issued = tokens.issue(book, book.students())
         with (
             serving(book.label, "--assignment", "pca", *options) as port,
