@@ -18,7 +18,7 @@ import numpy as np
 
 from grader.course import row_order
 from grader.course.capturing import CannotStore
-from grader.course.choosing import Choice
+from grader.course.choosing import CaseChooser
 from grader.course.data import workspace_of
 from grader.course.declarations import Answer, Assignment, Edge, Exercise
 from grader.course.drawing import fair_cases, own_objection, require_repeatable
@@ -239,24 +239,24 @@ def _with_draws(
     exercise = reference.exercise
     if origin == "hidden" and not exercise.sources:
         return stored
-    choice = Choice(assignment, reference, stored, origin, _rng(exercise, seed, origin == "hidden"))
-    survey = choice.choose() or stored.survey
-    added = _mistakes(assignment, reference, choice.cases, choice.results)
+    chooser = CaseChooser(assignment, reference, stored, origin, _rng(exercise, seed, origin == "hidden"))
+    survey = chooser.choose() or stored.survey
+    added = _mistakes(assignment, reference, chooser.cases, chooser.results)
     mistakes = [
         known.model_copy(update={"results": known.results + new.results})
         for known, new in zip(stored.mistakes, added, strict=True)
     ]
     calls = None
     if assignment.called_by(exercise):
-        cases = choice.cases if origin == "hidden" else stored.cases + choice.cases
-        calls = recorded_calls(assignment, choice.trials, cases)
+        cases = chooser.cases if origin == "hidden" else stored.cases + chooser.cases
+        calls = recorded_calls(assignment, chooser.trials, cases)
     return stored.model_copy(
         update={
-            "cases": stored.cases + choice.cases,
+            "cases": stored.cases + chooser.cases,
             "hidden_calls" if origin == "hidden" else "open_calls": calls,
             "mistakes": mistakes,
             "survey": survey,
-            "starts_tiny": choice.starts_tiny() if origin == "practice" else stored.starts_tiny,
+            "starts_tiny": chooser.starts_tiny() if origin == "practice" else stored.starts_tiny,
             "lap": None if exercise.draws else CASES_PER_LAP,
         }
     )
@@ -267,11 +267,9 @@ def _mistakes(
 ) -> list[StoredMistake]:
     exercise = reference.exercise
     mistakes = list(map(stored_mistake, exercise.mistakes, own))
-    upstream = Upstream(assignment, exercise)
+    upstream = Upstream(assignment, reference)
     # A result that is marked by its quality cannot be traced to a mistake upstream.
     for earlier in () if exercise.target else assignment.upstream(exercise):
-        for mistake in earlier.mistakes:
-            with upstream.mistaken(earlier, mistake):
-                results = [reference.result(case) for case in cases]
+        for mistake, results in upstream.results(earlier, cases):
             mistakes.append(stored_mistake(mistake, results, earlier.name))
     return mistakes

@@ -30,8 +30,8 @@ TINY_SIZE, TINY_WHOLE_NUMBER, TINY_STEPS = 200, 100_000, 20_000
 """The most in a tiny case. A formula is quick for any whole number, but a student may rightly count up to it."""
 
 
-class Choice:
-    """The practice cases or the hidden ones, while they are chosen."""
+class CaseChooser:
+    """Chooses the practice cases or the hidden ones of one exercise."""
 
     def __init__(
         self,

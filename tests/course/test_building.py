@@ -1,3 +1,4 @@
+import functools
 import re
 from dataclasses import dataclass
 
@@ -6,6 +7,8 @@ import pytest
 
 from grader.course import Assignment, Exercise, Mistake, exact, require
 from grader.course.building import add_hidden, build_practice
+from grader.course.reference import Reference
+from grader.course.upstream import Upstream
 from grader.errors import CourseError, GraderError
 from grader.kit.starter import Starter
 from grader.messages import Translator
@@ -96,3 +99,48 @@ def test_the_starter_of_a_class_has_its_constructor_and_public_methods():
     assignment = Assignment("points", "", [exercise])
     starter = Starter(assignment, build_practice(assignment, "v", []), Translator()).module()
     assert re.findall("def (.*):", starter) == ["total(self)", "__init__(self, x, y=0.0)"]
+
+
+CALLS = []
+
+
+def step(n):
+    return 2 * n
+
+
+@functools.cache
+def twice(n):
+    return step(step(n))
+
+
+def leap(n):
+    return twice(n) + 1
+
+
+def stride(n):
+    CALLS.append(n)
+    return step(n) if n > 0 else n - 1
+
+
+def built_on_step(reference, cases):
+    wrong = [Mistake(f"plus-{k}", lambda n, k=k: 2 * n + k, "") for k in (1, 2, 3)]
+    first = Exercise(step, 1, "", lambda rng: (int(rng.integers(9)),), mistakes=wrong, draws=2)
+    assignment = Assignment("steps", "", [first, Exercise(reference, 1, "", cases, draws=4)])
+    return assignment, add_hidden(build_practice(assignment, "v", []), assignment, 1).exercises[1]
+
+
+def test_a_cached_helper_neither_hides_a_mistake_upstream_nor_keeps_it():
+    _, stored = built_on_step(leap, lambda rng: (int(rng.integers(9)),))
+    inputs = [case.arguments[0] for case in stored.cases]
+    assert [case.expected for case in stored.cases] == [4 * n + 1 for n in inputs]
+    assert stored.mistakes[0].results == [4 * n + 4 for n in inputs]
+
+
+def test_a_case_that_never_calls_the_earlier_function_is_run_once_for_all_its_mistakes():
+    assignment, stored = built_on_step(stride, lambda rng: (int(rng.integers(-9, 9)),))
+    cases = [stored.cases[0].model_copy(update={"arguments": [n]}) for n in (5, -5)]
+    first, second = assignment.exercises
+    CALLS.clear()
+    found = Upstream(assignment, Reference(assignment, second, [])).results(first, cases)
+    assert [results for _, results in found] == [[11, -6], [12, -6], [13, -6]]
+    assert CALLS == [5, -5, 5, 5]
