@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.course.sources import is_own, is_within
+from grader.course.sources import is_digested, is_own
 
 _records: list[set[str]] = []
 """Those that are being made now."""
@@ -42,9 +42,9 @@ class OpenedFiles:
             _records.pop()
 
     def outside(self, sources: Sequence[Path]) -> list[Path]:
-        """Those that are neither among `sources` nor Python's, a library's or the system's."""
+        """Those that are neither in the digest of `sources` nor Python's, a library's or the system's."""
         files = (_source_of(Path(name).resolve()) for name in self._names if ".hypothesis" not in name)
-        return [file for file in files if is_own(file) and file.is_file() and not is_within(file, sources)]
+        return [file for file in files if is_own(file) and file.is_file() and not is_digested(file, sources)]
 
 
 def _source_of(file: Path) -> Path:

@@ -28,9 +28,19 @@ def digest(sources: Iterable[Path]) -> str:
 def files_in(source: Path) -> Iterator[Path]:
     """The file itself, or those in a folder. Translations are left out, since they change no mark."""
     for file in sorted(source.rglob("*")) if source.is_dir() else [source]:
-        parts = file.relative_to(source.parent).parts
-        if not any(part in ("__pycache__", "locale") or part[0] == "." for part in parts) and file.is_file():
+        if _counts(file, source) and file.is_file():
             yield file
+
+
+def is_digested(file: Path, sources: Iterable[Path]) -> bool:
+    """Whether a change to the file changes their digest."""
+    return any(file.is_relative_to(source) and _counts(file, source) for source in sources)
+
+
+def _counts(file: Path, source: Path) -> bool:
+    return not any(
+        part in ("__pycache__", "locale") or part[0] == "." for part in file.relative_to(source).parts
+    )
 
 
 def installed_versions() -> list[str]:

@@ -240,6 +240,14 @@ def test_a_helper_that_becomes_a_solution_is_no_longer_handed_out(author):
         author.build()
 
 
+def test_a_hidden_file_that_the_course_reads_is_never_stale(author):
+    (author.folder / "data/weight.txt").rename(author.folder / "data/.weight")
+    author.edit("data/weight.txt", "data/.weight")
+    before, _ = author.build()
+    author.edit("3", "4", "data/.weight")
+    assert author.build()[0] != before
+
+
 def test_a_damaged_cache_is_built_anew(author):
     author.build()
     (file,) = author.folder.with_name("cache").glob("*.exercises")
