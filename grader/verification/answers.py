@@ -10,7 +10,7 @@ from grader.course.declarations import Answer
 from grader.course.fixed import build_fixed
 from grader.course.loader import CourseHandle, FolderCourse
 from grader.suite import Suite
-from grader.verification.check import Check
+from grader.verification.check import Check, check_of
 
 SECTION = "answers are the same each time"
 CHANGES = (
@@ -35,12 +35,7 @@ def answer_checks(course: CourseHandle, suite: Suite) -> Iterator[Check]:
             for ours, theirs in zip(stored.cases, other.cases, strict=True)
             if ours.weight
         )
-        yield Check(
-            section=SECTION,
-            name=f"{suite.assignment}: {stored.name}",
-            outcome="ok" if is_same else "failure",
-            detail="" if is_same else CHANGES,
-        )
+        yield check_of(SECTION, f"{suite.assignment}: {stored.name}", [] if is_same else [CHANGES])
 
 
 def _answers_of(folder: Path, name: str) -> bytes:

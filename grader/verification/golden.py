@@ -11,8 +11,9 @@ from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from grader.course.lessons import Lessons, Numbers
 from grader.errors import CourseError
+from grader.files import write_whole
 from grader.model import Model
-from grader.verification.check import Check
+from grader.verification.check import Check, Outcome
 
 SECTION = "golden file"
 
@@ -81,7 +82,7 @@ def write_golden(lessons: Lessons, numbers: Numbers) -> list[str]:
     # An entry that still agrees keeps its digits, so that another machine's rounding makes no diff.
     kept = {key: entry if key in changed else stored[key] for key, entry in entries.items()}
     lines = [f"  {json.dumps(key)}: {json.dumps(kept[key].model_dump(exclude_none=True))}" for key in kept]
-    lessons.golden_file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8", newline="\n")
+    write_whole(lessons.golden_file, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
     return changed
 
 
@@ -94,7 +95,7 @@ def golden_checks(lessons: Lessons, numbers: Numbers) -> Iterator[Check]:
     entries = _entries(lessons, numbers)
     for key in entries | stored:
         problem = _difference(stored.get(key), entries.get(key), numbers.get(key))
-        outcome: Literal["ok", "failure"] = "failure" if problem else "ok"
+        outcome: Outcome = "failure" if problem else "ok"
         yield Check(section=SECTION, name=key, outcome=outcome, detail=problem or stored[key].origin)
 
 

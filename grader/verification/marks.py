@@ -1,23 +1,18 @@
 """The course verifies itself: right answers pass with room to spare, and known mistakes fail by name."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from grader.course.building import running
 from grader.course.choosing import MARGIN
 from grader.course.declarations import Answer, Assignment
-from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
 from grader.course.loader import CourseHandle, all_closed_paths
 from grader.course.reference import Reference
-from grader.intake.collect import collect
-from grader.intake.handin import HandIn, Source
+from grader.intake.handin import Source
 from grader.marking.evidence import Answers, Evidence
 from grader.marking.explaining import Setting
-from grader.marking.judge import Judge, wanted_for
 from grader.marking.marks import mark_exercise
-from grader.marking.result import Result
 from grader.marking.wording import Places
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised
@@ -25,12 +20,10 @@ from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain, Thrown
 from grader.verification.answers import answer_checks
 from grader.verification.chance import chance_checks
-from grader.verification.check import Check
+from grader.verification.check import Check, check_of
+from grader.verification.hand_ins import example_checks, examples_of
 from grader.verification.strength import strength_check
 from grader.verification.tolerances import unchecked_entries
-from grader.workers.base import cores
-
-TIME_MARGIN = 5
 
 _NO_RUN = Setting(Places(Source(entry="", files={})), None, 0)
 
@@ -39,26 +32,17 @@ def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Seque
     """Everything on the first seed. On the others, all that depends on the seed."""
     with Sandbox(all_closed_paths(course), course.open_data, own_code=True) as sandbox:
         for name in assignments:
-            examples = _examples(course, name)
+            examples = examples_of(course, name)
             for seed in seeds:
                 suite = course.draw(name, seed)
                 label = name if len(seeds) == 1 else f"{name} (seed {seed})"
                 if seed == seeds[0]:
                     yield from _reference_checks(course.assignment(name), suite)
                     yield from answer_checks(course, suite)
-                yield from (
-                    _mistake_check(label, stored, v)
-                    for stored in suite.exercises
-                    for v in stored.mistakes
-                    if not v.upstream
-                )
-                yield from _example_checks(label, suite, sandbox, examples, hidden_only=seed != seeds[0])
-
-
-def _check(section: str, name: str, problems: Sequence[str]) -> Check:
-    return Check(
-        section=section, name=name, outcome="failure" if problems else "ok", detail=" ".join(problems)
-    )
+                for stored in suite.exercises:
+                    own = (mistake for mistake in stored.mistakes if not mistake.upstream)
+                    yield from (_mistake_check(label, stored, mistake) for mistake in own)
+                yield from example_checks(label, suite, sandbox, examples, hidden_only=seed != seeds[0])
 
 
 def _answers(results: list[Plain]) -> Answers:
@@ -89,9 +73,9 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
         yield from by_chance
         problems = [] if mark.status == "passed" else list(map(str, mark.feedback))
         name = f"{suite.assignment}: {stored.name}"
-        yield _check("reference gets full marks", name, problems)
+        yield check_of("reference gets full marks", name, problems)
         if problems := list(unchecked_entries(stored)):
-            yield _check("every entry is checked", name, problems)
+            yield check_of("every entry is checked", name, problems)
     yield from strengths
 
 
@@ -109,76 +93,4 @@ def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -
         problems.append(
             f"It gets {mark.before_hidden.score} points in practice, but {mark.score} when graded."
         )
-    return _check("mistakes are caught and named", f"{label}: {stored.name}: {mistake.name}", problems)
-
-
-def _examples(course: CourseHandle, assignment: str) -> list[tuple[str, HandIn | None, Outcome | None]]:
-    if (folder := example_class(course, assignment)) is None:
-        return []
-    outcomes = declared_outcomes(folder)
-    found = {h.students[0].name: h for h in collect([folder], wanted_for(course, assignment))}
-    return [(student, found.get(student), outcomes.get(student)) for student in sorted({*found, *outcomes})]
-
-
-def _example_checks(
-    label: str,
-    suite: Suite,
-    sandbox: Sandbox,
-    examples: list[tuple[str, HandIn | None, Outcome | None]],
-    hidden_only: bool,
-) -> Iterator[Check]:
-    section = "example hand-ins get their outcomes"
-    strict = Judge(
-        suite.model_copy(update={"exercises": [_strict(stored, hidden_only) for stored in suite.exercises]}),
-        sandbox,
-    )
-
-    def check(student: str, hand_in: HandIn | None, outcome: Outcome | None) -> Check:
-        if hand_in is None or outcome is None:
-            return _check(section, f"{label}: {student}", ["It needs both a hand-in and a declared outcome."])
-        judge = strict if outcome.is_right else Judge(suite, sandbox, outcome.time_limit)
-        return _check(section, f"{label}: {student}", list(_differences(judge.grade(hand_in), outcome)))
-
-    wanted = [example for example in examples if not hidden_only or (example[2] and example[2].is_right)]
-    with ThreadPoolExecutor(cores()) as threads:
-        try:
-            yield from threads.map(lambda example: check(*example), wanted)
-        except BaseException:
-            sandbox.abort()
-            raise
-
-
-def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
-    """With a tenth of the tolerance and a fifth of the time. Hidden cases are shown, to explain a failure."""
-    cases = [
-        c.model_copy(update={"origin": "practice"})
-        for c in stored.scaled(1 / MARGIN).cases
-        if c.origin == "hidden" or not hidden_only
-    ]
-    changes: dict[str, object] = {
-        "cases": cases,
-        "mistakes": [],
-        "open_calls": None,
-        "plot": None,
-        "time_limit": stored.time_limit / TIME_MARGIN,
-    }
-    # Rules are measured on the open cases, which no seed changes.
-    changes |= {"is_withheld": False, "rules": [] if hidden_only else stored.rules}
-    return stored.scaled(1 / MARGIN).model_copy(update=changes)
-
-
-def _differences(result: Result, outcome: Outcome) -> Iterator[str]:
-    if result.status != outcome.status:
-        yield f"It is {result.status}, not {outcome.status}. {result.fault or ''}"
-    if result.status == "graded" and len(result.notes) != outcome.notes:
-        yield f"It has {len(result.notes)} notes, not {outcome.notes}. {' '.join(map(str, result.notes))}"
-    for name in sorted(set(outcome.loses) - {mark.name for mark in result.marks}):
-        yield f"There is no exercise {name}."
-    for mark in result.automatic_marks:
-        share = round(mark.score / mark.max_score, 6)
-        loss = (
-            None if mark.status == "passed" else Loss(status=mark.status, mistake=mark.mistake, share=share)
-        )
-        if loss != (declared := outcome.loses.get(mark.name)):
-            yield f"{mark.name} gets {loss or 'a pass'}, not {declared or 'a pass'}."
-            yield from map(str, mark.feedback)
+    return check_of("mistakes are caught and named", f"{label}: {stored.name}: {mistake.name}", problems)
