@@ -27,7 +27,7 @@ from grader.values import Code, Imported, Made, Plain, first_opaque, to_plain
 
 AUTHORING_API = "grader.course"
 
-Definition = ast.FunctionDef | ast.Lambda
+FunctionNode = ast.FunctionDef | ast.Lambda
 
 
 class CannotStore(Exception):
@@ -165,11 +165,8 @@ class Capturer:
 
     def _code(self, function: FunctionType | type) -> Code:
         if isinstance(function, type):
-            source, name, scope = (
-                _class_source(function),
-                function.__name__,
-                vars(sys.modules[function.__module__]),
-            )
+            source, name = _class_source(function), function.__name__
+            scope = vars(sys.modules[function.__module__])
             for method in vars(function).values():
                 scope = {**scope, **_closure(method)} if isinstance(method, FunctionType) else scope
         else:
@@ -240,16 +237,16 @@ def _without_annotations(tree: ast.AST) -> str:
     return ast.unparse(tree)
 
 
-def _definition_of(function: FunctionType) -> Definition:
+def _definition_of(function: FunctionType) -> FunctionNode:
     code = function.__code__
-    found = [node for node in definitions_of(code, file_text(function)) if isinstance(node, Definition)]
+    found = [node for node in definitions_of(code, file_text(function)) if isinstance(node, FunctionNode)]
     if not found:
         raise CannotStore(
             f"the source of {code.co_name} cannot be found. Write it in one of the course's files"
         )
     spans = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if line and end]
 
-    def fit(node: Definition) -> tuple[int, int, int]:
+    def fit(node: FunctionNode) -> tuple[int, int, int]:
         """Of several lambdas on a line, it is the innermost whose body holds its instructions."""
         body = node.body if isinstance(node, ast.Lambda) else node
         first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)

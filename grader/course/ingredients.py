@@ -209,7 +209,8 @@ class Ingredients:
         reduce = copyreg.dispatch_table.get(type(value))
         saved = reduce(value) if reduce else value.__reduce_ex__(4)
         if not isinstance(saved, str):
-            yield tuple(list(part) if isinstance(part, Iterator) else part for part in saved)
+            # A maker, its arguments and a state may be followed by iterators over items and over pairs.
+            yield (*saved[:3], *(list(items or ()) for items in saved[3:5]))
             if self._files.has_module(sys.modules.get(type(value).__module__)):
                 yield getattr(value, "__dict__", None)  # Its class may save less than it holds.
         elif hasattr(value, "__wrapped__"):

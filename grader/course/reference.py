@@ -81,7 +81,15 @@ def _require_known(name: str) -> None:
             ) from None
 
 
+def _home_of(solution: Function) -> dict[str, Any]:
+    """The names of its module, or only its own if it is not at the top level."""
+    names = namespace_of(solution)
+    return names if names.get(solution.__name__) is solution else {solution.__name__: solution}
+
+
 class Reference:
+    """An exercise's solution, ready to be run on cases and to judge results."""
+
     def __init__(self, assignment: Assignment, exercise: Exercise, libraries: Collection[str]) -> None:
         self.exercise, self.capturer = exercise, capturer_for(assignment, libraries)
         probe = stored_probe(exercise.probe, self.capturer) if exercise.probe else Probe(call=exercise.name)
@@ -101,12 +109,7 @@ class Reference:
         solutions = [one.reference for one in assignment.exercises if isinstance(one, Exercise)]
         # A probe sees only what students are asked for or given. It looks in the solutions' own modules,
         # where a mistake upstream may have been swapped in.
-        self._homes = {
-            one.__name__: home
-            if (home := namespace_of(one)).get(one.__name__) is one
-            else {one.__name__: one}
-            for one in (*assignment.supplied, *solutions)
-        }
+        self._homes = {one.__name__: _home_of(one) for one in (*assignment.supplied, *solutions)}
 
     def compare_by(self, compare: Comparator) -> None:
         """From now on, in place of the declared comparator."""
@@ -121,14 +124,9 @@ class Reference:
     ) -> Any:
         """What the probe sees, with `solution` in place of the exercise's own, and `others` of those names."""
         probe = self.stored.probe
-        names = (
-            {}
-            if probe.call == self.exercise.name
-            else {name: home[name] for name, home in self._homes.items()}
-        )
-        work = SimpleNamespace(
-            **{**names, **(others or {}), self.exercise.name: solution or self.exercise.reference}
-        )
+        names = {} if probe.call == self.exercise.name else self._work()
+        names |= {**(others or {}), self.exercise.name: solution or self.exercise.reference}
+        work = SimpleNamespace(**names)
         try:
             return probe.run(work, arguments, keywords)
         except Exception as error:
@@ -139,6 +137,9 @@ class Reference:
                     f"its probe uses work.{error.name}, which is no exercise or supplied function of the assignment"
                 ) from error
             raise
+
+    def _work(self) -> dict[str, Any]:
+        return {name: home[name] for name, home in self._homes.items()}
 
     def result(self, case: Case, solution: Any = None, others: Mapping[str, Any] | None = None) -> Plain:
         """As the judge would get it from a student who wrote `solution`."""
@@ -192,7 +193,7 @@ class Reference:
         """With the budgets worked out. A rule that the reference breaks, or that names nothing, is refused."""
         if not stored.rules:
             return stored
-        work = SimpleNamespace(**{name: home[name] for name, home in self._homes.items()})
+        work = SimpleNamespace(**self._work())
 
         def draw(source: Any) -> Inputs:
             return self._inputs(source(np.random.default_rng(0)) if callable(source) else source)

@@ -53,9 +53,8 @@ class StoredCalls:
 
     def effect(self, name: str, form: bytes, numbers: Array) -> Effect | None:
         """Of the nearest stored call whose arguments are these, but for rounding."""
-        if (alike := self._alike.get((name, form))) is None or numbers.shape != alike[
-            0
-        ].arguments.numbers.shape:
+        alike = self._alike.get((name, form))
+        if alike is None or numbers.shape != alike[0].arguments.numbers.shape:
             return None
         if (name, form) not in self._tables:
             prints = [call.arguments for call in alike]

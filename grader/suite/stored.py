@@ -24,12 +24,11 @@ RAISED = Opaque("an exception")
 """The stored result of a mistake that raises."""
 
 
-class Plot(Model):
-    """How to picture the results of an exercise's lesson cases. The kinds are those of `Figure`.
+class Chart(Model):
+    """A picture of some numbers, without those numbers.
 
-    For example:
-
-        plot=lambda: Plot(kind="bars", title="Variance", names=("first", "second"))
+    `curve`: one number for each of `x`. `bars`: one for each of `names`. `groups`: a label for each
+    point (`x`, `y`). `points`: n×2 coordinates, row after row, coloured by the group numbers in `x`.
     """
 
     kind: Literal["curve", "bars", "groups", "points"]
@@ -39,6 +38,16 @@ class Plot(Model):
     x: tuple[float, ...] = ()
     y: tuple[float, ...] = ()
     names: tuple[str, ...] = ()
+
+
+class Plot(Chart):
+    """How to picture the results of an exercise's lesson cases. `Chart` has the kinds.
+
+    For example:
+
+        plot=lambda: Plot(kind="bars", title="Variance", names=("first", "second"))
+    """
+
     pick: tuple[int, ...] = ()
     """Indexes into a result. A curve takes the first `len(x)` lesson cases, the other kinds the first."""
 
