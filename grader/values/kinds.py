@@ -10,7 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 Plain: TypeAlias = Any
+"""For annotations: a result as a comparator gets it. That is one of Python's own values or containers, a numeric
+array, or one of the records in this module.
+
+For example:
+
+    def matches(self, got: Plain, expected: Plain) -> bool:
+        return got == expected
+"""
 Array: TypeAlias = NDArray[Any]
+"""For annotations: a NumPy array of any shape and dtype.
+
+For example:
+
+    def tolerance(self, expected: Array) -> float:
+        return 0.01 * abs(expected).max()
+"""
 
 MAX_TEXT = 200
 DURATIONS = ("timedelta", "Timedelta", "timedelta64")
