@@ -40,7 +40,7 @@ ENTRY_POINTS = "lesson_grader.courses"
 BUILT_IN = "lessons"
 COURSE_FILE = "course.py"
 OUTLINE_FILE = "outline.json"
-BUILDER = ("course", "edits", "suite", "values", "messages.py", "model.py", "written.py")
+BUILDER = ("course", "edits", "suite", "values", "charts.py", "messages.py", "model.py", "written.py")
 """The parts of the engine that decide what a course is built to."""
 
 

@@ -9,6 +9,7 @@ ENGINE_FOLDER = ".engine"
 """Where a kit has it."""
 CARRIED = (
     "grader.cli.client",
+    "grader.charts",
     "grader.cli.commands.check",
     "grader.cli.commands.submit",
     "grader.cli.container",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, Literal, cast
 
+from grader.charts import Chart
 from grader.marking.conditions import Conditions
 from grader.messages import Message, Translator
 from grader.model import Model
@@ -25,20 +26,9 @@ def total(points: Iterable[float]) -> float:
     return round(math.fsum(points), 9)
 
 
-class Figure(Model):
-    """The student's result on the lesson's data beside the expected one.
+class Figure(Chart):
+    """The student's result on the lesson's data beside the expected one."""
 
-    `curve`: one number for each of `x`. `bars`: one for each of `names`. `groups`: a label for each
-    point (`x`, `y`). `points`: n×2 coordinates, row after row, coloured by the group numbers in `x`.
-    """
-
-    kind: Literal["curve", "bars", "groups", "points"]
-    title: str
-    x_label: str = ""
-    y_label: str = ""
-    x: tuple[float, ...] = ()
-    y: tuple[float, ...] = ()
-    names: tuple[str, ...] = ()
     theirs: tuple[float, ...] = ()
     expected: tuple[float, ...] = ()
 

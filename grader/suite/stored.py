@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from pydantic import InstanceOf
 
+from grader.charts import Chart
 from grader.errors import GraderError
 from grader.model import Model
 from grader.suite.comparators import AnyComparator, Close, Comparator
@@ -22,22 +23,6 @@ Origin = Literal["example", "lesson", "practice", "hidden"]
 
 RAISED = Opaque("an exception")
 """The stored result of a mistake that raises."""
-
-
-class Chart(Model):
-    """A picture of some numbers, without those numbers.
-
-    `curve`: one number for each of `x`. `bars`: one for each of `names`. `groups`: a label for each
-    point (`x`, `y`). `points`: n×2 coordinates, row after row, coloured by the group numbers in `x`.
-    """
-
-    kind: Literal["curve", "bars", "groups", "points"]
-    title: str
-    x_label: str = ""
-    y_label: str = ""
-    x: tuple[float, ...] = ()
-    y: tuple[float, ...] = ()
-    names: tuple[str, ...] = ()
 
 
 class Plot(Chart):
