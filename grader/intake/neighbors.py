@@ -5,9 +5,9 @@ import site
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from importlib.machinery import PathFinder
-from typing import NamedTuple
 
 from grader.intake import limits, names, scan
 from grader.intake.limits import Refused
@@ -25,13 +25,28 @@ _WELL_KNOWN = frozenset({
 })  # fmt: skip
 
 
-class _Import(NamedTuple):
-    """What one imported name leads to."""
+@dataclass
+class _Helper:
+    """The files that one imported name leads to. Loose ones may be copies, as `utils.py` and `utils (1).py`."""
 
     files: dict[str, Node]
     modules: list[Module]
-    fits: bool
-    """It may have every name that the importer takes from it."""
+
+    @cached_property
+    def distinct(self) -> list[Module]:
+        return list({module.content: module for module in self.modules}.values())
+
+    @cached_property
+    def bound(self) -> set[str]:
+        return {name for module in self.distinct for name in scan.bound_names(module.text)}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return scan.words(" ".join([*self.files, *(module.text for module in self.distinct)]))
+
+    def fits(self, name: str, importer: Module) -> bool:
+        """Whether it may have every name that the importer takes from it."""
+        return "*" in self.bound or scan.taken_from(name, importer.text) <= self.words
 
 
 class Neighbors:
@@ -42,6 +57,7 @@ class Neighbors:
     ) -> None:
         """`shared` says whether classmates' files may lie here. By default they may, except beside `pca.py`."""
         self._listing, self._wanted, self.shared = listing, wanted, shared
+        self._read: dict[str, _Helper] = {}
 
     def needed_by(self, entry: Module) -> dict[str, Module]:
         """The modules that `entry` needs, by the paths that they must have beside it.
@@ -50,9 +66,9 @@ class Neighbors:
         """
         shared = not entry.is_named if self.shared is None else self.shared
         files = Files({}, self._wanted)
-        for name, found in self._reached_from(entry, shared).items():
-            if not shared or self._belongs_to(entry, name, found):
-                files.entries |= found.files
+        for name, fits in self._reached_from(entry, shared).items():
+            if not shared or self._belongs_to(entry, name, fits):
+                files.entries |= self._helper(name, shared).files
         if not files.entries:
             return {}
         files.entries[entry.path] = Node(entry.name, entry.path)
@@ -67,52 +83,55 @@ class Neighbors:
                     found.setdefault(names.stem(names.original(node.name)), []).append(node)
         return found
 
-    def _reached_from(self, entry: Module, shared: bool) -> dict[str, _Import]:
-        """By name, the files and folders here that it imports, directly or not. If `shared`, only helpers."""
-        reached: dict[str, _Import] = {}
+    def _reached_from(self, entry: Module, shared: bool) -> dict[str, bool]:
+        """The names of the helpers here that it imports, directly or not, and whether each fits its importer."""
+        reached: dict[str, bool] = {}
         waiting, tried = [entry], {self._wanted.module, names.stem(entry.name)}
-        read = Files({}, self._wanted)
         while waiting:
             importer = waiting.pop()
             tops = (importer.names_beside | (set() if shared else self._folders(importer))) - tried
             tried |= tops
             for name in sorted(tops & self._by_import_name.keys()):
-                offered = self._helper(name, importer) if shared else _modules_in(self._by_import_name[name])
-                read.entries |= offered
-                if modules := list(map(read.module, offered)):
-                    reached[name] = _Import(
-                        offered, modules, fits=not shared or _serves(name, modules, importer)
-                    )
-                    waiting += modules
+                helper = self._helper(name, shared)
+                if not shared or helper.bound & scan.words(importer.text):
+                    reached[name] = helper.fits(name, importer)
+                    waiting += helper.distinct
         return reached
 
     def _folders(self, importer: Module) -> set[str]:
         named = importer.folders_named & self._by_import_name.keys()
         return {name for name in named if any(node.is_folder for node in self._by_import_name[name])}
 
-    def _helper(self, name: str, importer: Module) -> dict[str, Node]:
-        """The files of `name`, if they are plainly a helper that the importer needs, and hold no exercise."""
-        if _is_library(name) or not self._wanted.given.isdisjoint({f"{name}.py", f"{name}/__init__.py"}):
-            return {}
-        try:
-            offered = _modules_in(self._by_import_name[name])
-            if f"{name}/__init__.py" not in offered:  # A classmate's folder?
-                offered = {path: file for path, file in offered.items() if "/" not in path}
-            modules = list(map(Files(offered, self._wanted).module, offered))
-        except Refused:
-            return {}
-        bound = {name for module in modules for name in scan.bound_names(module.text)}
-        if any(module.defined or module.problem for module in modules) or bound & self._wanted.functions:
-            return {}
-        return offered if bound & scan.words(importer.text) else {}
+    def _helper(self, name: str, shared: bool) -> _Helper:
+        if not shared:
+            return self._with_modules(_modules_in(self._by_import_name[name]))
+        if name not in self._read:
+            self._read[name] = self._among_classmates(name) or _Helper({}, [])
+        return self._read[name]
 
-    def _belongs_to(self, entry: Module, name: str, helper: _Import) -> bool:
+    def _with_modules(self, files: dict[str, Node]) -> _Helper:
+        return _Helper(files, list(map(Files(files, self._wanted).module, files)))
+
+    def _among_classmates(self, name: str) -> _Helper | None:
+        """None if the name is a library's or the course's own, or leads to anything that may be a student's work."""
+        if _is_library(name) or not self._wanted.given.isdisjoint({f"{name}.py", f"{name}/__init__.py"}):
+            return None
+        try:
+            files = _modules_in(self._by_import_name[name])
+            if f"{name}/__init__.py" not in files:  # A classmate's folder?
+                files = {path: file for path, file in files.items() if "/" not in path}
+            helper = self._with_modules(files)
+        except Refused:
+            return None
+        is_work = any(module.defined or module.problem for module in helper.modules)
+        return None if is_work or helper.bound & self._wanted.functions else helper
+
+    def _belongs_to(self, entry: Module, name: str, fits: bool) -> bool:
         """False if the helper fits a classmate's work better. Raises Refused if that cannot be told."""
-        own = self._author(entry.name)
-        others = {author: fits for author, fits in self._importers.get(name, {}).items() if author != own}
-        if not helper.fits and any(others.values()):
+        helper, own = self._helper(name, shared=True), self._author(entry.name)
+        fits_others = [its for author, its in self._importers.get(name, {}).items() if author != own]
+        if not fits and any(fits_others):
             return False
-        rivals = [author for author, fits in others.items() if fits == helper.fits]
         copies = [module for module in helper.modules if "/" not in module.path and not module.is_notebook]
         if different := next((one for one in copies if one.content != copies[0].content), None):
             raise Refused(
@@ -122,7 +141,9 @@ class Neighbors:
                     second=different.path,
                 )
             )
-        if len(rivals) >= max(len(copies), 1):  # With an equal copy for each of them, all have their own.
+        if fits_others.count(fits) >= max(
+            len(copies), 1
+        ):  # With an equal copy for each of them, all have their own.
             raise Refused(
                 message(
                     "Several hand-ins import {file}, and nothing says whose it is. "
@@ -139,9 +160,7 @@ class Neighbors:
         for node in (node for same in self._by_import_name.values() for node in same if not node.is_folder):
             module = Module.read(node.name, node, self._wanted)
             if module.work or (self._wanted.has_unnamed_work and not module.is_tooling):
-                with suppress(Refused):
-                    reached = self._reached_from(module, shared=True)
-                    imports[node.name] = {name: helper.fits for name, helper in reached.items()}
+                imports[node.name] = self._reached_from(module, shared=True)
         helpers = {name for needed in imports.values() for name in needed}
         found: dict[str, dict[str, bool]] = {}
         for file, needed in imports.items():
@@ -157,14 +176,6 @@ class Neighbors:
             return names.stem(file)
         words = re.findall(r"[^\W\d_]+|\d{4,}", names.stem(file).lower())
         return " ".join(word for word in words if not names.is_generic(word, self._wanted))
-
-
-def _serves(name: str, helper: list[Module], importer: Module) -> bool:
-    """Whether the helper may have every name that the importer takes from it."""
-    if any("*" in scan.bound_names(module.text) for module in helper):
-        return True
-    present = {word for module in helper for word in scan.words(f"{module.path} {module.text}")}
-    return scan.taken_from(name, importer.text) <= present
 
 
 def _is_library(name: str) -> bool:
