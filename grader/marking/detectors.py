@@ -40,6 +40,7 @@ def general_mistake(evidence: Evidence) -> Finding | None:
     if not evidence.ordinary(evidence.open_part().failed) or not all(map(evidence.is_telling, indexes)):
         return None
     indexes = [i for i in indexes if i in evidence.failed or type(exercise.cases[i].expected) is not Thrown]
+    indexes.sort(key=lambda i: i not in evidence.failed)  # A wrong result rules a guess out soonest.
     compare, cases = exercise.compare, [exercise.cases[i] for i in indexes]
     answers = [evidence.answers[i] for i in indexes]
 

@@ -7,7 +7,7 @@ brings them to life, so decoding runs no code.
 import importlib
 from dataclasses import dataclass, field
 from functools import lru_cache
-from types import CodeType
+from types import CodeType, NoneType
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from grader.values import libraries
 from grader.values.kinds import Column, Labelled, Plain, Sparse, Tensor, Time
 
 COURSE_CODE = "<course>"
+SCALARS = frozenset({int, float, str, bool, NoneType})
 SOURCE_NAME = "__course_source__"
 """The global by which a function that was made from a `Code` is known again."""
 
@@ -70,12 +71,12 @@ def fresh(value: Plain) -> Any:
     kind = type(value)
     if kind is np.ndarray:
         return value.copy()
-    if kind is float or kind is int or kind is str:
+    if kind in SCALARS:
         return value
     if kind in (list, tuple, set, frozenset):
-        return kind(map(fresh, value))
+        return kind(value if SCALARS.issuperset(map(type, value)) else map(fresh, value))
     if kind is dict:
-        return {fresh(key): fresh(item) for key, item in value.items()}
+        return {fresh(key): fresh(item) for key, item in value.items()} if value else {}
     if kind in (Code, Imported, Made):
         return value.load()
     if kind is Column:

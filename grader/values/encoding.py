@@ -44,6 +44,9 @@ class _Tag(NamedTuple):
     kind: type
 
 
+_READ_TAGS = {tag.data: _Tag(kind) for kind, tag in _TAGS.items()}
+
+
 def _packable(value: Any) -> Any:
     kind = type(value)
     if isinstance(value, np.ndarray):
@@ -71,7 +74,7 @@ def _packable(value: Any) -> Any:
 
 def _from_extension(code: int, data: bytes) -> Plain:
     if code == _TAG:
-        return _Tag(_KINDS[int.from_bytes(data)])
+        return _READ_TAGS[data]
     if code == _OPAQUE:
         return Opaque(printable(data[: 4 * MAX_TEXT].decode(errors="replace")))
     if code == _WHOLE:

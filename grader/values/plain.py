@@ -136,6 +136,9 @@ def _hashable(key: Plain) -> Plain:
 
 def to_plain(value: Any, room: float = math.inf) -> Plain:
     """A copy of `value` as plain data, of at most `room` numbers. No method of the original survives."""
+    kind = type(value)
+    if room >= 1 and (kind is float or kind is bool or (kind is int and value.bit_length() < 64)):
+        return value  # Most results are one small number.
     try:
         return _Converter(room)(value)
     except OverflowError:

@@ -44,9 +44,9 @@ def at(offset):
 ALWAYS_EQUAL = "type('Same', (), {'__eq__': lambda *_: True, '__array_priority__': 99})()"
 # student: (code, the touched exercise's status, what its feedback says)
 LOSES_ONE = {
-    "endless loop": (doing("while True: pass"), "timeout", "ran out of time"),
+    "endless loop": (doing("while True: pass"), "timeout", "A loop never ends"),
     "endless sleep": (doing("import time; time.sleep(9999)"), "timeout", "ran out of time"),
-    "endless printing": (doing("while True: print(direction)"), "timeout", "ran out of time"),
+    "endless printing": (doing("while True: print(direction)"), "timeout", "A loop never ends"),
     "growing list": (doing("kept = []", "while True: kept.append(bytes(10**6))"), "memory", "512 MiB"),
     "huge array": (doing("np.ones((10**6, 10**5))"), "memory", "512 MiB"),
     "recursion": (doing(f"{TOUCHED}(direction, count)"), "error", at(1)),

@@ -7,7 +7,6 @@ It ends, and cleans up, when the judge's end of the control socket closes.
 import contextlib
 import gc
 import os
-import shutil
 import signal
 import socket
 import sys
@@ -15,12 +14,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
 from grader.sandbox import libraries, scratch
 from grader.sandbox.child import runner
+from grader.sandbox.child.warm_up import warm_up
 from grader.sandbox.child.withheld import withhold
-from grader.sandbox.kernel import seccomp
 from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.wire import frame, receive
 
@@ -35,7 +32,7 @@ def main(control_descriptor: int) -> None:
     try:
         home.chmod(0o711 if os.geteuid() == 0 else 0o700)
         (home / "scratch").mkdir(0o700)
-        _warm_up()
+        warm_up()
         with contextlib.suppress(EOFError, ConnectionError):
             if confinement := _confine(control, home / "scratch"):
                 while True:
@@ -43,19 +40,6 @@ def main(control_descriptor: int) -> None:
     finally:
         scratch.remove(home)
     os._exit(0)
-
-
-def _warm_up() -> None:
-    """Pays for lazy set-up once. Nothing here may use OpenMP, which does not survive a fork."""
-    libraries.preload(libraries.ALWAYS)
-    # A child may change no modes or dates, and `shutil.copy` should not fail on that.
-    vars(shutil).update(dict.fromkeys(("copymode", "copystat"), lambda *_, **__: None))
-    table = np.arange(12.0).reshape(4, 3) ** 2
-    np.linalg.eigh(np.cov(table.T))
-    np.linalg.svd(table)
-    np.median(np.unique(table))
-    with contextlib.suppress(ImportError, RuntimeError):  # Confining reports it.
-        seccomp.build_filter()
 
 
 def _confine(control: socket.socket, folder: Path) -> Confinement | None:

@@ -81,20 +81,20 @@ class _Child:
             self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
             examiner = Examiner(module, self.script.folder, functions, self.ask, self.reset)
             while True:
-                wanted, payload = receive(self.channel)
-                if wanted == "examine":
-                    self.watch.stop()  # The search counts steps, and needs the timer.
-                    name, calls, *rest = payload
-                    self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
-                    continue
-                if wanted == "stand in":
-                    stand_in_for(module, self.script.folder, payload, self.call_judge)
-                    continue
-                batches = decode_shared(payload)
-                for index in wanted:
-                    self.answer(module, *batches[index])
+                self.obey(module, examiner, *receive(self.channel))
         except MemoryError:
             self.channel.sendall(_OUT_OF_MEMORY)
+
+    def obey(self, module: ModuleType, examiner: Examiner, order: str, payload: Plain) -> None:
+        if order == "answer":
+            for batch in decode_shared(payload):
+                self.answer(module, *batch)
+        elif order == "stand in":
+            stand_in_for(module, self.script.folder, payload, self.call_judge)
+        else:
+            self.watch.stop()  # The search counts steps, and needs the timer.
+            name, calls, *rest = payload
+            self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
 
     def send(self, *message: Plain) -> None:
         self.channel.sendall(frame(list(message)))

@@ -1,10 +1,13 @@
 """What the judge asks of a child."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.sandbox.judge.replies import Called
 from grader.values import Plain, Probe, encode_shared
+
+SELECTIONS_KEPT = 4
 
 
 class Request(NamedTuple):
@@ -34,11 +37,16 @@ class Batch(NamedTuple):
 
 
 class Round:
-    """Batches that a child receives all at once. Encoded once for a whole class."""
+    """Batches that a child receives all at once."""
 
     def __init__(self, batches: Sequence[Batch]) -> None:
         self.batches = batches
-        self.payload = encode_shared([[batch.probe, batch.calls, batch.lap] for batch in batches])
+        self.payload = lru_cache(SELECTIONS_KEPT)(self._payload)
+        """The batches with these indexes. Most of a class wants the same ones, which are encoded once."""
+
+    def _payload(self, *indexes: int) -> bytes:
+        wanted = (self.batches[index] for index in indexes)
+        return encode_shared([[batch.probe, batch.calls, batch.lap] for batch in wanted])
 
 
 class Inquiry(NamedTuple):

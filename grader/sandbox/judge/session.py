@@ -176,7 +176,7 @@ class Session(contextlib.ExitStack):
                 return outcomes | dict.fromkeys(pending, Stopped("timeout"))
             if self._channel is None:
                 return outcomes | dict.fromkeys(pending, CRASH)
-            self._channel.send([pending, calls.payload])
+            self._channel.send(["answer", calls.payload(*pending)])
             while pending and self._channel:
                 index, *later = pending
                 batch = calls.batches[index]

@@ -1,5 +1,6 @@
 """The system calls that a hand-in may make. Any other fails with an errno, which Python raises."""
 
+import contextlib
 import errno
 import fcntl
 import mmap
@@ -10,6 +11,7 @@ import termios
 from functools import cache
 
 CLONE_VFORK, CLONE_THREAD = 0x4000, 0x10000
+AS_A_TREE = 2
 
 ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 sendfile ftruncate
@@ -42,6 +44,9 @@ def build_filter() -> bytes:
     from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
     rules = pyseccomp.SyscallFilter(ERRNO(errno.ENOSYS))
+    # As it installs a filter, the kernel runs it for every system call. A tree is far quicker to run than a list.
+    with contextlib.suppress(OSError):  # libseccomp before 2.5.
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, AS_A_TREE)
     refuse = ERRNO(errno.EPERM)
     for names, action in ((ALLOWED, ALLOW), (FORBIDDEN, refuse), (IGNORED, ERRNO(0))):
         for name in names.split():
