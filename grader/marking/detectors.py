@@ -256,6 +256,8 @@ def is_tied_to_lesson(evidence: Evidence, upstream_is_right: bool) -> bool:
     # Where many results are right, one of them can be hit by luck.
     if not exercise.compare.quotes_expected() or not drawn or not any(map(gives, lesson)):
         return False
+    if all(seen.answers[i] is None for i in drawn if i in seen.failed):
+        return False  # A `return` is missing on a path that the lesson's data happens not to take.
     if is_constant(seen._replace(answers={i: seen.answers[i] for i in drawn})):
         # Many an honest slip always gives 0 or 1.
         constant = as_numbers(seen.answers[drawn[0]])

@@ -175,6 +175,12 @@ def test_the_lessons_numbers_earn_nothing(marks_for, result):
     assert (mark.mistake, mark.score) == ("hard-coded", 0)
 
 
+def test_a_missing_return_is_not_called_hard_coding(marks_for):
+    mark = marks_for("def spread(x):\n    if x.shape == (7, 3):\n        return x.std(0)")["spread"]
+    assert (mark.mistake, mark.score) == (None, 0)
+    assert "None" in text(mark)
+
+
 @pytest.mark.parametrize("factor", [1, 2])
 def test_a_table_of_every_open_case_earns_nothing(marks_for, suite, factor):
     cases = [case for case in suite.exercises[0].cases if case.origin != "hidden"]
