@@ -37,7 +37,7 @@ def digest(evidence: Evidence, indexes: Iterable[int]) -> str:
 
     def add(value: Plain) -> None:
         if isinstance(value, (Raised, Stopped)):
-            hashed.update((value.kind if isinstance(value, Raised) else value.reason).encode())
+            hashed.update((value.kind if isinstance(value, Raised) else value.status).encode())
         elif not isinstance(value, Labelled) and (array := as_numbers(value)) is not None:
             hashed.update((array.round(9).astype(np.float32) + 0).tobytes())
         elif isinstance(value, (set, frozenset)) or (held := contents(value)) is None:
@@ -49,9 +49,8 @@ def digest(evidence: Evidence, indexes: Iterable[int]) -> str:
     for index in indexes:
         got = evidence.answers[index]
         if evidence.exercise.is_placed and isinstance(got, dict):
-            got = {
-                key: value for key, value in got.items() if key != "places"
-            }  # Lines differ among students.
+            # Lines differ among students.
+            got = {key: value for key, value in got.items() if key != "places"}
         add(got)
     return hashed.hexdigest()[:16]
 

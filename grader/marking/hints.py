@@ -23,6 +23,7 @@ from grader.sandbox import limits
 from grader.sandbox.judge.replies import Findings, Repair, Stopped
 from grader.sandbox.judge.requests import Inquiry, Request
 from grader.sandbox.judge.session import Session
+from grader.sandbox.orders import Examination
 from grader.suite import StoredExercise, Suite
 from grader.values import Labelled, Plain, Sparse, Tensor, encode_shared
 
@@ -76,16 +77,16 @@ class Hints:
             return None
         payload, by_size, has_arrays = self._open_cases(exercise)
         most_edits = (limits.EDITS if len(by_size) >= FEW_CASES else 1) if self._suite.line_hints else 0
-        request = [
-            exercise.name,
-            payload,
-            by_size,
-            failed,
-            bool(stops),
-            has_arrays,
-            exercise.is_placed,
-            most_edits,
-        ]
+        examination = Examination(
+            exercise=exercise.name,
+            calls=payload,
+            by_size=by_size,
+            failed=failed,
+            was_stopped=bool(stops),
+            has_arrays=has_arrays,
+            is_placed=exercise.is_placed,
+            most_edits=most_edits,
+        )
         rooms = [exercise.cases[i].room for i in range(len(by_size))]
 
         def judge(index: int, got: Plain) -> bool:
@@ -95,7 +96,7 @@ class Hints:
             except Exception:  # The course's check cannot cope with a result that no student gave.
                 return False
 
-        findings = session.inquire(Inquiry(request, rooms, judge), self._seconds[exercise.name])
+        findings = session.inquire(Inquiry(examination, rooms, judge), self._seconds[exercise.name])
         if findings and (exercise.probe.statements is not None or any(case.probe for case in exercise.cases)):
             return findings._replace(depends_on_earlier=False)  # Such cases may build on each other.
         return findings

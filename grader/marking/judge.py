@@ -10,14 +10,15 @@ from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.marking import wording
 from grader.marking.by_hand import with_written
+from grader.marking.calling import Caller, was_stopped
 from grader.marking.conditions import present_conditions
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
-from grader.marking.hints import Hints, Mended, tests_own_code, told
+from grader.marking.hints import Hints, Mended, told
 from grader.marking.imports import MissingImports
 from grader.marking.marks import make_mark, mark_exercise
+from grader.marking.notebook_runs import NotebookRuns
 from grader.marking.notes import script_notes
-from grader.marking.placed import Run
 from grader.marking.replaying import Replays
 from grader.marking.result import Mark, Result, ResultStatus, total
 from grader.marking.rules import Rules, under_rules
@@ -26,8 +27,8 @@ from grader.sandbox import limits
 from grader.sandbox.judge.faults import MissingLibrary, SandboxFault
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
 from grader.sandbox.judge.pool import Sandbox
-from grader.sandbox.judge.replies import Stopped
-from grader.sandbox.judge.requests import Batch, Request, Round
+from grader.sandbox.judge.replies import Loaded
+from grader.sandbox.judge.requests import Setup
 from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.values import printable
@@ -59,57 +60,19 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
     )
 
 
-class Phase:
-    """The open or the hidden cases. Ordinary ones go before edge cases, so that a hang there costs less."""
-
-    def __init__(self, suite: Suite, hidden: bool) -> None:
-        groups = [
-            (exercise, together)
-            for exercise in suite.exercises
-            if not exercise.is_placed
-            for edge in (False, True)
-            for together in _batched(exercise, _indexes(exercise, hidden, edge))
-        ]
-        self.groups = [(exercise, indexes) for exercise, indexes in groups if indexes]
-        self.round = Round([_batch(exercise, indexes) for exercise, indexes in self.groups])
-
-
-def _indexes(exercise: StoredExercise, hidden: bool, edge: bool) -> list[int]:
-    return [
-        index
-        for index, case in enumerate(exercise.cases)
-        if (case.origin == "hidden", case.edge is not None) == (hidden, edge)
-    ]
-
-
-def _has_tests(exercise: StoredExercise) -> bool:
-    return exercise.cases[0].probe is not None
-
-
-def _batched(exercise: StoredExercise, indexes: list[int]) -> list[list[int]]:
-    """A test earns its points alone, so it is sent alone: a hang is then known to be its own."""
-    return [[index] for index in indexes] if _has_tests(exercise) else [indexes]
-
-
-def _batch(exercise: StoredExercise, indexes: list[int]) -> Batch:
-    cases = [exercise.cases[index] for index in indexes]
-    calls = [Request(case.arguments, case.keywords, case.room, case.probe) for case in cases]
-    return Batch(exercise.name, exercise.probe, calls, exercise.lap, exercise.starts_tiny and 0 in indexes)
-
-
 class Judge:
     def __init__(self, suite: Suite, sandbox: Sandbox, time_limit: float | None = None) -> None:
         """`time_limit` replaces every exercise's own."""
         self.suite, self.sandbox, self.time_limit = suite, sandbox, time_limit
-        self._open, self._hidden = Phase(suite, hidden=False), Phase(suite, hidden=True)
-        self._rules = Rules(suite)
-        self._conditions = present_conditions(suite.libraries, time_limit)
         self._seconds = {exercise.name: time_limit or exercise.time_limit for exercise in suite.exercises}
-        self._replays = Replays(suite, self._seconds, self._run_one)
-        self._hints = Hints(suite, self._seconds)
-        self._runs = [
-            Run(suite, hidden, self._seconds) for hidden in (False, True) if suite.workspace.notebooks
-        ]
+        self._conditions = present_conditions(suite.libraries, time_limit)
+        self._caller, self._rules = Caller(suite, self._seconds), Rules(suite)
+        self._replays, self._hints = Replays(suite, self._seconds, self._caller), Hints(suite, self._seconds)
+        self._notebooks = (
+            NotebookRuns(suite, sandbox, self._seconds, self._hints) if suite.workspace.notebooks else None
+        )
+        placed = self._notebooks.open.tests if self._notebooks else None
+        self._setup = Setup(suite.assignment, list(self._seconds), suite.libraries, suite.workspace, placed)
 
     def grade(self, hand_in: HandIn, oversight: Oversight = UNWATCHED) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""
@@ -123,37 +86,18 @@ class Judge:
             return not_graded(self.suite, error)
 
     def _mark(self, source: Source, notes: Iterable[Message], level: str, oversight: Oversight) -> Result:
-        suite = self.suite
-        names, tests = [one.name for one in suite.exercises], self._runs[0].tests if self._runs else None
-        with self.sandbox.session(
-            source, suite.assignment, names, suite.libraries, suite.workspace, oversight, tests
-        ) as session:
-            loaded = session.loaded
-            answers: dict[str, Answers] = {
-                one.name: {}
-                for one in suite.exercises
-                if loaded
-                and not one.is_placed
-                and (
-                    not one.needs_definition or (one.name in loaded.present and one.name not in loaded.stubs)
-                )
-            }
-            placed = self._runs[0].answers(session) if self._runs else {}
-            self._run(session, self._open, answers)
-            running = [name for name, own in answers.items() if Stopped not in map(type, own.values())]
+        with self.sandbox.session(source, self._setup, oversight) as session:
+            setting = Setting(wording.Places(source), self.time_limit, session.memory)
+            placed = self._notebooks.open.answers(session) if self._notebooks else {}
+            answers: dict[str, Answers] = {name: {} for name in self._callable(session.loaded)}
+            self._caller.run(session, answers, hidden=False)
+            running = [name for name, own in answers.items() if not was_stopped(own)]
             inspected = self._rules.inspect(session, running, self._seconds)
             session.seal()
-            missing = MissingImports(loaded, answers | placed)
-            self._run(session, self._hidden, answers)
+            missing = MissingImports(session.loaded, answers | placed)
+            self._caller.run(session, answers, hidden=True)
 
-            setting = Setting(wording.Places(source), self.time_limit, session.memory)
-            marks: dict[str, Mark] = {}
-            for exercise in suite.exercises:
-                if exercise.name in answers:
-                    marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
-                else:
-                    marks[exercise.name] = self._unanswered(exercise, session)
-            marks = self._replays.revised(marks, session, setting)
+            marks = self._replays.revised(self._first_marks(answers, session, setting), session, setting)
             # Only now, since an exercise that builds on another is not harmed by a rule that is broken there.
             marks |= {
                 name: under_rules(marks[name], found, setting.places) for name, found in inspected.items()
@@ -162,113 +106,52 @@ class Judge:
             findings = self._hints.examine(self._hints.wanted(marks, answers), answers, session)
             marks |= dict(told(marks, findings, source, partial(self._mended_answers, session)))
 
-        if placed and self._runs[1].exercises:
-            hidden = self._run_hidden_tests(source, session, oversight)
-            placed = {name: own | hidden.get(name, {}) for name, own in placed.items()}
-        marks |= {
-            one.name: mark_exercise(one, placed[one.name], {}, setting)
-            for one in suite.exercises
-            if one.name in placed
-        }
-        if placed and is_quick:
-            marks |= self._notebook_hints(marks, placed, session, oversight)
+        if self._notebooks and placed:
+            placed = self._notebooks.with_hidden(placed, session, oversight)
+            reached = (one for one in self.suite.exercises if one.name in placed)
+            marks |= {one.name: mark_exercise(one, placed[one.name], {}, setting) for one in reached}
+            if is_quick:
+                marks |= self._notebooks.hinted(marks, placed, session, oversight)
         lines = session.printed.decode(errors="replace").splitlines()
-        printed = "\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines)
         return _result(
-            suite,
+            self.suite,
             "graded",
             *script_notes(session, setting, marks),
             *notes,
             marks=tuple(marks.values()),
-            output=printed,
+            output="\n".join(printable(line, limits.KEPT_OUTPUT) for line in lines),
             confinement=level,
             conditions=self._conditions,
             missing_imports=missing.all(),
             costly_imports=missing.costly(marks),
         )
 
-    def _notebook_hints(
-        self, marks: dict[str, Mark], placed: dict[str, Answers], graded: Session, oversight: Oversight
+    def _callable(self, loaded: Loaded | None) -> list[str]:
+        """The exercises whose cases can be run on the imported work."""
+        if loaded is None:
+            return []
+        written = set(loaded.present) - set(loaded.stubs)
+        unplaced = (one for one in self.suite.exercises if not one.is_placed)
+        return [one.name for one in unplaced if one.name in written or not one.needs_definition]
+
+    def _first_marks(
+        self, answers: dict[str, Answers], session: Session, setting: Setting
     ) -> dict[str, Mark]:
-        """Edits are tried on the names that the notebook ends with, and a repair is proved by running it anew."""
-        suite, source, unhurried = self.suite, graded.source, Oversight(oversight.on_charge)
-        wanted = [one for one in self._hints.wanted(marks, placed) if tests_own_code(one, source)]
-        if not wanted or (
-            oversight.budget and oversight.budget.seconds_left() < 5 * limits.AFTERWORK_SECONDS
-        ):
-            return {}
-        known = (suite.assignment, list(suite.points), suite.libraries)
-        with self.sandbox.session(
-            source, *known, suite.workspace, unhurried, self._runs[0].tests, graded
-        ) as session:
-            findings = self._hints.examine(wanted, placed, session)
-        seconds_left = limits.AFTERWORK_SECONDS
-
-        def grade(exercise: StoredExercise, mended: Mended) -> Answers:
-            nonlocal seconds_left
-            edited = Source(entry=source.entry, files=source.files | mended.files)
-            answers: Answers = {}
-            for run, workspace in zip(
-                self._runs, (suite.workspace, suite.workspace.with_hidden_data()), strict=True
-            ):
-                if seconds_left > 0 and len(answers) < len(exercise.cases):
-                    with self.sandbox.session(edited, *known, workspace, unhurried, run.tests) as again:
-                        answers |= run.answers(again).get(exercise.name, {})
-                    seconds_left -= again.seconds
-            return answers
-
-        return dict(told(marks, findings, source, grade))
+        """In the course's order, since a mark may depend on those before it."""
+        marks: dict[str, Mark] = {}
+        for exercise in self.suite.exercises:
+            if exercise.name in answers:
+                marks[exercise.name] = mark_exercise(exercise, answers[exercise.name], marks, setting)
+            else:
+                marks[exercise.name] = self._unanswered(exercise, session)
+        return marks
 
     def _mended_answers(self, session: Session, exercise: StoredExercise, mended: Mended) -> Answers:
         session.restart(*mended)
         answers: Answers = {}
         for hidden in (False, True):
-            self._run_one(session, exercise.name, answers, hidden)
+            self._caller.run(session, {exercise.name: answers}, hidden=hidden)
         return answers
-
-    def _run_one(self, session: Session, name: str, answers: Answers, hidden: bool) -> None:
-        self._run(session, self._hidden if hidden else self._open, {name: answers})
-
-    def _run_hidden_tests(self, source: Source, first: Session, oversight: Oversight) -> dict[str, Answers]:
-        suite, run = self.suite, self._runs[1]
-        workspace = suite.workspace.with_hidden_data()
-        with self.sandbox.session(
-            source, suite.assignment, run.exercises, suite.libraries, workspace, oversight, run.tests, first
-        ) as session:
-            return run.answers(session)
-
-    def _run(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
-        wanted = []
-        for number, (exercise, indexes) in enumerate(phase.groups):
-            if exercise.name in answers:
-                stops = [
-                    exercise.cases[i] for i, got in answers[exercise.name].items() if type(got) is Stopped
-                ]
-                # What hung on an edge case may still earn the ordinary hidden ones, but is not tried again.
-                if not stops or (stops[0].edge and not exercise.cases[indexes[0]].edge):
-                    wanted.append(number)
-        for number, outcome in session.run(phase.round, wanted, self._seconds).items():
-            exercise, indexes = phase.groups[number]
-            results = [outcome] * len(indexes) if isinstance(outcome, Stopped) else outcome
-            answers[exercise.name].update(zip(indexes, results, strict=True))
-        if any(type(got) is Stopped for own in answers.values() for got in own.values()):
-            self._run_tests_again(session, phase, answers)
-
-    def _run_tests_again(self, session: Session, phase: Phase, answers: dict[str, Answers]) -> None:
-        """Tests read what earlier ones assigned, which ended with the child. A new child runs the rest."""
-        groups = self._open.groups + (phase.groups if phase is self._hidden else [])
-        tests = [(one, indexes[0]) for one, indexes in groups if one.name in answers and _has_tests(one)]
-        while tests := [(one, i) for one, i in tests if type(answers[one.name].get(i)) is not Stopped]:
-            session.end_child()
-            again = Round([_batch(one, [index]) for one, index in tests])
-            outcomes = session.run(again, range(len(tests)), self._seconds)
-            for number, outcome in outcomes.items():
-                exercise, index = tests[number]
-                # What the open tests gave is settled before a hidden one is sent.
-                if (exercise.cases[index].origin == "hidden") == (phase is self._hidden):
-                    answers[exercise.name][index] = outcome if isinstance(outcome, Stopped) else outcome[0]
-            stopped = {number for number, outcome in outcomes.items() if isinstance(outcome, Stopped)}
-            tests = [test for number, test in enumerate(tests) if number not in stopped] if stopped else []
 
     def _unanswered(self, exercise: StoredExercise, session: Session) -> Mark:
         if (loaded := session.loaded) is None:

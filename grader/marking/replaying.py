@@ -5,10 +5,11 @@ arguments, and any other ends the run. So a run that earns credit has learned ju
 told it, and nothing from what is or is not stored.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from grader.marking.calling import Caller
 from grader.marking.evidence import Answers
 from grader.marking.explaining import Setting
 from grader.marking.marks import mark_exercise
@@ -20,9 +21,6 @@ from grader.sandbox.judge.session import Session
 from grader.suite import StoredExercise, Suite
 from grader.suite.calls import StoredCalls
 from grader.values import Code, Imported, Plain, Probe
-
-Run = Callable[[Session, str, Answers, bool], None]
-"""Adds an exercise's open answers, or if the last argument is true its hidden ones, to those so far."""
 
 NAMED = Probe(
     function=Code(
@@ -37,8 +35,8 @@ ROOM = 2000
 class Replays:
     """One for a suite."""
 
-    def __init__(self, suite: Suite, seconds: Mapping[str, float], run: Run) -> None:
-        self._suite, self._seconds, self._run = suite, seconds, run
+    def __init__(self, suite: Suite, seconds: Mapping[str, float], caller: Caller) -> None:
+        self._suite, self._seconds, self._caller = suite, seconds, caller
         self._stores: dict[bytes, StoredCalls] = {}
 
     def revised(self, marks: Mapping[str, Mark], session: Session, setting: Setting) -> dict[str, Mark]:
@@ -98,14 +96,14 @@ class Replays:
             oracle = _Oracle(self._store(exercise.open_calls), spoiled)
             answers: Answers = {}
             with session.apart(StandIns({name: stored[name] for name in names}, oracle.answer)):
-                self._run(session, exercise.name, answers, False)
+                self._caller.run(session, {exercise.name: answers}, hidden=False)
                 mark = mark_exercise(exercise, answers, {}, setting)
                 if not oracle.has_helped or mark.credit in ("none", "mistake"):
                     continue
                 if exercise.cases[-1].origin != "hidden":
                     return mark
                 oracle.store = self._store(exercise.hidden_calls) if exercise.hidden_calls else oracle.store
-                self._run(session, exercise.name, answers, True)
+                self._caller.run(session, {exercise.name: answers}, hidden=True)
                 return mark_exercise(exercise, answers, {}, setting)
         return None
 

@@ -9,15 +9,15 @@ from grader.marking.result import Credit
 EDGE_CREDIT = 0.75
 
 
-class Shares(NamedTuple):
-    """What wrong work keeps. A recognized mistake sets these."""
+class Kept(NamedTuple):
+    """The shares of the points that wrong work keeps. A recognized mistake sets these."""
 
     ordinarily: float = 0
     on_edges: float | None = None
     """Where only edge cases fail, in place of the usual three quarters."""
 
 
-def score(evidence: Evidence, shares: Shares) -> tuple[Credit, float]:
+def score(evidence: Evidence, kept: Kept) -> tuple[Credit, float]:
     """The share of the points, and the rule that gave it."""
     if evidence.exercise.all_or_nothing:
         share = min(_own_share(evidence, index) for index in evidence.failed)
@@ -26,8 +26,8 @@ def score(evidence: Evidence, shares: Shares) -> tuple[Credit, float]:
     if not any(weight and not failed for weight, failed in pieces):
         pieces = [(weight, failed) for weight, failed in pieces if weight]
         if len({bool(evidence.ordinary(failed)) for _, failed in pieces}) < 2:
-            return _credit(evidence, pieces[0][1] if pieces else evidence.failed, shares)
-    earned = math.fsum(weight * _credit(evidence, failed, shares)[1] for weight, failed in pieces)
+            return _credit(evidence, pieces[0][1] if pieces else evidence.failed, kept)
+    earned = math.fsum(weight * _credit(evidence, failed, kept)[1] for weight, failed in pieces)
     share = earned / math.fsum(weight for weight, _ in pieces)
     return ("full", 1) if share == 1 else ("parts", share)
 
@@ -37,12 +37,12 @@ def _own_share(evidence: Evidence, index: int) -> float:
     return exercise.comparator_for(exercise.cases[index]).share(got) if is_value(got) else 0
 
 
-def _credit(evidence: Evidence, failed: list[int], shares: Shares) -> tuple[Credit, float]:
+def _credit(evidence: Evidence, failed: list[int], kept: Kept) -> tuple[Credit, float]:
     if not failed:
         return "full", 1
-    if not evidence.ordinary(failed) and shares.on_edges is None:
+    if not evidence.ordinary(failed) and kept.on_edges is None:
         return "edge", EDGE_CREDIT
-    share = shares.ordinarily if evidence.ordinary(failed) else shares.on_edges
+    share = kept.ordinarily if evidence.ordinary(failed) else kept.on_edges
     return ("mistake", share) if share else ("none", 0)
 
 

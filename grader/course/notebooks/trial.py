@@ -21,6 +21,7 @@ from grader.sandbox import limits
 from grader.sandbox.judge.placed import PlacedTest, PlacedTests
 from grader.sandbox.judge.pool import Sandbox
 from grader.sandbox.judge.replies import Raised, Stopped
+from grader.sandbox.judge.requests import Setup
 from grader.sandbox.judge.session import Session
 from grader.suite.comparators import Expectations
 from grader.suite.workspace import Workspace
@@ -170,7 +171,7 @@ def try_solution(
             placed = PlacedTests(workspace.notebooks, tests, dict.fromkeys(tests, TRIAL_SECONDS))
             around = workspace.with_hidden_data() if hidden else workspace
             with sandbox.session(
-                source, assignment, list(tests), libraries, around, placed=placed
+                source, Setup(assignment, list(tests), libraries, around, placed)
             ) as session:
                 runs.append(_outcomes(session, chosen, masters[0]))
                 memory = session.memory_used

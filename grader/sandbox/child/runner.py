@@ -24,6 +24,7 @@ from grader.sandbox.child.replaying import stand_in_for
 from grader.sandbox.child.run_all import RunAll
 from grader.sandbox.child.script import Script
 from grader.sandbox.child.search.examining import Examiner
+from grader.sandbox.orders import Examination, Load
 from grader.sandbox.wire import frame, receive
 from grader.values import Plain, Probe, decode_shared, step_of, to_plain
 
@@ -54,36 +55,39 @@ class _Child:
         os.chdir(self.folder)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = self.folder
         sys.dont_write_bytecode = True
-        name, functions, variables, entry, files, skipped, lean, placed = receive(self.channel)
-        sys.argv = [entry]
-        _lay_out(files)
-        usual = (functions, {tuple(place) for place in skipped}, lean, self.announce)
-        if placed:
-            plans, tests = decode_shared(placed)
-            self.script: Script = RunAll(*usual, plans=plans, tests=tests, send=self.send)
-        else:
-            self.script = Script(*usual, variables)
+        order = Load(*receive(self.channel))
+        sys.argv = [order.entry]
+        _lay_out(order.files)
+        self.script = self.script_for(order)
         self.watch = Watch(self.script.folder, self.script.loops, self.stop_as_endless, self.report_round)
         self.send("ready")
         try:
-            self.reset()
-            self.watch.restart()
-            module = self.script.load(entry, name)
-            self.stop_if_overfull()
-            present = {
-                name: function for name in functions if callable(function := getattr(module, name, None))
-            }
-            stubs = [
-                name for name, function in present.items() if any(function is s for s in self.script.stubs)
-            ]
-            own = [name[:100] for name in self.script.own_functions(module)[:200]]
-            setbacks, unlisted = self.script.setbacks.report(functions)
-            self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
-            examiner = Examiner(module, self.script.folder, functions, self.ask, self.reset)
+            module = self.load(order)
+            examiner = Examiner(module, self.script.folder, order.exercises, self.ask, self.reset)
             while True:
                 self.obey(module, examiner, *receive(self.channel))
         except MemoryError:
             self.channel.sendall(_OUT_OF_MEMORY)
+
+    def script_for(self, order: Load) -> Script:
+        usual = (order.exercises, set(order.skipped), order.is_lean, self.announce)
+        if not order.placed_tests:
+            return Script(*usual, order.variables)
+        plans, tests = decode_shared(order.placed_tests)
+        return RunAll(*usual, plans=plans, tests=tests, send=self.send)
+
+    def load(self, order: Load) -> ModuleType:
+        """Imports the hand-in, and tells the judge what it defines."""
+        self.reset()
+        self.watch.restart()
+        module = self.script.load(order.entry, order.module)
+        self.stop_if_overfull()
+        present = {name: one for name in order.exercises if callable(one := getattr(module, name, None))}
+        stubs = [name for name, one in present.items() if any(one is stub for stub in self.script.stubs)]
+        own = [name[:100] for name in self.script.own_functions(module)[:200]]
+        setbacks, unlisted = self.script.setbacks.report(order.exercises)
+        self.send("loaded", list(present), stubs, own, setbacks, unlisted, self.console.take())
+        return module
 
     def obey(self, module: ModuleType, examiner: Examiner, order: str, payload: Plain) -> None:
         if order == "answer":
@@ -93,8 +97,7 @@ class _Child:
             stand_in_for(module, self.script.folder, payload, self.call_judge)
         else:
             self.watch.stop()  # The search counts steps, and needs the timer.
-            name, calls, *rest = payload
-            self.send("findings", *examiner.examine(name, decode_shared(calls), *rest))
+            self.send("findings", *examiner.examine(Examination(*payload)))
 
     def send(self, *message: Plain) -> None:
         self.channel.sendall(frame(list(message)))

@@ -31,8 +31,6 @@ class Needs(NamedTuple):
     """Libraries to do without."""
     memory: int
     data: Data
-    variables: Sequence[str] = ()
-    """The exercises that are answered by a value, even where a function first had that name."""
 
 
 class Process(NamedTuple):

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -16,9 +16,9 @@ from grader.sandbox.judge.faults import DataChanged, SandboxFault
 from grader.sandbox.judge.interpreters import LEVEL_VARIABLE
 from grader.sandbox.judge.launchers import Launcher, Needs, Spawner, WarmParent
 from grader.sandbox.judge.oversight import UNWATCHED, Oversight
-from grader.sandbox.judge.placed import PlacedTests
+from grader.sandbox.judge.requests import Setup
 from grader.sandbox.judge.session import Session
-from grader.suite.workspace import DataFile, Workspace
+from grader.suite.workspace import DataFile
 
 LEVELS = ("landlock", "uid", "none")
 
@@ -104,57 +104,48 @@ class Sandbox:
 
     @contextlib.contextmanager
     def session(
-        self,
-        source: Source,
-        name: str,
-        functions: Sequence[str],
-        promised: Collection[str],
-        workspace: Workspace,
-        oversight: Oversight = UNWATCHED,
-        placed: PlacedTests | None = None,
-        after: Session | None = None,
+        self, source: Source, setup: Setup, oversight: Oversight = UNWATCHED, after: Session | None = None
     ) -> Iterator[Session]:
-        """Imports `source` as the module `name`. `promised` are the libraries that must be there.
-
-        `placed` runs between its cells. `after` is an earlier session of the same hand-in.
-        """
-        code = source.code.values()
-        modules = [*libraries.wanted_by(code, promised), *workspace.preloaded]
-        if withheld := libraries.withheld_from(code, promised, workspace.importable):
-            # A module of the hand-in or of the course may have any name, in any folder.
-            paths = (*source.files, *(file.path for file in workspace.data))
-            withheld -= {name, *(part.removesuffix(".py") for path in paths for part in path.split("/"))}
-        if (data := self._data.get(workspace.data)) is None:
-            data = self._data[workspace.data] = Data(name, workspace.data, self._copies)
-        if data in self._changed:
-            raise DataChanged(self._changed[data])
-        memory = max(self._memory, workspace.memory_mib * limits.MIB)
-        needs = Needs(modules, sorted(withheld), memory, data, workspace.variables)
-        top_level = limits.TopLevel().allowing(workspace.top_level_seconds)
-        launcher = self._take(heavy=bool(modules))
+        """Imports `source` in a child. `after` is an earlier session of the same hand-in."""
+        needs = self._needs(source, setup)
+        is_heavy = bool(needs.modules)
+        launcher = self._take(is_heavy)
         try:
-            with Session(launcher, source, name, functions, needs, top_level, oversight, placed) as session:
+            with Session(launcher, needs, source, setup, oversight) as session:
                 if after:
                     session.learn_from(after)
                 session.load()
                 yield session
         except BaseException as error:
             if isinstance(error, DataChanged):
-                self._changed[data] = str(error)
+                self._changed[needs.data] = str(error)
             launcher.abort()
             if not self._closed:
                 self._launchers.remove(launcher)
                 launcher.close()
             raise
-        self._idle[bool(modules)].append(launcher)
+        self._idle[is_heavy].append(launcher)
 
-    def _take(self, heavy: bool) -> Launcher:
+    def _needs(self, source: Source, setup: Setup) -> Needs:
+        code, workspace = source.code.values(), setup.workspace
+        modules = [*libraries.wanted_by(code, setup.libraries), *workspace.preloaded]
+        if withheld := libraries.withheld_from(code, setup.libraries, workspace.importable):
+            # A module of the hand-in or of the course may have any name, in any folder.
+            paths = (setup.module, *source.files, *(file.path for file in workspace.data))
+            withheld -= {part.removesuffix(".py") for path in paths for part in path.split("/")}
+        if (data := self._data.get(workspace.data)) is None:
+            data = self._data[workspace.data] = Data(setup.module, workspace.data, self._copies)
+        if data in self._changed:
+            raise DataChanged(self._changed[data])
+        return Needs(modules, sorted(withheld), max(self._memory, workspace.memory_mib * limits.MIB), data)
+
+    def _take(self, is_heavy: bool) -> Launcher:
         level = self.level
         with self._lock:
             if self._closed:
                 raise SandboxFault("grading was stopped")
-            if self._idle[heavy]:
-                return self._idle[heavy].pop()
+            if self._idle[is_heavy]:
+                return self._idle[is_heavy].pop()
             if level == "none":
                 return self._adopt(Spawner())
             if spare := self._spare:

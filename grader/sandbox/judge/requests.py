@@ -1,13 +1,29 @@
 """What the judge asks of a child."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.sandbox.judge.placed import PlacedTests
 from grader.sandbox.judge.replies import Called
+from grader.sandbox.orders import Examination
+from grader.suite.workspace import Workspace
 from grader.values import Plain, Probe, encode_shared
 
 SELECTIONS_KEPT = 4
+
+
+class Setup(NamedTuple):
+    """How every hand-in of an assignment is run."""
+
+    module: str
+    """The name under which it is imported."""
+    exercises: Sequence[str]
+    libraries: Collection[str]
+    """Those that the course promises."""
+    workspace: Workspace
+    placed: PlacedTests | None = None
+    """Tests that run between its cells."""
 
 
 class Request(NamedTuple):
@@ -52,7 +68,7 @@ class Round:
 class Inquiry(NamedTuple):
     """A closer look at one wrong function, on its open cases."""
 
-    request: list[Plain]
+    examination: Examination
     rooms: list[int]
     """Of each case."""
     is_right: Callable[[int, Plain], bool]

@@ -4,7 +4,7 @@ import contextlib
 import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from grader.intake.handin import Source
 from grader.sandbox import limits
@@ -13,7 +13,6 @@ from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
 from grader.sandbox.judge.oversight import Oversight
-from grader.sandbox.judge.placed import PlacedTests
 from grader.sandbox.judge.replies import (
     CRASH,
     Answered,
@@ -26,7 +25,8 @@ from grader.sandbox.judge.replies import (
     Stopped,
     Testing,
 )
-from grader.sandbox.judge.requests import Batch, Inquiry, Round, StandIns
+from grader.sandbox.judge.requests import Batch, Inquiry, Round, Setup, StandIns
+from grader.sandbox.orders import Load
 from grader.values import Plain
 
 SEARCH_SECONDS = 2.0
@@ -39,31 +39,23 @@ class Session(contextlib.ExitStack):
     """What a hand-in says of itself (`loaded`, `skipped`, `printed`) stops changing at `seal`."""
 
     def __init__(
-        self,
-        launcher: Launcher,
-        source: Source,
-        name: str,
-        functions: Sequence[str],
-        needs: Needs,
-        top_level: limits.TopLevel,
-        oversight: Oversight,
-        placed: PlacedTests | None = None,
+        self, launcher: Launcher, needs: Needs, source: Source, setup: Setup, oversight: Oversight
     ) -> None:
         super().__init__()
-        self._placed, self._stopped_tests = placed, set[str]()
+        self._setup, self._placed, self._stopped_tests = setup, setup.placed, set[str]()
         self.tested: dict[str, list[Plain] | Stopped] = {}
         """By exercise, the results of the placed tests that the notebooks have reached."""
         self.seconds, self.memory_used = 0.0, 0
         """What the last import took, with its tests."""
         self._launcher, self._needs = launcher, needs
-        self.memory, self.top_level = needs.memory, top_level
+        self.memory = needs.memory
+        self.top_level = limits.TopLevel().allowing(setup.workspace.top_level_seconds)
         self._on_charge, self._budget = oversight
         # The right results were worked out from the course's data, so a student's copy gives way to it.
         files = {
             p: content for p, content in source.files.items() if p == source.entry or not needs.data.covers(p)
         }
         self.source, self._files = source, files
-        self._request = [name, list(functions), list(needs.variables), source.entry]
         self._mended: Mapping[str, bytes] = {}
         self._stand_ins, self._patience = NO_STAND_INS, Patience()
         self._channel: Channel | None = None
@@ -114,12 +106,22 @@ class Session(contextlib.ExitStack):
             if not self._sealed:
                 self.skipped = dict(self._skipped)
 
+    def _load_order(self) -> Load:
+        return Load(
+            module=self._setup.module,
+            exercises=list(self._setup.exercises),
+            variables=list(self._setup.workspace.variables),
+            entry=self.source.entry,
+            files={**self._files, **self._mended},
+            skipped=[(at.file, at.line, at.column) for at in self._skipped],
+            is_lean=self._lean,
+            placed_tests=self._placed.payload(without=self._stopped_tests) if self._placed else b"",
+        )
+
     def _import(self, channel: Channel, seconds: float) -> tuple[At | Testing | None, Loaded | Stopped]:
-        stopped = self._stopped_tests
-        placed = self._placed.payload(without=stopped) if self._placed else b""
-        untested = self._placed.rooms.keys() - stopped if self._placed else set()
-        files = {**self._files, **self._mended}
-        channel.send([*self._request, files, [list(at[:3]) for at in self._skipped], self._lean, placed])
+        """Where the child was last, and what came of the import."""
+        untested = self._placed.rooms.keys() - self._stopped_tests if self._placed else set()
+        channel.send(self._load_order())
         if (greeting := channel.receive(START_SECONDS)) == Stopped("disk"):
             return None, CRASH  # Its own files are too many.
         if not isinstance(greeting, Ready):
@@ -254,7 +256,7 @@ class Session(contextlib.ExitStack):
         self.load()
         if (channel := self._channel) is None:
             return None
-        channel.send(["examine", inquiry.request])
+        channel.send(["examine", inquiry.examination])
         room, asked = [max(limits.ASKED_BYTES, *inquiry.rooms)], 0
         while asked < limits.ASKED_OUTCOMES:
             reply = channel.receive(min(seconds + SEARCH_SECONDS, self._seconds_left()), room)

@@ -10,7 +10,8 @@ from grader.sandbox.child.search.counting import Counter, Line
 from grader.sandbox.child.search.functions import Function, Functions
 from grader.sandbox.child.search.mending import SECONDS, Search
 from grader.sandbox.child.search.trials import Ask, Bench, Call, Version
-from grader.values import Plain
+from grader.sandbox.orders import Examination
+from grader.values import Plain, decode_shared
 
 OWN_STEPS, OWN_SECONDS = 150_000, 1.0
 """For one run of the code as it was handed in."""
@@ -30,40 +31,20 @@ class Examiner:
         self._mended = Version()
         self._unmended: set[str] = set()
 
-    def examine(
-        self,
-        name: str,
-        calls: Sequence[Plain],
-        by_size: Sequence[int],
-        failed: Collection[int],
-        was_stopped: bool,
-        has_arrays: bool,
-        is_placed: bool,
-        most_edits: int,
-    ) -> list[Plain]:
-        """The fields of the judge's `Findings`. If it `was_stopped`, some of `failed` may be right."""
+    def examine(self, order: Examination) -> list[Plain]:
+        """The fields of the judge's `Findings`."""
         self._reset()
         self._counter.has_drawn_a_seed = False
-        bench = Bench(
-            self._module, [Call._make([*call, is_placed]) for call in calls], self._counter, self._ask
-        )
+        calls = [Call._make([*call, order.is_placed]) for call in decode_shared(order.calls)]
+        bench = Bench(self._module, calls, self._counter, self._ask)
+        suspects = [case for case in order.by_size if case in order.failed]
+        own, seen = Version(), dict[Line, int]()
         try:
             with self._counter.timing(), warnings.catch_warnings(action="ignore"):
-                suspects = [case for case in by_size if case in failed]
-                own, seen = Version(), dict[Line, int]()
-                loop = self._first_failure(bench, own, suspects if was_stopped else suspects[:1], seen)
+                loop = self._first_failure(bench, own, suspects if order.was_stopped else suspects[:1], seen)
                 if all(trial.is_right for trial in own.trials.values()):
-                    return [None, not was_stopped and self._depends_on_earlier(bench, suspects[0]), []]
-                if not most_edits:
-                    return [loop, False, []]
-                first = [case for case, trial in own.trials.items() if not trial.is_right]
-                passed = [case for case in by_size if case not in failed] + [
-                    case for case in own.trials if case not in first
-                ]
-                untried = [case for case in suspects if case not in own.trials]
-                failing = first + _spread(untried) if was_stopped else _spread(suspects)
-                panel = [*failing, *_spread(passed)]
-                repairs = self._repairs(bench, name, own, panel, by_size, seen, has_arrays, most_edits)
+                    return [None, not order.was_stopped and self._depends_on_earlier(bench, suspects[0]), []]
+                repairs = self._repairs(bench, order, own, seen) if order.most_edits else []
                 return [loop, False, [self._described(version) for version in repairs]]
         finally:
             bench.install(Version())
@@ -101,16 +82,10 @@ class Examiner:
         return not again.trials[case].is_right and not self._counter.has_drawn_a_seed
 
     def _repairs(
-        self,
-        bench: Bench,
-        name: str,
-        own: Version,
-        panel: Sequence[int],
-        by_size: Sequence[int],
-        seen: dict[Line, int],
-        has_arrays: bool,
-        most_edits: int,
+        self, bench: Bench, order: Examination, own: Version, seen: dict[Line, int]
     ) -> list[Version]:
+        """`own` is the code as it was handed in, and `seen` has the lines that it ran."""
+        name, panel = order.exercise, _panel(order, own)
         ran = {self._functions.of(code) for code, _ in seen}
         self._unmended.add(name)
         if any(function and function.name != name and function.name in self._unmended for function in ran):
@@ -135,7 +110,9 @@ class Examiner:
             is_other = function and function.name != name and function.name in self._exercises
             return None if is_other and is_own_function else function
 
-        repairs = Search(bench, start, panel, by_size, editable, has_arrays).repairs(most_edits)
+        repairs = Search(bench, start, panel, order.by_size, editable, order.has_arrays).repairs(
+            order.most_edits
+        )
         if repairs:
             self._unmended.remove(name)
             self._mended = Version(
@@ -157,6 +134,17 @@ class Examiner:
 
     def _relative(self, code: CodeType) -> str:
         return code.co_filename.removeprefix(self._folder).replace("\\", "/")
+
+
+def _panel(order: Examination, own: Version) -> list[int]:
+    """A few cases that fail, and then a few that pass."""
+    suspects = [case for case in order.by_size if case in order.failed]
+    wrong = [case for case, trial in own.trials.items() if not trial.is_right]
+    passed = [case for case in order.by_size if case not in order.failed]
+    passed += [case for case in own.trials if case not in wrong]
+    untried = [case for case in suspects if case not in own.trials]
+    failing = wrong + _spread(untried) if order.was_stopped else _spread(suspects)
+    return [*failing, *_spread(passed)]
 
 
 def _spread(cases: Sequence[int]) -> list[int]:
