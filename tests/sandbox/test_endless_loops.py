@@ -45,6 +45,7 @@ ENDLESS = {
     "flips": "while x[0] != 0:\n    x = -x",
     "in an object": "model = Model()\nwhile model.weight < 1:\n    model.step(0)",
     "inside a for": "for value in x:\n    while value > 0:\n        print(value)",
+    "around a for": "while len(x):\n    for value in [1, 2]:\n        if value > 2:\n            x = []",
     "hides from except": "while True:\n    try:\n        x = x * 1\n    except BaseException:\n        pass",
     "on a later case": "while x[0] > 5000 and not cold(): x = x + 0",
 }

@@ -82,6 +82,12 @@ def code_within(code: CodeType) -> Iterator[CodeType]:
             yield from code_within(constant)
 
 
+def _line_of(frame: FrameType) -> int:
+    """A signal is handled at a jump back, which may have no line of its own. Then it is the last line before."""
+    earlier = [line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti]
+    return earlier[-1] if earlier else 0
+
+
 class Loops:
     """Knows the statements as they ran, which a file's text may not: a notebook's locked cells are put back."""
 
@@ -97,7 +103,8 @@ class Loops:
         while self._unread:
             self._read(*self._unread.pop())
         _, loops = self._by_code.get(id(frame.f_code), (None, []))
-        return [loop for loop in loops if frame.f_lineno in loop.lines]
+        line = _line_of(frame) if loops else 0
+        return [loop for loop in loops if line in loop.lines]
 
     def _read(self, code: CodeType, statement: ast.stmt) -> None:
         trees = (node for node in ast.walk(statement) if isinstance(node, (ast.While, ast.For)))
