@@ -15,7 +15,7 @@ import itertools
 import re
 
 from tests.downloads import write
-from tests.manual.not_run import TIMED, checked_instead, parse_grader
+from tests.manual.not_run import checked_instead, parse_grader
 from tests.manual.pages import Example, examples
 from tests.notebooks import samples
 
@@ -23,19 +23,15 @@ FILE_NAME = re.compile(r"(?:#|<!--) (A cell of )?(\S+\.\w+)(?: -->)?\n")
 CHECKS_WORK = re.compile(r"grader check |python check\.py|pytest")
 
 
-def follow(page, terminal):
+def follow(page_text, terminal):
     printed = ""
-    for (language, text), following in itertools.pairwise([*examples(page), Example("", "")]):
+    for (language, text), following in itertools.pairwise([*examples(page_text), Example("", "")]):
         if language == "sh":
             shows_failure = following.language == "text" and "✗" in following.text
             printed = "".join(_run(terminal, line, shows_failure) for line in text.splitlines())
-        elif language == "inline" and page == TIMED and text.startswith("grader "):
-            parse_grader(terminal.words(text)[1:])
-        elif language == "inline" and page != TIMED:
+        elif language == "inline":
             with terminal.copy() as aside:
                 _run(aside, text)
-        elif language == "inline":
-            checked_instead(terminal, text)
         elif language == "text":
             assert re.search("(?s:.*)".join(map(re.escape, text.split("…\n"))), printed), f"{text}\n{printed}"
         elif named := FILE_NAME.match(text):

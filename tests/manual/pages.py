@@ -22,9 +22,9 @@ def text_of(page):
     return MANUAL[page].read_text("utf-8")
 
 
-def examples(page):
+def examples(text):
     """In reading order. `grader show` by itself only names a command, and is no example."""
-    for found in re.finditer(f"{BLOCK.pattern}|{SPAN.pattern}", text_of(page), BLOCK.flags):
+    for found in re.finditer(f"{BLOCK.pattern}|{SPAN.pattern}", text, BLOCK.flags):
         language, block, span = found.groups()
         if span is None:
             yield Example(language, block)
@@ -33,7 +33,7 @@ def examples(page):
 
 
 def commands(page):
-    for language, text in examples(page):
+    for language, text in examples(text_of(page)):
         if language in ("sh", "inline"):
             yield from text.splitlines()
 

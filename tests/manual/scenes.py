@@ -37,7 +37,8 @@ def needs(*programs):
         pytest.skip(f"{missing[0]} is not installed")
 
 
-def pca_download(terminal):
+def week(terminal):
+    """What instructors.md starts from, and the files that its look-up pages name."""
     files = {
         f"{KARI}/pca.py": WRONG,
         f"{OLA}/pca.py": RIGHT,
@@ -45,16 +46,7 @@ def pca_download(terminal):
         f"{ASTRID}/report.pdf": b"%PDF",
     }
     write(terminal.folder, {"download.zip": zipped(files), "sheet.csv": SHEET})
-
-
-def graded_week(terminal):
-    """The gradebook after part 3 of instructors.md. Kari is late, and has 86.4."""
-    pca_download(terminal)
-    files = {"late.toml": f"{DEADLINE}late.percent_per_day = 10", "class.csv": ROSTER}
-    write(terminal.folder, files | {"Ida Moen Berg/pca.py": RIGHT, "fix.py": RIGHT})
-    terminal.run("grader policy late.toml")
-    terminal.run("grader grade pca download.zip")
-    terminal.run("grader export pca --sheet sheet.csv --output filled.csv")
+    write(terminal.folder, {"class.csv": ROSTER, "Ida Moen Berg/pca.py": RIGHT, "fix.py": RIGHT})
 
 
 def swing_question(name, settings=""):
@@ -151,14 +143,14 @@ def own_site_packages(terminal):
 
 IN_THE_GRADED_WEEK = {
     *("architecture.md", "attempts.md", "exporting.md", "feedback.md", "gradebook.md", "gradescope.md"),
-    *("kit.md", "policy.md", "report.md", "roster.md", "scripts.md", "similarity.md"),
+    *("instructors.md", "kit.md", "policy.md", "report.md", "roster.md", "scripts.md", "similarity.md"),
 }
+"""These go on from the end of part 3 of instructors.md, where Kari is late and has 86.4."""
 SCENES = {
     "README.md": notebook_and_demo,
     "api.md": api,
     "course-files.md": own_site_packages,
     "hosting.md": hosts,
-    "instructors.md": pca_download,
     "marking-by-hand.md": essay_download,
     "mistakes.md": shared_mistake,
     "otter-and-nbgrader.md": notebook_download,

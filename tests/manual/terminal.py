@@ -21,6 +21,7 @@ _PACKAGES = ("actions", "cli/commands", "course", "kit", "reports", "service", "
 PROCESSES.set_forkserver_preload(
     [
         "pytest",
+        "uvicorn",
         "sqlalchemy.dialects.sqlite",
         *(
             f"grader.{package.replace('/', '.')}.{module.name}"

@@ -16,7 +16,8 @@ from grader.gradebook.scoring.standing import FLAG_TEXT
 from tests.downloads import write
 from tests.manual import scenes
 from tests.manual.following import follow
-from tests.manual.pages import MANUAL, points, rows, text_of
+from tests.manual.not_run import TIMED, checked_instead, parse_grader
+from tests.manual.pages import MANUAL, commands, points, rows, text_of
 from tests.manual.terminal import Terminal
 from tests.notebooks import samples
 from tests.written import essays
@@ -27,8 +28,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grading a class
 @pytest.fixture(scope="module")
 def after(tmp_path_factory):
     """Follows a page, once, and gives a terminal on a copy of the folder that it leaves."""
+    first_parts, _, later_parts = text_of("instructors.md").partition("\n## 4.")
     with Terminal(tmp_path_factory.mktemp("week")) as week:
-        scenes.graded_week(week)
+        scenes.week(week)
+        follow(first_parts, week)
 
     @functools.cache
     def followed(page):
@@ -37,7 +40,7 @@ def after(tmp_path_factory):
                 shutil.copytree(week.folder, terminal.folder, dirs_exist_ok=True)
             elif page in scenes.SCENES:
                 scenes.SCENES[page](terminal)
-            follow(page, terminal)
+            follow(later_parts if page == "instructors.md" else text_of(page), terminal)
         return terminal
 
     return lambda page: followed(page).copy()
@@ -65,9 +68,17 @@ def marks(result):
     return {one["name"]: points_of(one) for one in result["exercises"]}
 
 
-@pytest.mark.parametrize("page", MANUAL)
+@pytest.mark.parametrize("page", [page for page in MANUAL if page != TIMED])
 def test_a_reader_can_follow(after, page):
     after(page)
+
+
+def test_the_commands_that_the_benchmarks_time_are_real(terminal):
+    for line in commands(TIMED):
+        if line.startswith("grader "):
+            parse_grader(terminal.words(line)[1:])
+        elif line != "pytest":
+            assert checked_instead(terminal, line), line
 
 
 @pytest.mark.parametrize(
@@ -81,10 +92,9 @@ def test_a_reader_can_follow(after, page):
         "`python -m benchmarks.paid_once --slops 3`",
     ],
 )
-def test_an_example_that_does_not_work_is_noticed(terminal, tmp_path, monkeypatch, example):
-    monkeypatch.setitem(MANUAL, "wrong.md", write(tmp_path, {"wrong.md": example}) / "wrong.md")
+def test_an_example_that_does_not_work_is_noticed(terminal, example):
     with pytest.raises(AssertionError):
-        follow("wrong.md", terminal)
+        follow(example, terminal)
 
 
 def test_how_points_are_given(after):
