@@ -1,22 +1,20 @@
 """Follows a page from top to bottom, as a reader would.
 
-| On the page | The test |
-|---|---|
-| An `sh` block | runs each line |
-| A command in a sentence or a table | runs it on a copy of the folder, since it stands by itself |
-| A `text` block | finds it in what the last `sh` block printed. A line `…` stands for lines left out |
-| A block whose first line is a comment with a file's name | saves it as that file, or as a cell of that notebook |
-| Any other `python` block | finds it in a course that the page has written |
+- Each line of an `sh` block is run.
+- A command in a sentence or a table stands by itself, so it is run on a copy of the folder.
+- A `text` block must be in what the last `sh` block printed. A line `…` stands for lines left out.
+- A block that starts with a file's name in a comment is saved there, and a later command must use it.
+- Any other `python` block must be quoted from a course that the page has written.
+- The command of a systemd unit is parsed.
 
-Anything else fails, unless another test reads it.
+Anything else fails, unless another test reads it. `not_run.py` lists the commands that are only parsed.
 """
 
-import itertools
 import re
 
 from tests.downloads import write
 from tests.manual.not_run import checked_instead, parse_grader
-from tests.manual.pages import Example, examples
+from tests.manual.pages import examples
 from tests.notebooks import samples
 
 FILE_NAME = re.compile(r"(?:#|<!--) (A cell of )?(\S+\.\w+)(?: -->)?\n")
@@ -25,9 +23,11 @@ CHECKS_WORK = re.compile(r"grader check |python check\.py|pytest")
 
 def follow(page_text, terminal):
     printed = ""
-    for (language, text), following in itertools.pairwise([*examples(page_text), Example("", "")]):
+    found = list(examples(page_text))
+    for position, (language, text) in enumerate(found):
+        later = found[position + 1 :]
         if language == "sh":
-            shows_failure = following.language == "text" and "✗" in following.text
+            shows_failure = any(one.language == "text" and "✗" in one.text for one in later[:1])
             printed = "".join(_run(terminal, line, shows_failure) for line in text.splitlines())
         elif language == "inline":
             with terminal.copy() as aside:
@@ -35,6 +35,8 @@ def follow(page_text, terminal):
         elif language == "text":
             assert re.search("(?s:.*)".join(map(re.escape, text.split("…\n"))), printed), f"{text}\n{printed}"
         elif named := FILE_NAME.match(text):
+            used = " ".join(one.text for one in later if one.language in ("sh", "inline"))
+            assert named[2].split("/")[0] in used, f"no command uses {named[2]}"
             _save(terminal.folder, named[2], text, as_cell=bool(named[1]))
         elif language == "python":
             courses = [file.read_text("utf-8") for file in terminal.folder.glob("*/course.py")]

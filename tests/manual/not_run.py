@@ -1,18 +1,14 @@
 """The few commands of the manual that a test cannot run, each with the reason and what is checked instead."""
 
-import argparse
+import importlib.util
 import re
-import runpy
-import sys
 import tomllib
 from contextlib import chdir
-from unittest.mock import patch
 
 import click
 
 from grader.cli import grader
 from tests.conftest import ROOT
-from tests.manual.terminal import PROCESSES
 
 
 def parse_grader(words):
@@ -42,40 +38,31 @@ def _make(terminal, words):
     assert re.search(rf"^{words[1]}:", (ROOT / "Makefile").read_text("utf-8"), re.M)
 
 
+def _script(terminal, words):
+    assert (ROOT / words[0]).exists()
+
+
 def _docker(terminal, words):
     assert (ROOT / "Dockerfile").exists()
     if words[1] == "run":
         parse_grader(words[words.index("lesson-grader") + 1 :])
 
 
-def _parse_and_stop(module, arguments, folder):
-    parse = argparse.ArgumentParser.parse_args
-    sys.argv = [module, *arguments]
-    with (
-        chdir(folder),
-        patch.object(argparse.ArgumentParser, "parse_args", lambda parser: parse(parser) and sys.exit(0)),
-        patch.object(click.Command, "invoke"),
-    ):
-        runpy.run_module(module, run_name="__main__")
-
-
 def _benchmark(terminal, words):
     _, _, module, *arguments = words
-    source = (ROOT / f"{module.replace('.', '/')}.py").read_text("utf-8")
+    assert importlib.util.find_spec(module), f"there is no {module}"
     if arguments:
-        assert re.search("import (argparse|click)", source), f"{module} has no options"
         for placeholder in filter(str.isupper, arguments):
             (terminal.folder / placeholder).mkdir(exist_ok=True)
-        process = PROCESSES.Process(target=_parse_and_stop, args=(module, arguments, terminal.folder))
-        process.start()
-        process.join()
-        assert process.exitcode == 0, words
+        with chdir(terminal.folder):
+            importlib.import_module(module).main.make_context(module, arguments)
 
 
 NOT_RUN = {
     r"(python -m )?pip install (?!\./)": ("it fetches from the network", _installing),
     r"python -m venv |source ": ("it prepares for installing", _environment),
     r"make ": ("it installs from the network, and may run these very tests", _make),
+    r"\.ci/run": ("it does the same", _script),
     r"docker ": ("it builds an image from the network", _docker),
     r"python -m benchmarks\.": ("it takes minutes, or needs outside data", _benchmark),
 }

@@ -8,7 +8,7 @@ from tests.conftest import ROOT
 MANUAL = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 SPAN = re.compile(r"`([^`]+)`")
-COMMAND = re.compile(r"(grader|python3?|pip|make|source|docker|curl|dask|sqlite3) |pytest\b")
+COMMAND = re.compile(r"(grader|python3?|pip|make|source|docker|curl|dask|sqlite3) |pytest\b|\.ci/run")
 ONLY_A_NAME = re.compile(r"grader [a-z]+")
 
 

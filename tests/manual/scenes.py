@@ -143,7 +143,7 @@ def own_site_packages(terminal):
 
 IN_THE_GRADED_WEEK = {
     *("architecture.md", "attempts.md", "exporting.md", "feedback.md", "gradebook.md", "gradescope.md"),
-    *("instructors.md", "kit.md", "policy.md", "report.md", "roster.md", "scripts.md", "similarity.md"),
+    *("instructors.md", "policy.md", "report.md", "roster.md", "scripts.md", "similarity.md"),
 }
 """These go on from the end of part 3 of instructors.md, where Kari is late and has 86.4."""
 SCENES = {

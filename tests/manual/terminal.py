@@ -91,11 +91,14 @@ class Terminal(ExitStack):
         for example, real in self.addresses.items():
             line = line.replace(example, real)
         words = shlex.split(line, comments=True)
+        assert not re.search(r"(postgresql://|^curl ).*example\.edu", line), (
+            f"no test server stands for {line}"
+        )
         return [Template(word).substitute(self.environment) for word in words if word != "&"]
 
     def run(self, line, exit_codes=(0,)):
         """What the command printed, on both streams."""
-        from tests.servers import eventually
+        from tests.servers import eventually  # Not at the top, where each command would import it too.
 
         words = self.words(line)
         if words[0] == "export":

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 
+import click
 import pytest
 
 from grader.actions import hand_marking
@@ -88,12 +89,13 @@ def test_the_commands_that_the_benchmarks_time_are_real(terminal):
         "Run `grader new course --every-sort`.",
         "```sh\ngrader --version\n```\n```text\nversion 99\n```",
         "```python\nx = 1\n```",
+        "```toml\n# unused.toml\nout_of = 20\n```",
         "```\ngrader new course\n```",
         "`python -m benchmarks.paid_once --slops 3`",
     ],
 )
 def test_an_example_that_does_not_work_is_noticed(terminal, example):
-    with pytest.raises(AssertionError):
+    with pytest.raises((AssertionError, click.UsageError)):
         follow(example, terminal)
 
 
