@@ -62,6 +62,11 @@ class Slot(Model):
     others: tuple[str, ...] = ()
     """The keys of all other cells. Any of them ends the answer."""
 
+    @property
+    def needs_a_new_cell(self) -> bool:
+        """Whether the notebook has no cell to write in, as after nbgrader's task cells."""
+        return self.stubs == ("",)
+
     @classmethod
     def in_notebook(
         cls, name: str, notebook: str, cells: Sequence[str], answer: Collection[int], label: str = ""

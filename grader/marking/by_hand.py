@@ -45,6 +45,8 @@ def _unmarked(question: StoredWritten, answer: bytes) -> Mark:
 
 
 def _finding(question: StoredWritten, answer: bytes) -> Message:
+    if answer == EMPTY and question.slot.needs_a_new_cell:
+        return message("No answer was found. Write it in a new cell below the question, and save.")
     if answer == EMPTY:
         return message("No answer was found. Write it where the starter has a place for it, and save.")
     if question.kind == "figure" and not any(part.kind == "image" for part in unpacked(answer)):

@@ -61,9 +61,6 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
             yield Check(
                 section="written answers", name=f"{name}: {question.label}", outcome="note", detail=detail
             )
-    if read.out_of and read.slots:
-        detail = f"All questions are scaled to {read.out_of:g} together, also those that a person marks."
-        yield Check(section="points_possible", name=name, outcome="note", detail=detail)
 
 
 def _solution_checks(name: str, solved: Result, written: Collection[str]) -> Iterator[Check]:

@@ -95,11 +95,13 @@ def test_a_missing_notebook_costs_only_its_own_questions(graded):
     assert graded[0]["one-notebook"]["marks"]["words_ones"]["feedback"] == "words.ipynb was not handed in."
 
 
-@pytest.mark.parametrize("name", ["explain", "t"])
-def test_a_manual_answer_and_a_task_wait_for_a_person(graded, name):
+@pytest.mark.parametrize(
+    ("name", "place"), [("explain", "where the starter has"), ("t", "in a new cell below")]
+)
+def test_a_manual_answer_and_a_task_wait_for_a_person(graded, name, place):
     written, blank = (graded[0][student]["marks"][name] for student in ("writer", "right"))
     assert written["status"] == "unmarked" and written["feedback"].startswith("Your answer was found")
-    assert blank["feedback"].startswith("No answer was found")
+    assert blank["feedback"].startswith(f"No answer was found. Write it {place}")
 
 
 def test_submitted_gives_students_and_their_times(run_grader, graded, vectors):
