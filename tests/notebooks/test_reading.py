@@ -192,3 +192,25 @@ def test_a_forged_reply_is_wrong(forged):
 def test_the_judge_compares_a_value_as_the_notebook_would(value, verdict, holds):
     compare = Expectations(checks=(Expectation(observed=("x",), verdict=verdict),), imports={"np": "numpy"})
     assert compare.matches(run_test("_see_(x)", {"x": value}, False), None) == holds
+
+
+@pytest.mark.parametrize(
+    ("test", "shown"),
+    [
+        ("assert isinstance(x, str)", {"x": 2}),
+        ("assert np.allclose(f(x), y, np.ones(1))", {"x": 2, "f(x)": 4, "y": [0, 5]}),
+        ("assert (np.array(y) == x).all()", {"y": [0, 5], "np.array(y)": "array", "x": 2}),
+        ("assert not x", {"x": 2}),
+        ("assert y[0]", {"y[0]": 0}),
+        ("np.testing.assert_equal(f(3), x)", {"f(3)": 6, "x": 2}),
+        ("for n in y:\n    assert n < 1 and f(n) == 0", {"n": 5}),
+        ("assert all(f(n) < 9 for n in y)", {"n": 5, "f(n)": 10}),
+        ("if f(1) != y:\n    raise AssertionError", {"f(1)": 2, "y": [0, 5]}),
+        ("def test_f():\n    assert f(1) == 3\ntest_f()", {"f(1)": 2}),
+        ("assert x == 2\nraise AssertionError", {}),
+    ],
+)
+def test_a_check_that_fails_in_the_child_tells_its_values(test, shown):
+    names = {"np": np, "x": 2, "y": [0, 5], "f": lambda n: 2 * n}
+    _, _, values = run_test(test, names, False)["failed"]
+    assert {code: "array" if hasattr(one, "shape") else one for code, one in values.items()} == shown

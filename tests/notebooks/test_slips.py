@@ -63,7 +63,7 @@ def test_an_answer_below_its_test_takes_the_place_of_the_stub(run_grader, tmp_pa
             "def top(x):\n    y = x\n### BEGIN SOLUTION\n    y = max(y)\n### END SOLUTION\n    return y", "a"
         ),
         code("most = top(items)"),
-        graded("assert most == 3", "unparsed", grade=True, points=1),
+        graded("assert isinstance(most, int)", "unparsed", grade=True, points=1),
         answer("items = ...\n### BEGIN SOLUTION\nitems = [1, 3]\n### END SOLUTION", "b"),
         graded("assert items == [1, 3]", "anew", grade=True, points=1),
         answer("items.append(5)", "c"),
@@ -75,8 +75,12 @@ def test_an_answer_below_its_test_takes_the_place_of_the_stub(run_grader, tmp_pa
     ]
     top, anew, in_place = map(code, ["top = max", "items = sorted(items)", "items.append(5)"])
     write(tmp_path / "ann.ipynb", [*given[:4], top, *given[4:6], anew, *given[6:], in_place])
-    found = results(run_grader("grade", "hw", "ann.ipynb", "--course", master, "--json", cwd=tmp_path))
+    write(tmp_path / "bob.ipynb", [*given[:4], code("top = str"), *given[4:]])
+    found = results(
+        run_grader("grade", "hw", "ann.ipynb", "bob.ipynb", "--course", master, "--json", cwd=tmp_path)
+    )
     assert scores(found["ann"]) == {"unparsed": 1, "anew": 1, "in_place": 1}
+    assert "`most` is '[3, 1]'." in found["bob"]["marks"]["unparsed"]["feedback"].splitlines()
 
 
 def test_points_possible_is_the_total_until_a_policy_says_otherwise(run_grader, term):
