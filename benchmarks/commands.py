@@ -107,6 +107,8 @@ def own_cost(scratch, _):
 
 def grading(scratch, sizes):
     """`grade` and `similar` on NumPy `pca`. This takes minutes for thousands."""
+    # This builds the open cases, which `start_up` times.
+    timed(GRADER, "check", SUBMISSIONS / "pca" / "ada" / "pca.py")
     for size in sizes:
         grader, here = commands_in(scratch / f"{size}", size), scratch / f"{size}"
         students = list(renamed_class("pca", "numpy", size))
