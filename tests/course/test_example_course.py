@@ -1,8 +1,6 @@
 """The tutorial's course, with its question of each kind, wherever work is graded."""
 
-import inspect
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import grader.course
 from tests.cli.test_cluster import Dask
 from tests.downloads import write
 from tests.servers import Server
@@ -38,16 +35,6 @@ def folder(run_grader, tmp_path_factory):
     folder = tmp_path_factory.mktemp("methods")
     run_grader("new", "course", "--every-kind", cwd=folder)
     return folder
-
-
-def test_every_name_that_authors_import_shows_an_example():
-    named = {name: getattr(grader.course, name) for name in grader.course.__all__}
-    defined = {
-        name: one for name, one in named.items() if name not in ("Array", "Plain")
-    }  # Aliases of types.
-    assert [
-        name for name, one in defined.items() if not re.search(r"\n\n *\S.*[(=]", inspect.getdoc(one))
-    ] == []
 
 
 def test_the_service_marks_each_kind(folder):

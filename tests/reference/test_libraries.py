@@ -12,6 +12,7 @@ from sklearn.metrics import rand_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from reference import clustering, datasets, golden, pca, reduction
 
@@ -153,4 +154,5 @@ def test_every_tsne_run_converges_like_scikit_learns(stride, perplexity):
 def test_the_lessons_own_tsne_call_is_in_the_golden_range():
     model = TSNE(perplexity=datasets.PERPLEXITY, init="pca", random_state=datasets.REDUCTION_SEED)
     low, high = golden.RANGES["reduction.kl_divergence.tsne"]
-    assert low <= model.fit(datasets.blob_data()).kl_divergence_ <= high
+    with threadpool_limits(1):  # On so few rows, threads only wait for each other.
+        assert low <= model.fit(datasets.blob_data()).kl_divergence_ <= high

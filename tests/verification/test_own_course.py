@@ -6,10 +6,13 @@ import sys
 
 import pytest
 
+from tests.downloads import write
+
 COURSE = """
 import random
+from pathlib import Path
 import pandas as pd
-from grader.course import Answer, Assignment, Between, Course, Exercise
+from grader.course import Answer, Assignment, Between, Course, Exercise, Test
 
 print("loading")
 
@@ -26,14 +29,21 @@ questions = [
     Answer("seeded", 1, "", random.Random(1).random()),
     Answer("in_range", 1, "", random.random(), compare=Between(0, 1)),
 ]
-course = Course([Assignment("hw", "", questions)], libraries=["numpy", "pandas"])
+warm_up = Assignment("warm_up", "", [Answer("total", 0, "", tests=[Test("total", 3)]), Answer("count", 1, "", 2)])
+course = Course(
+    [Assignment("hw", "", questions), warm_up], libraries=["numpy", "pandas"], submissions=Path(__file__).parent
+)
 """
 
 
 @pytest.fixture(scope="module")
 def verified(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    (folder / "course.py").write_text(COURSE)
+    outcome = '[ben]\nabout = "Adds wrongly."\nloses.total = {}\n'
+    write(
+        folder,
+        {"course.py": COURSE, "warm_up/ben/warm_up.py": "total = 4\ncount = 2\n", "warm_up.toml": outcome},
+    )
     command = [sys.executable, "-m", "grader", "verify", "--course", folder, "--json"]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
@@ -54,4 +64,8 @@ def test_a_reference_that_sorts_gets_full_marks(verified):
 
 def test_an_answer_that_changes_with_each_load_fails(verified):
     found = outcomes(verified, "answers are the same each time")
-    assert found == {"hw: unseeded": "failure", "hw: seeded": "ok", "hw: in_range": "ok"}
+    assert [found[f"hw: {name}"] for name in ("unseeded", "seeded", "in_range")] == ["failure", "ok", "ok"]
+
+
+def test_an_example_may_fail_a_question_that_is_worth_no_points(verified):
+    assert outcomes(verified, "example hand-ins get their outcomes") == {"warm_up: ben": "ok"}
