@@ -12,7 +12,7 @@ from grader.actions.steps import Draft, Outcome, new_step
 from grader.errors import GraderError, Slip
 from grader.gradebook.book import Gradebook, marking, pinned_id, standings
 from grader.gradebook.scoring import scores
-from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
+from grader.gradebook.scoring.hand_marks import HandMark, Item, WrittenQuestion
 from grader.gradebook.scoring.moves import Move, moves
 from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import hand_marks, records, steps, tables
@@ -31,7 +31,7 @@ class Marker(NamedTuple):
 
 def question_in(
     connection: Connection, assignment: str, name: str, answers: Sequence[str] | None
-) -> Question:
+) -> WrittenQuestion:
     """With the marks of these `answers`, or with None of all."""
     questions = marking(connection, assignment, answers).questions
     if name not in questions:
@@ -71,7 +71,7 @@ def mark(
     return step
 
 
-def _checked(given: HandMark, question: Question) -> HandMark:
+def _checked(given: HandMark, question: WrittenQuestion) -> HandMark:
     if not {item.id for item in question.rubric} >= set(given.items):
         raise GraderError(RUBRIC_CHANGED)
     require_within(given.adjustment, question)
@@ -81,7 +81,7 @@ def _checked(given: HandMark, question: Question) -> HandMark:
     return HandMark(items, given.adjustment, given.comment.replace("\r\n", "\n").strip())
 
 
-def require_within(points: float, question: Question) -> None:
+def require_within(points: float, question: WrittenQuestion) -> None:
     """Raises if an item or an adjustment gives or takes more than the question is worth."""
     if not (math.isfinite(points) and abs(points) <= question.points):
         most = number(question.points)

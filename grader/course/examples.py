@@ -17,7 +17,7 @@ class Loss(Model):
     """Of the exercise's points."""
 
 
-class Outcome(Model):
+class DeclaredOutcome(Model):
     about: str
     status: Literal["graded", "unreadable"] = "graded"
     loses: dict[str, Loss] = {}  # noqa: RUF012
@@ -36,12 +36,12 @@ def example_class(course: CourseHandle, assignment: str) -> Path | None:
     return folder / assignment if folder and (folder / assignment).is_dir() else None
 
 
-def declared_outcomes(folder: Path) -> dict[str, Outcome]:
+def declared_outcomes(folder: Path) -> dict[str, DeclaredOutcome]:
     """By student, for an example class."""
     file = folder.with_suffix(".toml")
     try:
         tables = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        return {student: Outcome.model_validate(table) for student, table in tables.items()}
+        return {student: DeclaredOutcome.model_validate(table) for student, table in tables.items()}
     except (OSError, ValueError) as error:
         raise CourseError(f"{file}: {error}") from error
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, Change, Slip, altered
+from grader.edits.edit import COMMON, LIKELY, POSSIBLE, RARE, Replacement, Slip, altered
 from grader.edits.expressions import confusions, reverse
 from grader.edits.scope import Scope, call, called_name, method, number
 
@@ -64,7 +64,7 @@ OPTIONS: dict[str, tuple[tuple[str, str | int], ...]] = {
 _COMPUTED = (ast.Name, ast.Call, ast.BinOp, ast.Subscript, ast.Attribute)
 
 
-def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Change]:
+def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Replacement]:
     """The edits to this node, which `parent` holds in its `field`."""
     if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         return
@@ -72,31 +72,35 @@ def changes(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterat
         case ast.Call():
             yield from _call(node)
         case ast.BinOp(left, ast.Mult(), right) if ast.Constant not in (type(left), type(right)):
-            yield Change("product", LIKELY, altered(node, op=ast.MatMult()))
+            yield Replacement("product", LIKELY, altered(node, op=ast.MatMult()))
         case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Pow(), right):
             if ast.Constant not in (type(left), type(right)):
-                yield Change("operator", RARE, altered(node, op=ast.MatMult()))
+                yield Replacement("operator", RARE, altered(node, op=ast.MatMult()))
         case ast.BinOp(_, ast.MatMult()):
-            yield Change("product", COMMON, altered(node, op=ast.Mult()))
+            yield Replacement("product", COMMON, altered(node, op=ast.Mult()))
         case ast.Attribute(value, "T"):
-            yield Change("transpose", LIKELY, value)
+            yield Replacement("transpose", LIKELY, value)
         case ast.Attribute(value, "size"):
-            yield Change("axis", COMMON, call("len", value))
+            yield Replacement("axis", COMMON, call("len", value))
         case ast.Attribute(_, attribute) if attribute in CONFUSED_ATTRIBUTES:
-            yield Change("index", COMMON, altered(node, attr=CONFUSED_ATTRIBUTES[attribute]))
+            yield Replacement("index", COMMON, altered(node, attr=CONFUSED_ATTRIBUTES[attribute]))
         case ast.Subscript(ast.Attribute(_, "shape"), ast.Constant(0 | 1 as axis)):
-            yield Change("axis", LIKELY, altered(node, slice=number(0 if axis else 1)), "shape")
+            yield Replacement("axis", LIKELY, altered(node, slice=number(0 if axis else 1)), "shape")
         case ast.Subscript(_, ast.Tuple([first, second, *rest]) as index):
-            yield Change("axis", COMMON, altered(node, slice=altered(index, elts=[second, first, *rest])))
+            yield Replacement(
+                "axis", COMMON, altered(node, slice=altered(index, elts=[second, first, *rest]))
+            )
             if isinstance(first, ast.Slice):
-                yield Change("axis", POSSIBLE, altered(node, slice=second))
+                yield Replacement("axis", POSSIBLE, altered(node, slice=second))
         case ast.Subscript(_, index):
-            yield Change("axis", POSSIBLE, altered(node, slice=ast.Tuple([ast.Slice(), index], ast.Load())))
+            yield Replacement(
+                "axis", POSSIBLE, altered(node, slice=ast.Tuple([ast.Slice(), index], ast.Load()))
+            )
     if isinstance(node, _COMPUTED) and field != "func":
         yield from _missing(node, parent, field, scope)
 
 
-def _missing(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Change]:
+def _missing(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Iterator[Replacement]:
     """What may have been left out around a value."""
     if isinstance(node, ast.Name) and node.id not in scope.first_bound:
         return
@@ -109,28 +113,32 @@ def _missing(node: ast.expr, parent: ast.AST, field: str, scope: Scope) -> Itera
     if not (is_whole or is_operand or is_argument or isinstance(parent, ast.Tuple)):
         return
     if getattr(node, "attr", None) != "T":
-        yield Change("transpose", LIKELY if is_factor else RARE, ast.Attribute(node, "T", ast.Load()))
+        yield Replacement("transpose", LIKELY if is_factor else RARE, ast.Attribute(node, "T", ast.Load()))
     if is_operand and not is_factor:
         column = ast.Tuple([ast.Slice(), ast.Constant(None)], ast.Load())
-        yield Change("keepdims", RARE, ast.Subscript(node, column, ast.Load()))
+        yield Replacement("keepdims", RARE, ast.Subscript(node, column, ast.Load()))
     if is_whole and isinstance(node, (ast.Name, ast.Subscript, ast.Attribute)):
-        yield Change("copy", COMMON, method(node, "copy"))
+        yield Replacement("copy", COMMON, method(node, "copy"))
     if is_factor:
         return
     rank = POSSIBLE if is_whole else RARE
-    yield Change("missing-step", rank, call("abs", node))
-    yield Change("operator", rank, ast.UnaryOp(ast.USub(), node))
-    yield from (Change("missing-step", rank, ast.BinOp(node, ast.Pow(), number(power))) for power in (0.5, 2))
+    yield Replacement("missing-step", rank, call("abs", node))
+    yield Replacement("operator", rank, ast.UnaryOp(ast.USub(), node))
+    yield from (
+        Replacement("missing-step", rank, ast.BinOp(node, ast.Pow(), number(power))) for power in (0.5, 2)
+    )
     if is_whole:
-        yield from (Change("missing-step", RARE, method(node, total)) for total in ("sum", "mean"))
-        yield from (Change("term", RARE, ast.BinOp(node, by, number(2))) for by in (ast.Mult(), ast.Div()))
+        yield from (Replacement("missing-step", RARE, method(node, total)) for total in ("sum", "mean"))
+        yield from (
+            Replacement("term", RARE, ast.BinOp(node, by, number(2))) for by in (ast.Mult(), ast.Div())
+        )
 
 
-def _call(node: ast.Call) -> Iterator[Change]:
+def _call(node: ast.Call) -> Iterator[Replacement]:
     own = called_name(node)
     given = {keyword.arg: keyword.value for keyword in node.keywords}
 
-    def setting(slip: Slip, rank: int, **values: str | int | None) -> Iterator[Change]:
+    def setting(slip: Slip, rank: int, **values: str | int | None) -> Iterator[Replacement]:
         """None leaves a keyword out."""
         made = {
             key: number(value) if type(value) is int else ast.Constant(value)
@@ -140,7 +148,7 @@ def _call(node: ast.Call) -> Iterator[Change]:
         if any(_text(made.get(key)) != _text(given.get(key)) for key in values):
             kept = [keyword for keyword in node.keywords if keyword.arg not in values]
             added = [ast.keyword(key, value) for key, value in made.items()]
-            yield Change(slip, rank, altered(node, keywords=kept + added), own)
+            yield Replacement(slip, rank, altered(node, keywords=kept + added), own)
 
     if isinstance(node.func, ast.Attribute):
         yield from confusions(node, CONFUSED)
@@ -158,10 +166,10 @@ def _call(node: ast.Call) -> Iterator[Change]:
     for key, value in OPTIONS.get(own, ()):
         yield from setting("argument", COMMON, **{key: value})
     if own in ("sort", "argsort"):
-        yield Change("order", COMMON, reverse(node), own)
+        yield Replacement("order", COMMON, reverse(node), own)
     if own == "len" and len(node.args) == 1:
         shape = ast.Attribute(node.args[0], "shape", ast.Load())
-        yield Change("axis", POSSIBLE, ast.Subscript(shape, number(1), ast.Load()), own)
+        yield Replacement("axis", POSSIBLE, ast.Subscript(shape, number(1), ast.Load()), own)
 
 
 def _text(node: ast.expr | None) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from grader.edits import arrays as array_rules
 from grader.edits import expressions, misnamed, statements
-from grader.edits.edit import Change, Edit, Path
+from grader.edits.edit import Edit, Path, Replacement
 from grader.edits.scope import Crash, Scope
 
 _NEVER_EDITED = {"annotation", "returns", "decorator_list", "ctx", "op", "ops", "pattern", "type_params"}
@@ -36,7 +36,7 @@ def edits_of(
     return sorted(found, key=lambda edit: edit.rank)
 
 
-def _edit(change: Change, node: ast.stmt | ast.expr, path: Path) -> Edit:
+def _edit(change: Replacement, node: ast.stmt | ast.expr, path: Path) -> Edit:
     line = change.line or node.lineno
     return Edit(change.slip, change.rank, line, change.subject, path, change.new, change.span)
 

@@ -47,7 +47,7 @@ Node = TypeVar("Node", bound=ast.AST)
 _LOCATION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
-class Change(NamedTuple):
+class Replacement(NamedTuple):
     """What a rule offers in place of a node."""
 
     slip: Slip
@@ -61,7 +61,7 @@ class Change(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """A `Change` with its place in the function."""
+    """A `Replacement` with its place in the function."""
 
     slip: Slip
     rank: int

@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Iterator
 
 from grader.edits import arrays, expressions
-from grader.edits.edit import COMMON, FAR_FETCHED, LIKELY, POSSIBLE, Change, altered
+from grader.edits.edit import COMMON, FAR_FETCHED, LIKELY, POSSIBLE, Replacement, altered
 from grader.edits.scope import Scope, method
 
 _GROUPED = (name for group in (*arrays.CONFUSED, *expressions.CONFUSED) for name in group)
@@ -17,7 +17,7 @@ EVERYDAY = tuple(dict.fromkeys([*_GROUPED, *sorted(arrays.ALONG_AN_AXIS), *_OTHE
 """The functions and attributes that coursework mostly uses."""
 
 
-def changes(node: ast.expr, field: str, scope: Scope) -> Iterator[Change]:
+def changes(node: ast.expr, field: str, scope: Scope) -> Iterator[Replacement]:
     """The edits to an attribute on the line that raised."""
     crash = scope.crash
     if not crash or not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
@@ -26,11 +26,13 @@ def changes(node: ast.expr, field: str, scope: Scope) -> Iterator[Change]:
         return
     if node.attr == crash.missing:
         near = difflib.get_close_matches(node.attr, crash.present, n=3)
-        yield from (Change("name", LIKELY, altered(node, attr=one)) for one in near)
+        yield from (Replacement("name", LIKELY, altered(node, attr=one)) for one in near)
         usual = [one for one in EVERYDAY if one in crash.present and one not in near]
-        yield from (Change("name", POSSIBLE, altered(node, attr=one)) for one in usual)
+        yield from (Replacement("name", POSSIBLE, altered(node, attr=one)) for one in usual)
     elif field != "func":
-        yield Change("brackets", COMMON, method(node.value, node.attr))
+        yield Replacement("brackets", COMMON, method(node.value, node.attr))
     if scope.arrays and not crash.missing:
         others = (one for one in EVERYDAY if one != node.attr)
-        yield from (Change("function", FAR_FETCHED, altered(node, attr=one), node.attr) for one in others)
+        yield from (
+            Replacement("function", FAR_FETCHED, altered(node, attr=one), node.attr) for one in others
+        )

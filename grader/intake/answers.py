@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from grader.intake import scan
-from grader.intake.cells import Cell
+from grader.intake.cells import SavedCell
 from grader.intake.names import Wanted
 from grader.written import Part, Slot, cell_key
 
@@ -22,7 +22,7 @@ _UNWRITTEN_CODE = re.compile(r"\s|\.\.\.|pass\b|raise NotImplementedError\b.*+|#
 _STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^"\n]*+)"|'([^'\n]*+)')'''
 
 
-def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> dict[str, list[Part]]:
+def in_cells(cells: Sequence[SavedCell], slots: Sequence[Slot], wanted: Wanted) -> dict[str, list[Part]]:
     """An answer starts at its marker, its label or its prompt, wherever that is, and takes the cells added below."""
     cells = [piece for cell in cells for piece in _unmerged(cell)]
     keys = [cell_key(cell.source) for cell in cells]
@@ -31,7 +31,7 @@ def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> di
     slot = None
     for index, (cell, key) in enumerate(zip(cells, keys, strict=True)):
         if slot and (end := _END.search(cell.source)) and key not in slot.others:
-            found[slot.name] += _parts(Cell(False, cell.source[: end.start()]), slot)
+            found[slot.name] += _parts(SavedCell(False, cell.source[: end.start()]), slot)
         if index in starts:
             slot, start = starts[index]
             cell = cell._replace(source=_END.split(cell.source[start:])[0])
@@ -46,12 +46,12 @@ def in_cells(cells: Sequence[Cell], slots: Sequence[Slot], wanted: Wanted) -> di
     return {name: parts for name, parts in found.items() if parts}
 
 
-def _unmerged(cell: Cell) -> Iterator[Cell]:
+def _unmerged(cell: SavedCell) -> Iterator[SavedCell]:
     """Cells that were merged have several markers, and otter writes its own into the instructor's text."""
     if not cell.is_code:
         cell = cell._replace(source=_OTTERS_POINTS.sub("", cell.source))
         if markers := _OTTERS_MARKERS.match(cell.source):
-            yield Cell(False, markers[0])
+            yield SavedCell(False, markers[0])
             cell = cell._replace(source=cell.source[markers.end() :])
     start = 0
     for marker in list(_MARKER.finditer(cell.source))[1:]:
@@ -60,7 +60,9 @@ def _unmerged(cell: Cell) -> Iterator[Cell]:
     yield cell._replace(source=cell.source[start:])
 
 
-def _starts(cells: Sequence[Cell], keys: list[str], slots: Sequence[Slot]) -> dict[int, tuple[Slot, int]]:
+def _starts(
+    cells: Sequence[SavedCell], keys: list[str], slots: Sequence[Slot]
+) -> dict[int, tuple[Slot, int]]:
     """By index, the cells in which an answer starts or goes on, with the place in their text."""
     starts = {}
     by_name = {slot.name: slot for slot in slots}
@@ -94,7 +96,7 @@ def _end_of_prompt(source: str, key: str, slot: Slot) -> int:
     return len(slot.prompt.rstrip()) if source.startswith(slot.prompt.rstrip()) else 0
 
 
-def _ends(slot: Slot, cell: Cell, key: str, wanted: Wanted) -> bool:
+def _ends(slot: Slot, cell: SavedCell, key: str, wanted: Wanted) -> bool:
     """Whether the cell belongs to something else that was handed out."""
     if _END.search(cell.source) or cell.label:
         return True
@@ -107,7 +109,7 @@ def _ends(slot: Slot, cell: Cell, key: str, wanted: Wanted) -> bool:
     return bool((heading := _HEADING.match(cell.source)) and heading[1] in wanted.exercises)
 
 
-def _parts(cell: Cell, slot: Slot) -> Iterator[Part]:
+def _parts(cell: SavedCell, slot: Slot) -> Iterator[Part]:
     if cell.is_code:
         text = cell.source if _UNWRITTEN_CODE.sub("", cell.source) else ""
     else:

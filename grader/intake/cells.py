@@ -15,7 +15,7 @@ _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,16}\b")
 _EXPORTED_BREAK = re.compile(r"^# (?:In\[[\d ]*+\]:|%%.*+)$", re.MULTILINE)
 
 
-class Cell(NamedTuple):
+class SavedCell(NamedTuple):
     is_code: bool
     source: str
     label: str = ""
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     """A code cell's outputs, or the images that are attached to a text."""
 
 
-def notebook_cells(text: str) -> list[Cell]:
+def notebook_cells(text: str) -> list[SavedCell]:
     """A fault in an output or in the metadata costs only that."""
     match json.loads(text, strict=False):
         case {"cells": [*cells]} | {"worksheets": [{"cells": [*cells]}, *_]}:
@@ -32,13 +32,13 @@ def notebook_cells(text: str) -> list[Cell]:
     return []
 
 
-def exported_cells(module: str) -> list[Cell]:
+def exported_cells(module: str) -> list[SavedCell]:
     """Of a notebook that was saved as `.py`, where text has become comments."""
     cells = []
     for block in (one for piece in _EXPORTED_BREAK.split(module) for one in re.split(r"\n\n++(?=#)", piece)):
         lines = block.strip("\n").splitlines()
         is_text = all(line.startswith("#") for line in lines)
-        cells.append(Cell(not is_text, "\n".join(line[2:] if is_text else line for line in lines)))
+        cells.append(SavedCell(not is_text, "\n".join(line[2:] if is_text else line for line in lines)))
     return cells
 
 
@@ -46,7 +46,7 @@ def image(media_type: str, content: bytes) -> Part:
     return Part("image", f"data:{media_type};base64,{base64.b64encode(content).decode()}")
 
 
-def _cell(cell: dict[str, Any]) -> Cell:
+def _cell(cell: dict[str, Any]) -> SavedCell:
     label = ""
     match cell.get("metadata"):
         case {"nbgrader": {"grade_id": str(label)}}:
@@ -58,7 +58,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
         case {"attachments": {**attached}}:
             shown = [part for one in attached.values() if isinstance(one, dict) for part in _display(one)]
     source = _text(cell.get("source", cell.get("input")))
-    return Cell(cell.get("cell_type") == "code", source, label, tuple(shown))
+    return SavedCell(cell.get("cell_type") == "code", source, label, tuple(shown))
 
 
 def _text(value: object) -> str:

@@ -21,10 +21,10 @@ from grader.intake.parcel import JUNK, NOT_NEEDED, Parcel, skipped
 from grader.intake.tree import Node
 from grader.messages import Message
 
-__all__ = ["Batch", "Wanted", "collect", "read_one", "read_upload"]
+__all__ = ["Collected", "Wanted", "collect", "read_one", "read_upload"]
 
 
-class Batch:
+class Collected:
     """Hand-ins that are read one at a time. Each student's attempts come together, oldest first."""
 
     def __init__(self, found: layout.Class, wanted: Wanted, archives: ExitStack) -> None:
@@ -82,7 +82,7 @@ class Batch:
 
 def collect(
     paths: Sequence[Path], wanted: Wanted, student: str | None = None, instructors: Sequence[Path] = ()
-) -> Batch:
+) -> Collected:
     """Every attempt under these paths. With `student`, each path is one attempt of that student.
 
     `instructors` are the course's own files. Found in a folder, they are nobody's hand-in.
@@ -123,7 +123,7 @@ def collect(
             _share_folders(alone, neighbors, wanted)
         found = layout.merged(classes, wanted)
         _put_in_order(found.attempts)
-        return Batch(found, wanted, archives.pop_all())
+        return Collected(found, wanted, archives.pop_all())
 
 
 def read_one(path: Path, wanted: Wanted, students: Sequence[Identity]) -> HandIn:

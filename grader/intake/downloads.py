@@ -12,21 +12,21 @@ from grader.lms.system import File, Submission
 
 
 @dataclass
-class Download:
+class Parcels:
     """The attempts in a download, and the files that belong to none."""
 
     attempts: list[Parcel]
     strays: list[Node]
 
 
-def recognize(entries: list[Node]) -> Download | None:
+def recognize(entries: list[Node]) -> Parcels | None:
     """The attempts, if these are the files of a download."""
     nodes = {_as_file(node): node for node in entries if not names.is_junk(node)}
     download = read_download(list(nodes))
     if not download:
         return None
     strays = [nodes[file] for file in download.strays] + list(filter(names.is_junk, entries))
-    return Download([_parcel(submission, nodes) for submission in download.submissions], strays)
+    return Parcels([_parcel(submission, nodes) for submission in download.submissions], strays)
 
 
 def _as_file(node: Node) -> File:

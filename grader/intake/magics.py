@@ -3,7 +3,7 @@
 import re
 
 PYTHON_CELLS = frozenset({"time", "timeit", "capture", "prun", "python", "python3"})
-"""Cell magics whose body is ordinary code."""
+"""SavedCell magics whose body is ordinary code."""
 FILE_CELLS = frozenset({"writefile", "file"})
 RUNNING = frozenset({"run", "load", "loadpy"})
 SHELL = frozenset({"system", "sx", "bash", "sh"})

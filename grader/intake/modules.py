@@ -62,7 +62,7 @@ class Module:
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
 
-    def _with_answers(self, cells_of: Callable[[str], list[cells.Cell]], text: str) -> "Module":
+    def _with_answers(self, cells_of: Callable[[str], list[cells.SavedCell]], text: str) -> "Module":
         slots = self.wanted.written
         if any(names.is_copy_of(self.name, other) for other, _ in self.wanted.notebooks):
             slots = tuple(slot for slot in slots if names.is_copy_of(self.name, slot.notebook))

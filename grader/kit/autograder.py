@@ -29,7 +29,7 @@ OVERTIME_SECONDS = 60
 """Of the reserve. Then nothing more is run, since at its own limit Gradescope gives 0 for everything."""
 
 
-class Settings(Model):
+class AutograderSettings(Model):
     """What the zip holds beside the suite."""
 
     language: str
@@ -44,7 +44,7 @@ class Settings(Model):
     minutes: float
 
 
-def grade(root: Path, settings: Settings, budget: Budget) -> Result:
+def grade(root: Path, settings: AutograderSettings, budget: Budget) -> Result:
     """`root` is Gradescope's folder, with our zip in `source` and the hand-in in `submission`."""
     whole = Suite.from_bytes((root / "source" / SUITE_FILE).read_bytes())
     hand_in = read_one(root / "submission", settings.wanted, ())
@@ -63,7 +63,7 @@ def grade(root: Path, settings: Settings, budget: Budget) -> Result:
     return result
 
 
-def results_json(result: Result, settings: Settings, translate: Translator) -> dict[str, Any]:
+def results_json(result: Result, settings: AutograderSettings, translate: Translator) -> dict[str, Any]:
     """Holds only what the student may see."""
 
     def score(mark: Mark) -> float:
@@ -120,7 +120,7 @@ def main(root: Path) -> None:
     start, file = time.monotonic(), root / "results" / "results.json"
     file.unlink(missing_ok=True)
     file.parent.mkdir(exist_ok=True)
-    settings = Settings.model_validate_json((root / "source" / SETTINGS_FILE).read_bytes())
+    settings = AutograderSettings.model_validate_json((root / "source" / SETTINGS_FILE).read_bytes())
     try:
         result = grade(root, settings, Budget(60 * settings.minutes - RESERVED_SECONDS, OVERTIME_SECONDS))
         if result.fault:

@@ -33,7 +33,7 @@ def autograder_files(
         )
     large = (file for file in suite.workspace.with_hidden_data().data if file.content is None)
     data = {file.path: data_content(course, suite.assignment, file) for file in large}
-    settings = autograder.Settings(
+    settings = autograder.AutograderSettings(
         language=language,
         wanted=wanted_for(course, suite.assignment),
         points=policy.points_for(pinned.points),

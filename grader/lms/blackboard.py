@@ -9,7 +9,7 @@ from datetime import datetime
 
 from grader.identity import Identity
 from grader.lms.system import (
-    Download,
+    DownloadContents,
     File,
     GradeColumn,
     Layout,
@@ -29,14 +29,14 @@ _GRADE_HEADING = re.compile(
 _RECEIPT_BYTES = 1_000_000
 
 
-def read_download(files: list[File]) -> Download | None:
+def read_download(files: list[File]) -> DownloadContents | None:
     """The attempts, if these are the files of a Blackboard download."""
     named, strays = named_like(_FILE_NAME, files)
     if not named or lead_in_work(named, strays) < 0:
         return None
     # Both the title and a username may hold underscores. The title is what all names start with.
     title = os.path.commonprefix([match["who"] for match, _ in named]).rpartition("_")[0]  # noqa: RUF071
-    return Download([_submission(own, title) for own in grouped(named, "who", "time")], strays)
+    return DownloadContents([_submission(own, title) for own in grouped(named, "who", "time")], strays)
 
 
 def _submission(named: list[Named], title: str) -> Submission:

@@ -10,7 +10,7 @@ from datetime import datetime
 from grader.errors import GraderError
 from grader.identity import Identity, kind_of, make_key, same_person, value_of
 from grader.lms.system import (
-    Download,
+    DownloadContents,
     File,
     GradeColumn,
     Layout,
@@ -32,7 +32,7 @@ _GRADE_HEADING = re.compile(
 )
 
 
-def read_download(files: list[File]) -> Download | None:
+def read_download(files: list[File]) -> DownloadContents | None:
     """The attempts, if these are the files of a Brightspace download."""
     named, strays = named_like(_FILE_NAME, files)
     if not named or lead_in_work(named, strays) < 0:
@@ -49,7 +49,7 @@ def read_download(files: list[File]) -> Download | None:
             f"The dates in this Brightspace download cannot be read, so the attempts of {twice.name} cannot "
             "be put in order. Download it again with Brightspace set to English."
         )
-    return Download(submissions, strays)
+    return DownloadContents(submissions, strays)
 
 
 def _time(text: str) -> datetime | None:

@@ -12,14 +12,14 @@ from grader.errors import GraderError
 from grader.identity import Identity, kind_of, make_key, name_words, value_of
 from grader.lms.headings import ID_ROLES, NAME_ROLES, squeezed
 from grader.lms.system import (
-    Download,
+    DownloadContents,
     File,
     GradeColumn,
     Layout,
     Named,
     SheetRow,
     Submission,
-    Upload,
+    UploadRules,
     grouped,
     lead_in_work,
     named_like,
@@ -48,7 +48,7 @@ _END_ANONYMITY = (
 )
 
 
-def read_download(files: list[File]) -> Download | None:
+def read_download(files: list[File]) -> DownloadContents | None:
     """The attempts, if these are the files of a Canvas download: `nordmannkari_LATE_48213_9912345_pca-1.py`."""
     named, strays = named_like(_FILE_NAME, files)
     # `run_10_20_plot.py` looks like Canvas's too, so beside other files most of the work must be named so.
@@ -59,7 +59,9 @@ def read_download(files: list[File]) -> Download | None:
     ids = {key for key, _ in people}
     if 2 * len(ids) <= len(people):  # `ada_2026_10_pca.py` beside `bob_2026_10_pca.py` has a year for an id.
         return None
-    return Download([one for own in grouped(named, "id", "anon") for one in _submissions(own)], strays)
+    return DownloadContents(
+        [one for own in grouped(named, "id", "anon") for one in _submissions(own)], strays
+    )
 
 
 def _with_numbered_groups(named: list[Named]) -> list[Named]:
@@ -213,7 +215,7 @@ class CanvasSheet(Layout):
             return "N/A in Canvas: not assigned to them, or still graded anonymously"
         return None
 
-    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> Upload:
+    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> UploadRules:
         """Canvas also imports its notes and override columns, and offers to make assignments of unknown ones."""
         width = max(map(len, self.grid.table.rows))
         return self.leaving_out(set(range(width)) - self._student_columns() - {column.position})

@@ -7,13 +7,13 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.identity import Identity
-from grader.lms.system import Download, File, Submission
+from grader.lms.system import DownloadContents, File, Submission
 
 _METADATA = "submission_metadata.yml"
 _METADATA_BYTES = 500_000_000
 
 
-def read_download(files: list[File]) -> Download | None:
+def read_download(files: list[File]) -> DownloadContents | None:
     """The attempts, if these are the files of a Gradescope export."""
     metadata = next((file for file in files if file.name == _METADATA), None)
     folders = [file for file in files if re.fullmatch(r"submission_\d{1,18}", file.name)]
@@ -29,7 +29,7 @@ def read_download(files: list[File]) -> Download | None:
     except (OSError, yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         raise GraderError(f"{_METADATA} cannot be read, so the students are unknown: {error}") from error
     used = {metadata, *folders}
-    return Download(submissions, [file for file in files if file not in used])
+    return DownloadContents(submissions, [file for file in files if file not in used])
 
 
 def _submission(folder: File, record: dict[str, Any]) -> Submission:

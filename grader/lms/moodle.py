@@ -13,14 +13,14 @@ from grader.identity import Identity, kind_of, make_key, same_person, value_of
 from grader.lms.groups import group_key
 from grader.lms.headings import squeezed
 from grader.lms.system import (
-    Download,
+    DownloadContents,
     File,
     GradeColumn,
     Layout,
     SheetRow,
     State,
     Submission,
-    Upload,
+    UploadRules,
     grouped,
     lead_in_work,
     named_like,
@@ -49,7 +49,7 @@ _Problems = dict[str, list[SheetRow]]
 Value = TypeVar("Value")
 
 
-def read_download(files: list[File]) -> Download | None:
+def read_download(files: list[File]) -> DownloadContents | None:
     """The attempts, if these are the files of a Moodle download: `Kari Nordmann_70123_assignsubmission_file/`."""
     named, strays = named_like(_FILE_NAME, files)
     if not named or lead_in_work(named, strays) < 0:
@@ -64,7 +64,7 @@ def read_download(files: list[File]) -> Download | None:
         anonymous = share_a_word or squeezed(name) in _PARTICIPANT_WORDS
         student = Identity(system="moodle", key=key, name=name, anonymous=anonymous)
         submissions.append(Submission((student,), own_names(own)))
-    return Download(submissions, strays)
+    return DownloadContents(submissions, strays)
 
 
 def feedback_file_name(name: str, key: str, assignment: str) -> str | None:
@@ -238,12 +238,14 @@ class MoodleSheet(Layout):
     def why_closed(self, row: int, column: GradeColumn) -> str | None:
         return "locked in Moodle" if squeezed(self.grid.value(row, "changeable")) in _NO else None
 
-    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> Upload:
+    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> UploadRules:
         """Moodle skips a row whose grade has changed since its "Last modified (grade)", as our own upload makes it."""
         grid, graded = self.grid, self.grid.columns.get("graded")
         if graded is None:
-            return Upload(notes=['Moodle refuses a worksheet without its column "Last modified (grade)".'])
-        upload = Upload()
+            return UploadRules(
+                notes=['Moodle refuses a worksheet without its column "Last modified (grade)".']
+            )
+        upload = UploadRules()
         upload.notes.append(
             'Moodle takes this file if the assignment\'s feedback type "Offline grading worksheet" is on. If it '
             'skips a row, tick "Allow updating records that have been modified more recently in Moodle than in '

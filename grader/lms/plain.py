@@ -6,7 +6,7 @@ from datetime import datetime
 
 from grader.identity import make_key
 from grader.lms.headings import ID_ROLES, NAME_ROLES, role_of
-from grader.lms.system import GradeColumn, Layout, SheetRow, Upload
+from grader.lms.system import GradeColumn, Layout, SheetRow, UploadRules
 
 
 class PlainSheet(Layout):
@@ -35,5 +35,5 @@ class PlainSheet(Layout):
             if heading and position not in about_students and role_of(heading) in (None, "grade")
         ]
 
-    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> Upload:
-        return Upload()
+    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> UploadRules:
+        return UploadRules()

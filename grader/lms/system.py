@@ -40,7 +40,7 @@ class Submission:
 
 
 @dataclass
-class Download:
+class DownloadContents:
     """The attempts in a download, and the files that belong to none."""
 
     submissions: list[Submission]
@@ -107,7 +107,7 @@ class GradeColumn(NamedTuple):
 
 
 @dataclass
-class Upload:
+class UploadRules:
     """What must change in a CSV file beside the grades, for the system to take those and nothing else."""
 
     cells: dict[tuple[int, int], str] = field(default_factory=dict)
@@ -158,7 +158,7 @@ class Layout:
         """Why the system takes no grade in this cell, if it does not."""
         return None
 
-    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> Upload:
+    def upload(self, column: GradeColumn, written: Iterable[int], again_at: datetime | None) -> UploadRules:
         """`again_at` is the present time, if an earlier export has filled this column.
 
         A system takes each cell that differs from its own as a change, so the other grades of an old sheet
@@ -166,10 +166,10 @@ class Layout:
         """
         return self.leaving_out({other.position for other in self.grade_columns()} - {column.position})
 
-    def leaving_out(self, columns: set[int]) -> Upload:
+    def leaving_out(self, columns: set[int]) -> UploadRules:
         """An upload without these columns, which says so."""
         note = "The other grade columns were left out, so that uploading this file cannot change them."
-        return Upload(without=columns, notes=[note] if columns else [])
+        return UploadRules(without=columns, notes=[note] if columns else [])
 
     def columns_headed(self, pattern: re.Pattern[str]) -> list[GradeColumn]:
         """The columns whose headings have this pattern, whose groups are named as `GradeColumn`'s fields."""

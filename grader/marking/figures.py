@@ -3,12 +3,12 @@
 import numpy as np
 
 from grader.marking.evidence import Evidence, is_value
-from grader.marking.result import Figure
+from grader.marking.result import Picture
 from grader.suite.comparators import shaped_like
 from grader.values import Array, as_numbers
 
 
-def figure_of(evidence: Evidence) -> Figure | None:
+def figure_of(evidence: Evidence) -> Picture | None:
     if (plot := evidence.exercise.plot) is None:
         return None
     lesson = [index for index, case in enumerate(evidence.exercise.cases) if case.origin == "lesson"]
@@ -17,7 +17,7 @@ def figure_of(evidence: Evidence) -> Figure | None:
     if len(pairs) < len(shown) or not set(shown) & set(evidence.failed):
         return None
     theirs, expected = (tuple(np.concatenate(side, axis=None).tolist()) for side in zip(*pairs, strict=True))
-    return Figure(**plot.model_dump(exclude={"pick"}), theirs=theirs, expected=expected)
+    return Picture(**plot.model_dump(exclude={"pick"}), theirs=theirs, expected=expected)
 
 
 def _picked(evidence: Evidence, index: int, pick: tuple[int, ...]) -> tuple[Array, Array] | None:

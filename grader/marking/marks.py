@@ -10,7 +10,7 @@ from grader.marking.evidence import Answers, Evidence
 from grader.marking.explaining import Setting, explain, explain_pass
 from grader.marking.figures import figure_of
 from grader.marking.result import Credit, Mark, Status
-from grader.marking.scoring import Kept, score
+from grader.marking.scoring import PartialCredit, score
 from grader.messages import Message, message
 from grader.suite import StoredExercise
 
@@ -64,7 +64,9 @@ def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> 
         if name in earlier and earlier[name].status not in ("passed", "unmarked")
     ]
     diagnosis = diagnose(evidence, upstream_is_right=not unfixed)
-    credit, share = score(evidence, Kept(diagnosis.credit, diagnosis.on_edges) if diagnosis else Kept())
+    credit, share = score(
+        evidence, PartialCredit(diagnosis.credit, diagnosis.on_edges) if diagnosis else PartialCredit()
+    )
     if credit == "full":
         return make_mark(exercise, "passed", "full", 1)  # What fails is worth nothing.
     status, feedback = explain(seen, diagnosis.advice if diagnosis else None, setting)

@@ -26,7 +26,7 @@ def total(points: Iterable[float]) -> float:
     return round(math.fsum(points), 9)
 
 
-class Figure(Chart):
+class Picture(Chart):
     """The student's result on the lesson's data beside the expected one."""
 
     theirs: tuple[float, ...] = ()
@@ -50,7 +50,7 @@ class Mark(Model):
     """Which rule gave the score, so that a policy can set other shares."""
     mistake: str | None = None
     feedback: tuple[Message, ...] = ()
-    figure: Figure | None = None
+    figure: Picture | None = None
     answer_digest: str | None = None
     """Of the results of a wrong function: equal for students who gave the same answers. Instructors only."""
     behaviors: tuple[str, ...] = ()

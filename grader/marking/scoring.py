@@ -9,7 +9,7 @@ from grader.marking.result import Credit
 EDGE_CREDIT = 0.75
 
 
-class Kept(NamedTuple):
+class PartialCredit(NamedTuple):
     """The shares of the points that wrong work keeps. A recognized mistake sets these."""
 
     ordinarily: float = 0
@@ -17,7 +17,7 @@ class Kept(NamedTuple):
     """Where only edge cases fail, in place of the usual three quarters."""
 
 
-def score(evidence: Evidence, kept: Kept) -> tuple[Credit, float]:
+def score(evidence: Evidence, kept: PartialCredit) -> tuple[Credit, float]:
     """The share of the points, and the rule that gave it."""
     if evidence.exercise.all_or_nothing:
         share = min(_own_share(evidence, index) for index in evidence.failed)
@@ -37,7 +37,7 @@ def _own_share(evidence: Evidence, index: int) -> float:
     return exercise.comparator_for(exercise.cases[index]).share(got) if is_value(got) else 0
 
 
-def _credit(evidence: Evidence, failed: list[int], kept: Kept) -> tuple[Credit, float]:
+def _credit(evidence: Evidence, failed: list[int], kept: PartialCredit) -> tuple[Credit, float]:
     if not failed:
         return "full", 1
     if not evidence.ordinary(failed) and kept.on_edges is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from grader.gradebook.people.student import Student
-from grader.gradebook.scoring.hand_marks import Question
+from grader.gradebook.scoring.hand_marks import WrittenQuestion
 from grader.gradebook.scoring.standing import WHOLE, Standings
 from grader.reports.listings import columns, number
 from grader.written import EMPTY_DIGEST
@@ -38,7 +38,7 @@ class Progress(NamedTuple):
     """Over the students whose answer is marked."""
 
 
-def progress(question: Question, pile: Pile) -> Progress:
+def progress(question: WrittenQuestion, pile: Pile) -> Progress:
     """How far the marking of one question has come."""
     scores = ((question.score(answer), len(students)) for answer, students in pile.items())
     marked = [(score, count) for score, count in scores if score is not None]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from grader.marking.result import Figure
+from grader.marking.result import Picture
 from grader.messages import Translator, message
 
 WIDTH, HEIGHT = 380, 220
@@ -68,7 +68,7 @@ def _key(*entries: tuple[str, str]) -> str:
     return f'<p class="key">{"".join(items)}</p>'
 
 
-def figure(shown: Figure, whose: str = "", *, translate: Translator) -> Markup:
+def figure(shown: Picture, whose: str = "", *, translate: Translator) -> Markup:
     """The student's result and the expected one. `whose` labels the first for another reader.
 
     Where the two would look alike, their difference is drawn. Where they are alike, nothing is.
@@ -97,7 +97,7 @@ def figure(shown: Figure, whose: str = "", *, translate: Translator) -> Markup:
     return Markup(f'<figure class="plot"><figcaption>{escape(title)}</figcaption>{body}</figure>')
 
 
-def _curve(shown: Figure, title: str, translate: Translator) -> str:
+def _curve(shown: Picture, title: str, translate: Translator) -> str:
     """More values than fit as bars become dots, with a stem from each expected value to the student's."""
     xs = shown.x if len(shown.x) == len(shown.theirs) else range(1, len(shown.theirs) + 1)
     levels = ticks(shown.theirs + shown.expected)
@@ -129,7 +129,7 @@ def _curve(shown: Figure, title: str, translate: Translator) -> str:
     return _svg(title, parts)
 
 
-def _bars(shown: Figure, title: str, translate: Translator) -> str:
+def _bars(shown: Picture, title: str, translate: Translator) -> str:
     count, row = len(shown.theirs), 20
     names = [translate.gettext(name) for name in shown.names]
     names += [str(at + 1) for at in range(len(names), count)]
@@ -151,7 +151,7 @@ def _bars(shown: Figure, title: str, translate: Translator) -> str:
     return _svg(title, parts, height=bottom + 38)
 
 
-def _clouds(shown: Figure, yours: str, expected: str, translate: Translator) -> str:
+def _clouds(shown: Picture, yours: str, expected: str, translate: Translator) -> str:
     if shown.kind == "points":
         panels = [
             _cloud(flat[::2], flat[1::2], shown.x or (0,) * len(flat), label, same_scale=True)

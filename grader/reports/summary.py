@@ -10,7 +10,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.records import RawMark
 from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
 from grader.marking.by_hand import verdict
-from grader.marking.result import Figure, Mark
+from grader.marking.result import Mark, Picture
 from grader.messages import Message
 from grader.reports.feedback import stored_marks, with_results
 from grader.reports.groups import Group, with_examples, worth_listing
@@ -25,14 +25,14 @@ class ExerciseRate(NamedTuple):
 
 
 @dataclass
-class Finding:
+class SharedMistake:
     """Students who went wrong in one way in one exercise, and what one of them was told."""
 
     exercise: str
     label: str
     students: list[Standing] = field(default_factory=list)
     feedback: tuple[Message, ...] = ()
-    figure: Figure | None = None
+    figure: Picture | None = None
     group: str | None = None
     """Its id, if the instructor can name it."""
     repair: str | None = None
@@ -44,11 +44,11 @@ class Summary:
     graded: list[Standing]
     scores: list[float]
     exercises: list[ExerciseRate]
-    mistakes: list[Finding]
+    mistakes: list[SharedMistake]
     """The recognized ones, most common first."""
-    unexplained: dict[str, list[Finding]]
+    unexplained: dict[str, list[SharedMistake]]
     """By exercise, most common first."""
-    near_misses: list[Finding]
+    near_misses: list[SharedMistake]
     """Those that are not accepted or named yet."""
     attention: list[tuple[Standing, Message | None]]
     """Those whose grade needs a person, with the cause if their hand-in has no marks."""
@@ -124,17 +124,17 @@ def summarize(book: Gradebook, assignment: str) -> Summary:
     )
 
 
-def _largest_first(findings: list[Finding]) -> list[Finding]:
+def _largest_first(findings: list[SharedMistake]) -> list[SharedMistake]:
     return sorted(findings, key=lambda finding: -len(finding.students))
 
 
-def _recognized(book: Gradebook, table: Standings, graded: list[Standing]) -> list[Finding]:
+def _recognized(book: Gradebook, table: Standings, graded: list[Standing]) -> list[SharedMistake]:
     """The mistakes that the course or the instructor has named."""
-    found: dict[tuple[str, str], Finding] = {}
+    found: dict[tuple[str, str], SharedMistake] = {}
     for one in graded:
         for name, mark in one.marks.items():
             if mark.mistake and name in table.points:
-                finding = found.setdefault((name, mark.mistake), Finding(name, mark.mistake))
+                finding = found.setdefault((name, mark.mistake), SharedMistake(name, mark.mistake))
                 finding.students.append(one)
                 if (ruling := one.rulings.get(name)) and not finding.feedback:
                     finding.feedback = (Message(id=ruling.advice or ruling.name),)
@@ -145,7 +145,7 @@ def _recognized(book: Gradebook, table: Standings, graded: list[Standing]) -> li
     return list(found.values())
 
 
-def _ungrouped(book: Gradebook, table: Standings, graded: list[Standing]) -> list[Finding]:
+def _ungrouped(book: Gradebook, table: Standings, graded: list[Standing]) -> list[SharedMistake]:
     """Failures that have no name and are in no group of answers, such as running out of time."""
     failures = [
         (one, name)
@@ -153,10 +153,10 @@ def _ungrouped(book: Gradebook, table: Standings, graded: list[Standing]) -> lis
         for name, mark in one.marks.items()
         if name in table.points and _is_ungrouped_failure(mark)
     ]
-    found: dict[tuple[str, str], Finding] = {}
+    found: dict[tuple[str, str], SharedMistake] = {}
     for (one, name), mark in zip(failures, stored_marks(book, failures), strict=True):
         key, label = _kind(mark)
-        new = Finding(name, label, feedback=mark.feedback, figure=mark.figure)
+        new = SharedMistake(name, label, feedback=mark.feedback, figure=mark.figure)
         found.setdefault((name, key), new).students.append(one)
     return list(found.values())
 
@@ -167,8 +167,8 @@ def _is_ungrouped_failure(mark: RawMark) -> bool:
     )
 
 
-def _of_group(group: Group) -> Finding:
-    finding = Finding(group.exercise, group.label, group.students, group=group.id)
+def _of_group(group: Group) -> SharedMistake:
+    finding = SharedMistake(group.exercise, group.label, group.students, group=group.id)
     if example := group.example:
         finding.feedback, finding.figure, finding.repair = example.feedback, example.figure, example.repair
     return finding

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.standing import ROUTINE_FLAGS, Standing, Standings
 from grader.identity import folded
-from grader.service.listing import Choice, Listing, Row
+from grader.service.listing import SelectedRows, Selection, StudentRow
 
 STATES: dict[str, Callable[[Standing], object]] = {
     "missing": lambda one: not one.attempt,
@@ -23,7 +23,7 @@ def states(standing: Standing) -> list[str]:
     return [name for name, holds in STATES.items() if holds(standing)]
 
 
-def of_assignment(table: Standings, choice: Choice) -> Listing:
+def of_assignment(table: Standings, choice: Selection) -> SelectedRows:
     """It is sorted by `score`, `time`, or an exercise as `of.NAME`. Each row shows a `Standing`."""
     name = choice.sort.removeprefix("-")
 
@@ -33,10 +33,12 @@ def of_assignment(table: Standings, choice: Choice) -> Listing:
             return time.timestamp() if time else None
         return one.score if name == "score" else one.scores.get(name.removeprefix("of."))
 
-    return Listing([Row(one.student, states(one), {name: value(one)}, one) for one in table.rows], choice)
+    return SelectedRows(
+        [StudentRow(one.student, states(one), {name: value(one)}, one) for one in table.rows], choice
+    )
 
 
-def across(tables: Sequence[Standings], choice: Choice) -> Listing:
+def across(tables: Sequence[Standings], choice: Selection) -> SelectedRows:
     """It is sorted by `total`, or an assignment as `of.NAME`. Each row shows its states by assignment."""
     students: dict[int, Student] = {}
     standings: dict[int, dict[str, Standing]] = {}
@@ -47,15 +49,15 @@ def across(tables: Sequence[Standings], choice: Choice) -> Listing:
     # An assignment that nobody has begun would show everyone as missing.
     begun = {table.assignment for table in tables if any(one.attempt for one in table.rows)}
     by_name = sorted(students.values(), key=lambda one: (folded(one.name), one.id))
-    return Listing([_across(one, standings[one.id], begun) for one in by_name], choice)
+    return SelectedRows([_across(one, standings[one.id], begun) for one in by_name], choice)
 
 
-def _across(student: Student, own: Mapping[str, Standing], begun: set[str]) -> Row:
+def _across(student: Student, own: Mapping[str, Standing], begun: set[str]) -> StudentRow:
     scores = {f"of.{name}": one.score for name, one in own.items() if one.score is not None}
     shown = {name: states(one) for name, one in own.items() if name in begun}
     has_total = scores and not any("unmarked" in one.flags for one in own.values())
     values = scores | ({"total": sum(scores.values())} if has_total else {})
-    return Row(student, {state for some in shown.values() for state in some}, values, shown)
+    return StudentRow(student, {state for some in shown.values() for state in some}, values, shown)
 
 
 def lack_a_worksheet(table: Standings) -> int:

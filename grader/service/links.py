@@ -38,7 +38,7 @@ def issue(visit: Visit, students: Sequence[Student]) -> list[views.Link]:
     return _links(visit, zip(students, tokens.issue(visit.book, students, visit.holder.name), strict=True))
 
 
-def of_batch(visit: Visit, batch: tokens.Batch) -> list[views.Link]:
+def of_batch(visit: Visit, batch: tokens.LinkBatch) -> list[views.Link]:
     """Those that one form issued, and that still work."""
     return _links(visit, tokens.of_batch(visit.book, visit.book.students(), batch))
 

@@ -15,7 +15,7 @@ from grader.service.paging import Paged
 PER_PAGE = 200
 
 
-class Row(NamedTuple):
+class StudentRow(NamedTuple):
     student: Student
     states: Collection[str]
     values: Mapping[str, float | None]
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     q: str = ""
     """Words to find in a student's name and keys."""
     show: str = ""
@@ -40,13 +40,13 @@ class Choice:
         return f"?{urlencode({name: value for name, value in chosen.items() if value})}"
 
 
-Chosen = Annotated[Choice, Depends()]
+Chosen = Annotated[Selection, Depends()]
 
 
-class Listing:
+class SelectedRows:
     """The `rows` that a choice leaves, of `found` that fit its search, of `everyone`."""
 
-    def __init__(self, rows: Sequence[Row], choice: Choice) -> None:
+    def __init__(self, rows: Sequence[StudentRow], choice: Selection) -> None:
         """`rows` come in the order of their names."""
         self.choice, self.everyone = choice, len(rows)
         self._names = Counter(row.student.name for row in rows)
@@ -76,7 +76,7 @@ def _fits(student: Student, words: Sequence[str]) -> bool:
     return all(word in text for word in words)
 
 
-def _sorted(rows: list[Row], sort: str) -> list[Row]:
+def _sorted(rows: list[StudentRow], sort: str) -> list[StudentRow]:
     """Those with no value come last, either way."""
     name, sign = sort.removeprefix("-"), -1 if sort.startswith("-") else 1
     if name in ("", "name"):

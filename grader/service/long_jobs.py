@@ -26,7 +26,7 @@ from grader.service.background import Ending
 from grader.service.context import NOT_FOUND, Refusal, Visit
 from grader.service.notices import Notice
 from grader.similarity.course import CourseCode
-from grader.similarity.ranking import Comparison
+from grader.similarity.ranking import Ranking
 from grader.similarity.sides import side_by_side
 
 SIMILAR = "Compare code"
@@ -139,7 +139,7 @@ def find_similar(visit: Visit, assignment: str) -> jobs.Job:
 
     def work(job_id: int) -> Ending:
         code = CourseCode.of(visit.service.course.assignment(assignment))
-        comparison = Comparison(visit.book, assignment, code, LEAST_SHARED)
+        comparison = Ranking(visit.book, assignment, code, LEAST_SHARED)
         pairs = comparison.pairs[:PAIRS_SHOWN]
         shown = [(pair, side_by_side(visit.book, comparison, pair)) for pair in pairs]
         detail = {

@@ -15,7 +15,7 @@ MOST_BYTES = 300_000
 Span = tuple[int, int]
 
 
-class Part(NamedTuple):
+class FragmentedBlock(NamedTuple):
     """A block of a file, and where each of its fragments lies in the file's text."""
 
     file: str
@@ -46,11 +46,11 @@ def texts_of(source: Source) -> dict[str, str]:
     return texts
 
 
-def parts(texts: dict[str, str], fixed: Collection[str]) -> Iterator[Part]:
+def parts(texts: dict[str, str], fixed: Collection[str]) -> Iterator[FragmentedBlock]:
     """The blocks of each file. Calls to `fixed` names keep their spelling."""
     for file, text in texts.items():
         for block in blocks(text, fixed):
-            yield Part(file, text, block, list(_places(block)))
+            yield FragmentedBlock(file, text, block, list(_places(block)))
 
 
 def fragments(texts: dict[str, str], fixed: Collection[str]) -> set[str]:

@@ -46,7 +46,7 @@ class Pair(NamedTuple):
         }
 
 
-class Comparison:
+class Ranking:
     """All of an assignment's hand-ins against each other and the reference. `pairs` has the closest first."""
 
     def __init__(self, book: Gradebook, assignment: str, course: CourseCode, least: float) -> None:

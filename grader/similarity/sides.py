@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from grader.gradebook.book import Gradebook
 from grader.similarity.entries import Compared
-from grader.similarity.fragments import Part, parts, texts_of
-from grader.similarity.ranking import Comparison, Pair
+from grader.similarity.fragments import FragmentedBlock, parts, texts_of
+from grader.similarity.ranking import Pair, Ranking
 
 MOST_BLOCKS, MOST_CHARACTERS = 40, 6000
 LEAST_SHARED = 3
@@ -20,10 +20,10 @@ class Side(NamedTuple):
     """The code, cut where it changes between shared and not."""
 
 
-def side_by_side(book: Gradebook, comparison: Comparison, pair: Pair) -> list[tuple[Side, Side]]:
+def side_by_side(book: Gradebook, comparison: Ranking, pair: Pair) -> list[tuple[Side, Side]]:
     """Those with the most shared code come first, after the exercises that have equal wrong answers."""
 
-    def parts_of(entry: Compared | None) -> list[Part]:
+    def parts_of(entry: Compared | None) -> list[FragmentedBlock]:
         source = next(book.hand_ins([entry.hand_in_id])).source if entry else None
         texts = texts_of(source) if source else {"reference": comparison.course.reference}
         return list(parts(texts, comparison.course.names))
@@ -42,8 +42,11 @@ def side_by_side(book: Gradebook, comparison: Comparison, pair: Pair) -> list[tu
 
 
 def _matched(
-    lefts: list[Part], rights: list[Part], weight: Callable[[str], int], always: tuple[str, ...]
-) -> Iterator[tuple[float, Part, Part]]:
+    lefts: list[FragmentedBlock],
+    rights: list[FragmentedBlock],
+    weight: Callable[[str], int],
+    always: tuple[str, ...],
+) -> Iterator[tuple[float, FragmentedBlock, FragmentedBlock]]:
     holders: dict[str, list[int]] = defaultdict(list)
     for at, right in enumerate(rights):
         for fragment in filter(weight, right.fragments):
@@ -62,7 +65,7 @@ def _matched(
             yield sum(weight(one) for one in own if best in holders.get(one, ())), left, rights[best]
 
 
-def _side(part: Part, shared: set[str]) -> Side:
+def _side(part: FragmentedBlock, shared: set[str]) -> Side:
     start, end = part.block.start, min(part.block.end, part.block.start + MOST_CHARACTERS)
     spans: list[list[int]] = []
     for low, high in sorted(span for fragment, span in part.places if fragment in shared and span[1] <= end):

@@ -27,7 +27,7 @@ _UNCOMPARED = ("import", "from", "def", "class", "async", "assert", "raise", "pa
 STRING, NAME = '"', "$"
 
 
-class Statement(NamedTuple):
+class TokenizedStatement(NamedTuple):
     tokens: tuple[str, ...]
     """Names of the writer's choosing are `$0`, `$1` and so on, in the order that they appear in it."""
     spans: list[tuple[int, int]]
@@ -40,7 +40,7 @@ class Block:
     name: str
     start: int
     end: int
-    statements: list[Statement] = field(default_factory=list)
+    statements: list[TokenizedStatement] = field(default_factory=list)
 
 
 def blocks(text: str, fixed: Collection[str] = ()) -> list[Block]:
@@ -84,7 +84,7 @@ def _statements(text: str) -> Iterator[list[re.Match[str]]]:
         yield tokens
 
 
-def _normalized(tokens: list[re.Match[str]], fixed: Collection[str]) -> Statement:
+def _normalized(tokens: list[re.Match[str]], fixed: Collection[str]) -> TokenizedStatement:
     words = ["", *(token[0] for token in tokens), ""]
     names: dict[str, str] = {}
     normal, bracketed = [], False
@@ -99,4 +99,4 @@ def _normalized(tokens: list[re.Match[str]], fixed: Collection[str]) -> Statemen
                 word = names.setdefault(word, f"{NAME}{len(names)}")
         bracketed |= word == "("
         normal.append(word)
-    return Statement(tuple(normal), [token.span() for token in tokens])
+    return TokenizedStatement(tuple(normal), [token.span() for token in tokens])

@@ -26,7 +26,7 @@ _UNKNOWN: Any = object()
 _WHILE = re.compile(r"\s*while\b")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     """An instruction of the student's code, and the value that it loads if that can be told without running it."""
 
     operation: str
@@ -51,7 +51,9 @@ def find_forbidden(
     """The file and line at which one of `names` is used, under whatever alias, and which it is."""
     solution = attrgetter(exercise)(work)
     targets = {name: _loaded(name) for name in names}
-    itself = Step("", None, solution, "", 0)  # It may be a library's function under the exercise's name.
+    itself = Instruction(
+        "", None, solution, "", 0
+    )  # It may be a library's function under the exercise's name.
     reach = _Reach(folder)
     for step in (itself, *reach.steps(solution)):
         for name, target in targets.items():
@@ -99,7 +101,7 @@ def _loaded(name: str) -> Any:
     return getattr(builtins, name, _UNKNOWN)
 
 
-def _is_use(step: Step, name: str, target: Any) -> bool:
+def _is_use(step: Instruction, name: str, target: Any) -> bool:
     if name.startswith("."):
         return step.operation in ("LOAD_ATTR", "LOAD_METHOD") and step.name == name[1:]
     if step.operation == "IMPORT_NAME" and f"{step.name}.".startswith(f"{name}."):
@@ -125,7 +127,7 @@ class _Reach:
     def relative(self, file: str) -> str:
         return file.removeprefix(self._folder).replace(os.sep, "/")
 
-    def steps(self, start: Any) -> Iterator[Step]:
+    def steps(self, start: Any) -> Iterator[Instruction]:
         waiting = [start]
         while waiting:
             for function in self._functions(waiting.pop(0)):
@@ -153,7 +155,7 @@ class _Reach:
             yield from self._functions(getattr(value, wrapped, None))
 
 
-def _steps(code: CodeType, names: dict[str, Any], local: dict[str, Any]) -> Iterator[Step]:
+def _steps(code: CodeType, names: dict[str, Any], local: dict[str, Any]) -> Iterator[Instruction]:
     """Follows names, attributes of modules, imports and assignments of those, in the order of the text."""
     value = constant = module = _UNKNOWN
     line = code.co_firstlineno
@@ -175,7 +177,7 @@ def _steps(code: CodeType, names: dict[str, Any], local: dict[str, Any]) -> Iter
             value = local.get(name[-1], _UNKNOWN) if operation.endswith("LOAD_FAST") else _UNKNOWN
         elif operation != "EXTENDED_ARG":
             value, constant = _UNKNOWN, name
-        yield Step(operation, name, value, code.co_filename, line)
+        yield Instruction(operation, name, value, code.co_filename, line)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             parameters = inner.co_varnames[: inner.co_argcount + inner.co_kwonlyargcount]

@@ -10,7 +10,7 @@ from grader.course.declarations import Answer
 from grader.course.fixed import build_fixed
 from grader.course.loader import CourseHandle, FolderCourse
 from grader.suite import Suite
-from grader.verification.check import Check, check_of
+from grader.verification.check import CheckResult, check_of
 
 SECTION = "answers are the same each time"
 CHANGES = (
@@ -19,7 +19,7 @@ CHANGES = (
 )
 
 
-def answer_checks(course: CourseHandle, suite: Suite) -> Iterator[Check]:
+def answer_checks(course: CourseHandle, suite: Suite) -> Iterator[CheckResult]:
     """For a course folder. Only a new process runs all of its modules again."""
     assignment = course.assignment(suite.assignment)
     if not isinstance(course, FolderCourse) or not any(isinstance(a, Answer) for a in assignment.exercises):

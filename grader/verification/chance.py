@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from grader.course.reference import Reference
 from grader.suite import Case, StoredExercise
 from grader.values import encode
-from grader.verification.check import Check
+from grader.verification.check import CheckResult
 
 SECTION = "right work does not fail by chance"
 MOST_FALSE_FAILS = 1e-6
@@ -15,7 +15,7 @@ RERUNS = 40
 CASES = 4
 
 
-def chance_checks(name: str, reference: Reference, stored: StoredExercise) -> Iterator[Check]:
+def chance_checks(name: str, reference: Reference, stored: StoredExercise) -> Iterator[CheckResult]:
     """There is none for a reference that gives the same result every time."""
     cases = [case for case in stored.cases if case.weight != 0]
     if (
@@ -33,7 +33,7 @@ def chance_checks(name: str, reference: Reference, stored: StoredExercise) -> It
         detail += f" From the spread of its margins, a right hand-in fails with a chance of about {rate:.0e}."
     if is_unfair := any(failures) or rate > MOST_FALSE_FAILS:
         detail += " Allow more, or let each result rest on more draws."
-    yield Check(section=SECTION, name=name, outcome="failure" if is_unfair else "ok", detail=detail)
+    yield CheckResult(section=SECTION, name=name, outcome="failure" if is_unfair else "ok", detail=detail)
 
 
 def _rerun(reference: Reference, stored: StoredExercise, case: Case) -> tuple[int, float | None]:

@@ -5,18 +5,18 @@ from typing import Literal
 
 from grader.model import Model
 
-Outcome = Literal["ok", "note", "erratum", "failure"]
+DeclaredOutcome = Literal["ok", "note", "erratum", "failure"]
 
 
-class Check(Model):
+class CheckResult(Model):
     section: str
     name: str
-    outcome: Outcome
+    outcome: DeclaredOutcome
     detail: str = ""
 
 
-def check_of(section: str, name: str, problems: Sequence[str]) -> Check:
+def check_of(section: str, name: str, problems: Sequence[str]) -> CheckResult:
     """It fails if there are problems, each of which is a sentence."""
-    return Check(
+    return CheckResult(
         section=section, name=name, outcome="failure" if problems else "ok", detail=" ".join(problems)
     )

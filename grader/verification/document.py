@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from grader.course.lessons import Lesson
 from grader.errors import GraderError
-from grader.verification.check import Check
+from grader.verification.check import CheckResult
 
 MAX_BYTES = 1_000_000
 # Alignment is quadratic at worst, and a lesson has a few hundred.
@@ -35,12 +35,14 @@ class Found(NamedTuple):
     text: str
 
 
-def document_checks(file: Path, lessons: Sequence[Lesson]) -> Iterator[Check]:
+def document_checks(file: Path, lessons: Sequence[Lesson]) -> Iterator[CheckResult]:
     lesson, figures, code_numbers = _recognize(file, lessons)
     section = f"{file.name} as {lesson.name}"
 
-    def check(name: str, detail: str, accounted_for: bool = False) -> Check:
-        return Check(section=section, name=name, outcome="ok" if accounted_for else "failure", detail=detail)
+    def check(name: str, detail: str, accounted_for: bool = False) -> CheckResult:
+        return CheckResult(
+            section=section, name=name, outcome="ok" if accounted_for else "failure", detail=detail
+        )
 
     alignment = SequenceMatcher(
         a=[found.text for found in figures], b=[figure.printed for figure in lesson.figures], autojunk=False

@@ -6,29 +6,31 @@ from decimal import Decimal, InvalidOperation
 import numpy as np
 
 from grader.course.lessons import Claim, Erratum, Figure, Lesson, Numbers
-from grader.verification.check import Check, Outcome
+from grader.verification.check import CheckResult, DeclaredOutcome
 from grader.verification.golden import look_up
 
-Verdict = tuple[Outcome, str]
+Verdict = tuple[DeclaredOutcome, str]
 
 
-def figure_checks(lesson: Lesson, numbers: Numbers) -> Iterator[Check]:
+def figure_checks(lesson: Lesson, numbers: Numbers) -> Iterator[CheckResult]:
     section = f"{lesson.name} figures"
     figures = [figure for figure in (*lesson.figures, *lesson.unshown_output) if figure.key]
     errata = {(erratum.key, erratum.printed): erratum for erratum in lesson.errata}
     for figure in figures:
         outcome, detail = _judge_figure(figure, errata.get((str(figure.key), figure.printed)), numbers)
-        yield Check(section=section, name=f"{figure.place}: {figure.printed}", outcome=outcome, detail=detail)
+        yield CheckResult(
+            section=section, name=f"{figure.place}: {figure.printed}", outcome=outcome, detail=detail
+        )
     for key, printed in sorted(errata.keys() - {(figure.key, figure.printed) for figure in figures}):
         detail = f"no figure prints {printed} for {key}; remove the erratum if the lesson was corrected"
-        yield Check(section=section, name=f"erratum {printed}", outcome="failure", detail=detail)
+        yield CheckResult(section=section, name=f"erratum {printed}", outcome="failure", detail=detail)
 
 
-def claim_checks(lesson: Lesson, numbers: Numbers) -> Iterator[Check]:
+def claim_checks(lesson: Lesson, numbers: Numbers) -> Iterator[CheckResult]:
     for claim in lesson.claims:
         outcome, detail = _judge_claim(claim, numbers)
         name = f"{claim.place}: {claim.statement}"
-        yield Check(section=f"{lesson.name} claims", name=name, outcome=outcome, detail=detail)
+        yield CheckResult(section=f"{lesson.name} claims", name=name, outcome=outcome, detail=detail)
 
 
 def _judge_figure(figure: Figure, erratum: Erratum | None, numbers: Numbers) -> Verdict:

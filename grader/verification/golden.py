@@ -13,7 +13,7 @@ from grader.course.lessons import Lessons, Numbers
 from grader.errors import CourseError
 from grader.files import write_whole
 from grader.model import Model
-from grader.verification.check import Check, Outcome
+from grader.verification.check import CheckResult, DeclaredOutcome
 
 SECTION = "golden file"
 
@@ -86,17 +86,19 @@ def write_golden(lessons: Lessons, numbers: Numbers) -> list[str]:
     return changed
 
 
-def golden_checks(lessons: Lessons, numbers: Numbers) -> Iterator[Check]:
+def golden_checks(lessons: Lessons, numbers: Numbers) -> Iterator[CheckResult]:
     try:
         stored = _read(lessons)
     except CourseError as error:
-        yield Check(section=SECTION, name=lessons.golden_file.name, outcome="failure", detail=str(error))
+        yield CheckResult(
+            section=SECTION, name=lessons.golden_file.name, outcome="failure", detail=str(error)
+        )
         return
     entries = _entries(lessons, numbers)
     for key in entries | stored:
         problem = _difference(stored.get(key), entries.get(key), numbers.get(key))
-        outcome: Outcome = "failure" if problem else "ok"
-        yield Check(section=SECTION, name=key, outcome=outcome, detail=problem or stored[key].origin)
+        outcome: DeclaredOutcome = "failure" if problem else "ok"
+        yield CheckResult(section=SECTION, name=key, outcome=outcome, detail=problem or stored[key].origin)
 
 
 def _base(key: str) -> str:

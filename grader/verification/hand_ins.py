@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from grader.course.choosing import MARGIN
-from grader.course.examples import Loss, Outcome, declared_outcomes, example_class
+from grader.course.examples import DeclaredOutcome, Loss, declared_outcomes, example_class
 from grader.course.loader import CourseHandle
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn
@@ -13,7 +13,7 @@ from grader.marking.judge import Judge, wanted_for
 from grader.marking.result import Result
 from grader.sandbox.judge.pool import Sandbox
 from grader.suite import StoredExercise, Suite
-from grader.verification.check import Check, check_of
+from grader.verification.check import CheckResult, check_of
 from grader.workers.base import cores
 
 SECTION = "example hand-ins get their outcomes"
@@ -23,7 +23,7 @@ TIME_MARGIN = 5
 class Example(NamedTuple):
     student: str
     hand_in: HandIn | None
-    outcome: Outcome | None
+    outcome: DeclaredOutcome | None
 
 
 def examples_of(course: CourseHandle, assignment: str) -> list[Example]:
@@ -43,14 +43,14 @@ def example_checks(
     sandbox: Sandbox,
     examples: list[Example],
     hidden_only: bool,
-) -> Iterator[Check]:
+) -> Iterator[CheckResult]:
     """With `hidden_only`, just the right ones are graded, on just the cases that a seed changes."""
     strict = Judge(
         suite.model_copy(update={"exercises": [_strict(stored, hidden_only) for stored in suite.exercises]}),
         sandbox,
     )
 
-    def check(student: str, hand_in: HandIn | None, outcome: Outcome | None) -> Check:
+    def check(student: str, hand_in: HandIn | None, outcome: DeclaredOutcome | None) -> CheckResult:
         if hand_in is None or outcome is None:
             return check_of(
                 SECTION, f"{label}: {student}", ["It needs both a hand-in and a declared outcome."]
@@ -86,7 +86,7 @@ def _strict(stored: StoredExercise, hidden_only: bool) -> StoredExercise:
     return strict.model_copy(update=changes)
 
 
-def _differences(result: Result, outcome: Outcome) -> Iterator[str]:
+def _differences(result: Result, outcome: DeclaredOutcome) -> Iterator[str]:
     if result.status != outcome.status:
         yield f"It is {result.status}, not {outcome.status}. {result.fault or ''}"
     if result.status == "graded" and len(result.notes) != outcome.notes:

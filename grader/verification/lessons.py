@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.course.lessons import Lessons
 from grader.errors import GraderError
-from grader.verification.check import Check
+from grader.verification.check import CheckResult
 from grader.verification.document import document_checks
 from grader.verification.figures import claim_checks, figure_checks
 from grader.verification.golden import compute_numbers, golden_checks
@@ -17,7 +17,7 @@ def require_lessons(lessons: Lessons | None) -> Lessons:
     return lessons
 
 
-def lesson_checks(lessons: Lessons | None, documents: Sequence[Path] = ()) -> Iterator[Check]:
+def lesson_checks(lessons: Lessons | None, documents: Sequence[Path] = ()) -> Iterator[CheckResult]:
     if lessons is None and not documents:
         return
     lessons = require_lessons(lessons)

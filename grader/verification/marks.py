@@ -20,7 +20,7 @@ from grader.suite import RAISED, StoredExercise, StoredMistake, Suite
 from grader.values import Opaque, Plain, Thrown
 from grader.verification.answers import answer_checks
 from grader.verification.chance import chance_checks
-from grader.verification.check import Check, check_of
+from grader.verification.check import CheckResult, check_of
 from grader.verification.hand_ins import example_checks, examples_of
 from grader.verification.strength import strength_check
 from grader.verification.tolerances import unchecked_entries
@@ -28,7 +28,9 @@ from grader.verification.tolerances import unchecked_entries
 _NO_RUN = Setting(Places(Source(entry="", files={})), None, 0)
 
 
-def course_checks(course: CourseHandle, assignments: Sequence[str], seeds: Sequence[int]) -> Iterator[Check]:
+def course_checks(
+    course: CourseHandle, assignments: Sequence[str], seeds: Sequence[int]
+) -> Iterator[CheckResult]:
     """Everything on the first seed. On the others, all that depends on the seed."""
     with Sandbox(all_closed_paths(course), course.open_data, own_code=True) as sandbox:
         for name in assignments:
@@ -58,7 +60,7 @@ def _answers(results: list[Plain]) -> Answers:
     return dict(enumerate(map(answer, results)))
 
 
-def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
+def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[CheckResult]:
     strengths = []
     for exercise, stored in zip(assignment.automatic, suite.exercises, strict=True):
         if isinstance(exercise, Answer):
@@ -79,7 +81,7 @@ def _reference_checks(assignment: Assignment, suite: Suite) -> Iterator[Check]:
     yield from strengths
 
 
-def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -> Check:
+def _mistake_check(label: str, stored: StoredExercise, mistake: StoredMistake) -> CheckResult:
     answers, problems = _answers(mistake.results), []
     with np.errstate(all="ignore"):
         caught_by = {stored.cases[i].origin for i in Evidence.of(stored.scaled(MARGIN), answers).failed}

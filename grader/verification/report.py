@@ -7,24 +7,24 @@ from typing import get_args
 
 import click
 
-from grader.verification.check import Check, Outcome
+from grader.verification.check import CheckResult, DeclaredOutcome
 
 MARKS = {"ok": ("✓", "green"), "note": ("!", "yellow"), "erratum": ("!", "yellow"), "failure": ("✗", "red")}
 LINES_OF_NOTE = 8
 
 
-def passed(checks: Sequence[Check]) -> bool:
+def passed(checks: Sequence[CheckResult]) -> bool:
     return all(check.outcome != "failure" for check in checks)
 
 
-def as_json(checks: Sequence[Check]) -> str:
+def as_json(checks: Sequence[CheckResult]) -> str:
     report = {"passed": passed(checks), "counts": _counts(checks), "checks": [c.model_dump() for c in checks]}
     return json.dumps(report)
 
 
-def as_lines(checks: Sequence[Check], verbose: bool = False) -> Iterator[str]:
+def as_lines(checks: Sequence[CheckResult], verbose: bool = False) -> Iterator[str]:
     """A line for each section, followed by its errata, notes and failures, or by all its checks if `verbose`."""
-    sections: dict[str, list[Check]] = {}
+    sections: dict[str, list[CheckResult]] = {}
     for check in checks:
         sections.setdefault(check.section, []).append(check)
     width = max(map(len, sections), default=0)
@@ -37,19 +37,19 @@ def as_lines(checks: Sequence[Check], verbose: bool = False) -> Iterator[str]:
     yield click.style(f"{'Passed' if passed(checks) else 'Failed'}: {_summary(checks)}.", bold=True)
 
 
-def _detail(check: Check, verbose: bool) -> list[str]:
+def _detail(check: CheckResult, verbose: bool) -> list[str]:
     lines = check.detail.splitlines()
     if verbose or check.outcome != "note" or len(lines) <= LINES_OF_NOTE + 1:
         return lines
     return [*lines[:LINES_OF_NOTE], f"… --verbose shows {len(lines) - LINES_OF_NOTE} more lines."]
 
 
-def _counts(checks: Sequence[Check]) -> dict[str, int]:
+def _counts(checks: Sequence[CheckResult]) -> dict[str, int]:
     counts = Counter(check.outcome for check in checks)
-    return {outcome: counts[outcome] for outcome in get_args(Outcome)}
+    return {outcome: counts[outcome] for outcome in get_args(DeclaredOutcome)}
 
 
-def _summary(checks: Sequence[Check]) -> str:
+def _summary(checks: Sequence[CheckResult]) -> str:
     counts = _counts(checks)
     words = {
         "ok": "ok",
@@ -63,6 +63,6 @@ def _summary(checks: Sequence[Check]) -> str:
     )
 
 
-def _mark(outcome: Outcome) -> str:
+def _mark(outcome: DeclaredOutcome) -> str:
     sign, color = MARKS[outcome]
     return click.style(sign, fg=color)

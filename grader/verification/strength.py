@@ -10,14 +10,14 @@ from grader.course.reference import Reference
 from grader.course.replica import Definition
 from grader.course.trials import MOST_STEPS, Trials
 from grader.suite import StoredExercise, Survey
-from grader.verification.check import Check
+from grader.verification.check import CheckResult
 
 SECTION = "small edits to the reference are caught"
 
 
 def strength_check(
     assignment: Assignment, reference: Reference, stored: StoredExercise, survey: Survey
-) -> Check:
+) -> CheckResult:
     """A note, and no failure, since an edit may well leave the function right."""
     caught = survey.mutants - len(survey.surviving)
     figures = [
@@ -32,7 +32,7 @@ def strength_check(
         findings.append("These pass every practice case. If one is wrong, add a case on which it shows:")
         for mutant in (mutants[place] for place in survey.surviving):
             findings += [_place(mutant.definition, mutant.edit.line), *mutant.diff()]
-    return Check(
+    return CheckResult(
         section=SECTION,
         name=f"{assignment.name}: {stored.name}",
         outcome="note" if findings or not survey.mutants else "ok",

@@ -14,7 +14,7 @@ from grader.gradebook.storage.suites import Cases, SuiteChanged
 from grader.identity import Identity
 from grader.intake.handin import HandIn, Source
 from grader.marking.conditions import Conditions
-from grader.marking.result import Figure
+from grader.marking.result import Picture
 from grader.messages import message
 from tests.books import (
     FAULT,
@@ -58,7 +58,7 @@ def stored_bytes(book):
 
 def test_any_text_comes_back_as_it_went_in(book):
     odd = "Işıl\0\udcff"
-    figure = Figure(kind="curve", title="t", theirs=(float("inf"), 1.0))
+    figure = Picture(kind="curve", title="t", theirs=(float("inf"), 1.0))
     said = message("{a} {b} {c} {d}", a=odd, b=1, c=1.0, d=message("inner"))
     wrong = mark("covariance", 0.5, feedback=(said,), figure=figure, before_hidden=mark("covariance", 1))
     outcome = result().model_copy(update={"marks": (wrong,), "output": odd, "notes": (said,)})

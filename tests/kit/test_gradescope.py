@@ -17,7 +17,7 @@ from grader.course.loader import find_course
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.storage.suites import Cases
 from grader.intake.handin import HandIn, Source
-from grader.kit.autograder import SETTINGS_FILE, Settings
+from grader.kit.autograder import SETTINGS_FILE, AutograderSettings
 from grader.kit.gradescope import autograder_files
 from grader.marking.judge import Judge, wanted_for
 from grader.sandbox.judge.oversight import Budget, Oversight
@@ -126,7 +126,7 @@ def test_a_hand_in_is_read_as_grade_reads_it(tmp_path):
         suite = course.practice(name)
         cases = Cases(suite.version, "1", suite.points, suite.to_bytes())
         files = autograder_files(course, cases, Policy(), "en", megabytes=4000, minutes=40)
-        assert Settings.model_validate_json(files[SETTINGS_FILE]).wanted == wanted_for(course, name)
+        assert AutograderSettings.model_validate_json(files[SETTINGS_FILE]).wanted == wanted_for(course, name)
 
 
 def test_results_agree_with_grade(autograder, archive, work, run_grader, course):

@@ -9,14 +9,14 @@ import pytest
 from grader.course.notebooks.assignment import read_master
 from grader.course.notebooks.files import files_beside
 from grader.course.notebooks.markers import without_otter_solutions
-from grader.course.notebooks.scope import Scope
+from grader.course.notebooks.scope import MasterScope
 from grader.course.notebooks.splitting import as_assertion, split
 from grader.errors import CourseError
 from grader.suite.comparators import Expectation, Expectations
 from grader.values.cell_tests import run_test
 from tests.notebooks.samples import code, graded, question, raw, text, write
 
-SCOPE = Scope(
+SCOPE = MasterScope(
     ast.parse("import numpy as np, math\nfrom nose.tools import assert_almost_equal\nsum = x = 1").body
 )
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from grader.cli import grader
 from grader.gradebook.book import Gradebook
-from grader.marking.result import Figure
+from grader.marking.result import Picture
 from grader.messages import message
 from tests.books import grade, hand_in, mark, result
 from tests.conftest import ROOT
@@ -22,7 +22,7 @@ def test_pages_fit_a_phone_load_nothing_and_keep_text_as_text(tmp_path, monkeypa
 
     monkeypatch.chdir(tmp_path)
     said = message("{error} (in {place}: `{code}`)", error=MARKUP, place=MARKUP, code=MARKUP)
-    figure = Figure(kind="bars", title="Loadings", names=("<b>", "b"), theirs=(1, -2), expected=(2, 1))
+    figure = Picture(kind="bars", title="Loadings", names=("<b>", "b"), theirs=(1, -2), expected=(2, 1))
     marks = (
         mark("covariance", 0, feedback=(said,), figure=figure, answer_digest="a"),
         mark("reconstruct", 1),

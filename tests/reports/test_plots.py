@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.marking.result import Figure
+from grader.marking.result import Picture
 from grader.messages import Translator
 from grader.reports import plots
 
@@ -13,7 +13,7 @@ VALUES = st.floats(-1e99, 1e99) | st.sampled_from([0, 1e-300, 1, 1 + 1e-15])
 
 def drawn(**fields):
     return ElementTree.fromstring(
-        plots.figure(Figure(title="<b>", **fields), translate=Translator()) or "<p/>"
+        plots.figure(Picture(title="<b>", **fields), translate=Translator()) or "<p/>"
     )
 
 

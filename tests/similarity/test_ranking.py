@@ -11,7 +11,7 @@ from grader.gradebook.book import Gradebook
 from grader.identity import Identity
 from grader.messages import message
 from grader.similarity.course import CourseCode
-from grader.similarity.ranking import REFERENCE, Comparison
+from grader.similarity.ranking import REFERENCE, Ranking
 from grader.similarity.sides import side_by_side
 from tests.books import UNREADABLE, grade, hand_in, mark, result, roster
 from tests.conftest import ROOT
@@ -43,14 +43,14 @@ def disguised(code):
 
 
 def ranked(book, course):
-    return {pair.names: pair.share for pair in Comparison(book, "pca", course, 0.4).pairs}
+    return {pair.names: pair.share for pair in Ranking(book, "pca", course, 0.4).pairs}
 
 
 def test_a_class_of_five_shows_the_copy_and_no_other_pair(book, course):
     assert ranked(book, course) == {}
     grade(book, hand_in("zed", disguised(OWN["ada"])))
     grade(book, hand_in("pdf").model_copy(update={"source": None}), UNREADABLE)
-    comparison = Comparison(book, "pca", course, 0.4)
+    comparison = Ranking(book, "pca", course, 0.4)
     (pair,) = comparison.pairs
     assert pair.names == ("ada", "zed") and pair.share > 0.85
 
@@ -86,14 +86,14 @@ def test_the_starter_and_short_answers_are_no_match(book, course):
 def test_what_most_share_is_no_pair_but_the_reference_still_shows(book, course):
     for name in "vwxyz":
         grade(book, hand_in(name, disguised(course.reference)))
-    comparison = Comparison(book, "pca", course, 0.4)
+    comparison = Ranking(book, "pca", course, 0.4)
     assert [pair.names for pair in comparison.pairs] == [(name, REFERENCE) for name in "vwxyz"]
     assert comparison.overlap.all_common == 5 and side_by_side(book, comparison, comparison.pairs[0])
 
 
 def test_a_huge_hand_in_is_named_and_its_start_is_compared(book, course):
     grade(book, hand_in("zed", OWN["ada"] + "# padding\n" * 40_000 + OWN["bjorn"]))
-    comparison = Comparison(book, "pca", course, 0.4)
+    comparison = Ranking(book, "pca", course, 0.4)
     assert [pair.names for pair in comparison.pairs] == [("ada", "zed")]
     assert comparison.notes == ["Only the first 300 kB of code was compared: zed."]
 
@@ -120,7 +120,7 @@ def test_only_an_unusual_wrong_answer_joins_different_code(book, course, givers,
     wrong = result().model_copy(update={"marks": (mark("covariance", 0, answer_digest="odd", **more),)})
     for name in list(OWN)[:givers]:
         grade(book, hand_in(name, OWN[name] + "\n"), wrong)
-    assert [pair.same_answers for pair in Comparison(book, "pca", course, 0.4).pairs] == found
+    assert [pair.same_answers for pair in Ranking(book, "pca", course, 0.4).pairs] == found
 
 
 def test_two_processes_give_the_same_ranking_and_page(book, run_grader, tmp_path):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.kit.autograder import Settings, results_json
+from grader.kit.autograder import AutograderSettings, results_json
 from grader.marking.result import Mark, Result
 from grader.messages import Translator
 from tests.written.essays import COURSE, DOUBLE, answered, code, notebook, write_class, write_course
@@ -70,7 +70,7 @@ def test_gradescope_is_told_to_mark_it_by_hand(graded):
     printed = run("gradescope", "essay").stdout
     assert "give it 10 points" in printed
     assert "why_scale (4), scree (2)" in printed
-    settings = Settings.model_validate_json(
+    settings = AutograderSettings.model_validate_json(
         zipfile.ZipFile(folder / "essay-autograder.zip").read("settings.json")
     )
     mark = Mark(name="scree", status="unmarked", score=0, max_score=2, credit="none", written="0")

@@ -35,14 +35,14 @@ def command(
     from grader.reports.listings import columns
     from grader.reports.pages import Pages
     from grader.similarity.course import CourseCode
-    from grader.similarity.ranking import Comparison
+    from grader.similarity.ranking import Ranking
     from grader.similarity.sides import side_by_side
 
     if not force:
         refuse_replacing_work(output)
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
-        comparison = Comparison(
+        comparison = Ranking(
             book, assignment, CourseCode.of(current_course().assignment(assignment)), least / 100
         )
         pairs = comparison.pairs[:top]

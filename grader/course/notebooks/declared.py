@@ -10,7 +10,7 @@ from grader.course.declarations import Exercise
 from grader.course.notebooks.master import Master, as_python
 from grader.course.notebooks.trial import statements_of
 from grader.errors import CourseError
-from grader.sandbox.child.usage import Usage, bound_by, read_by
+from grader.sandbox.child.usage import Dependencies, bound_by, read_by
 
 
 def declared_names(master: Master) -> list[str]:
@@ -44,7 +44,7 @@ def declared_exercises(master: Master) -> list[Exercise]:
         (cell.number, one) for cell in master.declarations for one in ast.parse(as_python(cell.solved)).body
     ]
     solution = statements_of(master)
-    needed = Usage(solution).needed_by({name for _, statement in own for name in read_by(statement)})
+    needed = Dependencies(solution).needed_by({name for _, statement in own for name in read_by(statement)})
     chosen = [(0, statement) for statement in solution if bound_by(statement) & {"*", *needed}] + own
     # Building reads the source of probes and checks, so the statements get a file of their own.
     file, text = f"<{master.path}>", "".join(f"{ast.unparse(statement)}\n" for _, statement in chosen)

@@ -21,7 +21,7 @@ _IMPURE = re.compile(
 )
 
 
-class Scope:
+class MasterScope:
     def __init__(self, statements: Iterable[ast.stmt]) -> None:
         """From all the top-level statements of a solved notebook, with its tests."""
         self._imports: dict[str, str] = {}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.course.notebooks.scope import Scope
+from grader.course.notebooks.scope import MasterScope
 
 # The judge runs these on what a child has sent, so none may take more than time in step with its size.
 _COMPARERS = re.compile(
@@ -26,7 +26,7 @@ _UNITTEST = {
 
 
 @dataclass
-class Split:
+class SplitCheck:
     observed: list[str]
     verdict: str
     """An expression in `_0`, `_1` and so on, which stand for what is observed."""
@@ -34,7 +34,7 @@ class Split:
     constants: list[str]
 
 
-def as_assertion(statement: ast.stmt, scope: Scope) -> ast.Assert | None:
+def as_assertion(statement: ast.stmt, scope: MasterScope) -> ast.Assert | None:
     """An `assert` that says the same as `if …: raise`, or as one of nose's, unittest's, NumPy's or pandas'."""
     if isinstance(statement, ast.Assert):
         return statement
@@ -75,7 +75,7 @@ def _filled(form: str, sides: list[ast.expr]) -> ast.expr:
     return ast.parse(form.format(*(f"({ast.unparse(side)})" for side in sides)), mode="eval").body
 
 
-def conjuncts(test: ast.expr, scope: Scope) -> Iterator[ast.expr]:
+def conjuncts(test: ast.expr, scope: MasterScope) -> Iterator[ast.expr]:
     """The parts of `bool(a and b)`, each of which must hold."""
     match test:
         case ast.Call(function, [inner], []) if scope.full_name(function) == "bool":
@@ -87,7 +87,7 @@ def conjuncts(test: ast.expr, scope: Scope) -> Iterator[ast.expr]:
             yield test
 
 
-def is_condition(node: ast.expr, scope: Scope) -> bool:
+def is_condition(node: ast.expr, scope: MasterScope) -> bool:
     """Whether its form shows that it is a check, and no value to be compared with a saved one."""
     match node:
         case ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Attribute(_, "all" | "any" | "equals")):
@@ -102,7 +102,7 @@ def is_condition(node: ast.expr, scope: Scope) -> bool:
     return False
 
 
-def split(test: ast.expr, scope: Scope) -> Split | None:
+def split(test: ast.expr, scope: MasterScope) -> SplitCheck | None:
     """None if it compares nothing of the student's with a constant."""
     splitter = _Splitter(scope)
     if not splitter.holds_constant(test):
@@ -112,11 +112,11 @@ def split(test: ast.expr, scope: Scope) -> Split | None:
     has_or = any(isinstance(node, ast.BoolOp) for node in ast.walk(verdict))
     if not splitter.observed or (has_or and not all(map(str.isidentifier, splitter.observed[1:]))):
         return None
-    return Split(splitter.observed, ast.unparse(verdict), _expected(verdict, scope), splitter.constants)
+    return SplitCheck(splitter.observed, ast.unparse(verdict), _expected(verdict, scope), splitter.constants)
 
 
 class _Splitter:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: MasterScope) -> None:
         self._scope = scope
         self.observed: list[str] = []
         self.constants: list[str] = []
@@ -182,7 +182,7 @@ class _Replacing(ast.NodeTransformer):
         return self._replacements.get(node) or self.generic_visit(node)  # type: ignore[call-overload]
 
 
-def _expected(verdict: ast.expr, scope: Scope) -> str:
+def _expected(verdict: ast.expr, scope: MasterScope) -> str:
     """The constant, if the verdict only asks that `_0` be equal or close to it."""
     match verdict:
         case ast.Compare(

@@ -10,8 +10,8 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from grader.course.notebooks.master import SourceTest, Unreadable, as_python
-from grader.course.notebooks.scope import Scope, names_read
-from grader.course.notebooks.splitting import Split, as_assertion, conjuncts, is_condition, split
+from grader.course.notebooks.scope import MasterScope, names_read
+from grader.course.notebooks.splitting import SplitCheck, as_assertion, conjuncts, is_condition, split
 from grader.suite.comparators.expectations import Expectation, Expectations, digest_of, prints_as, tidy
 from grader.values import Plain, count, printable
 from grader.values.cell_tests import PRINTED, ROOM_FOR_A_VALUE, SEE
@@ -47,7 +47,7 @@ class Settled:
         self.checks.append(check)
 
 
-class Step(Protocol):
+class StepOfTest(Protocol):
     def trial(self) -> str:
         """Its statement for the solution's run."""
 
@@ -56,7 +56,7 @@ class Step(Protocol):
 
 
 @dataclass
-class Statement:
+class ChildStatement:
     """Runs in the child as it stands."""
 
     code: str
@@ -73,8 +73,8 @@ class Comparison:
     """Goes to the judge if that comes to the same verdict on the solution, which it cannot on a class or a model."""
 
     assertion: ast.Assert
-    parts: Split
-    scope: Scope
+    parts: SplitCheck
+    scope: MasterScope
 
     def trial(self) -> str:
         names = ", ".join(f"_{place}" for place in range(len(self.parts.observed)))
@@ -221,11 +221,11 @@ def _is_docstring(statement: ast.stmt) -> bool:
 
 
 def steps_of(
-    test: SourceTest, points: float, scope: Scope, templates: Templates, is_doctest: bool
-) -> list[Step]:
+    test: SourceTest, points: float, scope: MasterScope, templates: Templates, is_doctest: bool
+) -> list[StepOfTest]:
     """A step for each statement. A last expression may be a condition, a saved output, or points to give."""
     statements = _with_constants_in_place(parsed(test), scope, keeps_names=not test.hidden)
-    ending: list[Step] = []
+    ending: list[StepOfTest] = []
     saved = tidy(test.saved_value)
     match statements[-1:]:
         case [ast.Expr(last)] if is_doctest and saved in ("True", "") and is_condition(last, scope):
@@ -243,7 +243,7 @@ def steps_of(
     return [*(step for statement in statements for step in _steps(statement, scope, templates)), *ending]
 
 
-def _steps(statement: ast.stmt, scope: Scope, templates: Templates) -> Iterator[Step]:
+def _steps(statement: ast.stmt, scope: MasterScope, templates: Templates) -> Iterator[StepOfTest]:
     match statement:
         case ast.Expr(ast.Call(ast.Name("AUTOTEST"), [snippet, ast.Constant(bool(is_hashed))])):
             yield AutoTest(ast.unparse(snippet), is_hashed, templates)
@@ -251,14 +251,16 @@ def _steps(statement: ast.stmt, scope: Scope, templates: Templates) -> Iterator[
     assertion = as_assertion(statement, scope)
     tests = [(one, split(one, scope)) for one in conjuncts(assertion.test, scope)] if assertion else []
     if assertion is None or (assertion is not statement and not any(parts for _, parts in tests)):
-        yield Statement(ast.unparse(statement))
+        yield ChildStatement(ast.unparse(statement))
         return
     for test, parts in tests:
         one = ast.Assert(test, assertion.msg)
-        yield Comparison(one, parts, scope) if parts else Statement(ast.unparse(one))
+        yield Comparison(one, parts, scope) if parts else ChildStatement(ast.unparse(one))
 
 
-def _with_constants_in_place(statements: list[ast.stmt], scope: Scope, keeps_names: bool) -> list[ast.stmt]:
+def _with_constants_in_place(
+    statements: list[ast.stmt], scope: MasterScope, keeps_names: bool
+) -> list[ast.stmt]:
     """After `expected = [1, 2]`, a check that names `expected` has the list itself, so that the judge can hold it."""
     constants: dict[str, ast.expr] = {}
     assignments: dict[str, ast.stmt] = {}
@@ -292,7 +294,7 @@ def _with_constants_in_place(statements: list[ast.stmt], scope: Scope, keeps_nam
     return [one for one in result if keeps_names or one not in unread]
 
 
-def _is_known(call: ast.Call, scope: Scope) -> bool:
+def _is_known(call: ast.Call, scope: MasterScope) -> bool:
     """Whether it leaves its arguments as they are."""
     is_reducing = isinstance(call.func, ast.Attribute) and call.func.attr in ("all", "any")
     return is_reducing or scope.full_name(call.func).startswith("nose.") or scope.is_constant(call.func)

@@ -9,8 +9,17 @@ from pathlib import Path
 
 from grader.course.notebooks.autotests import read_templates, templates_file
 from grader.course.notebooks.master import Master, Question, SourceTest, as_python
-from grader.course.notebooks.scope import Scope
-from grader.course.notebooks.steps import AUTOTEST, Failed, Settled, Stale, Statement, Step, parsed, steps_of
+from grader.course.notebooks.scope import MasterScope
+from grader.course.notebooks.steps import (
+    AUTOTEST,
+    ChildStatement,
+    Failed,
+    Settled,
+    Stale,
+    StepOfTest,
+    parsed,
+    steps_of,
+)
 from grader.errors import CourseError
 from grader.intake.handin import Source
 from grader.intake.names import Wanted
@@ -100,13 +109,13 @@ def statements_of(master: Master) -> list[ast.stmt]:
 class _Draft:
     """A test before its trial."""
 
-    def __init__(self, master: Master, question: Question, test: SourceTest, scope: Scope) -> None:
+    def __init__(self, master: Master, question: Question, test: SourceTest, scope: MasterScope) -> None:
         self.master, self.question, self.test, self.scope = master, question, test, scope
         has_autotest = AUTOTEST.search(test.code) is not None
         setup, templates = read_templates(templates_file(master.path) if has_autotest else None)
         with master.reading(test.cell):
             own = steps_of(test, question.points, scope, templates, is_doctest=not master.tests_share_names)
-            self.steps: list[Step] = [*([Statement(setup)] if setup else []), *own]
+            self.steps: list[StepOfTest] = [*([ChildStatement(setup)] if setup else []), *own]
             self.trial = "\n".join(step.trial() for step in self.steps)
 
     def settle(self, outcome: Plain, source: Source) -> SettledTest:
@@ -201,7 +210,7 @@ def _drafts(master: Master) -> dict[str, list[_Draft]]:
         for test in _tests_in_run(question.tests, hidden=True):
             with master.reading(test.cell):
                 statements += parsed(test)
-    scope = Scope(statements)
+    scope = MasterScope(statements)
     return {
         question.name: [_Draft(master, question, test, scope) for test in question.tests]
         for question in master.questions
@@ -260,7 +269,7 @@ def _settled(
     )
     faults.append(fault)
     # What it assigns may matter to later cells.
-    kept = [step.trial() for step in draft.steps if isinstance(step, Statement)]
+    kept = [step.trial() for step in draft.steps if isinstance(step, ChildStatement)]
     indented = "\n".join(f"    {line}" for line in "\n".join([*kept, "pass"]).splitlines())
     return draft.as_settled(Settled([f"try:\n{indented}\nexcept Exception:\n    pass"]))
 

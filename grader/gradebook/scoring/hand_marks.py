@@ -32,7 +32,7 @@ class GivenMark(NamedTuple):
 
 
 @dataclass
-class Question:
+class WrittenQuestion:
     name: str
     points: float
     """The course's own, which the rubric's are of."""
@@ -89,7 +89,7 @@ class Question:
 class Marking:
     """All of it for one assignment."""
 
-    questions: Mapping[str, Question] = field(default_factory=dict)
+    questions: Mapping[str, WrittenQuestion] = field(default_factory=dict)
     is_released: bool = False
     """Whether students see the marks."""
 

@@ -6,7 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from grader.gradebook.scoring.hand_marks import GivenMark, HandMark, Item, Marking, Question, with_edits
+from grader.gradebook.scoring.hand_marks import (
+    GivenMark,
+    HandMark,
+    Item,
+    Marking,
+    WrittenQuestion,
+    with_edits,
+)
 from grader.gradebook.scoring.records import Decision
 from grader.gradebook.storage import contents
 from grader.gradebook.storage.tables import claims, hand_marks, steps
@@ -34,7 +41,7 @@ def load(
         elif decision.kind == "release":
             is_released = bool(decision.value)
     questions = {
-        name: Question(
+        name: WrittenQuestion(
             name, points[name], one["task"], with_edits(map(Item._make, one["rubric"]), edits[name])
         )
         for name, one in written.items()

@@ -34,7 +34,7 @@ class Holder(NamedTuple):
     """The same in all of their sessions, and known to no browser."""
 
 
-class Batch(NamedTuple):
+class LinkBatch(NamedTuple):
     """Links that one form asked for. They follow from its session's secret, so that session alone can see them
     again, and sending the form twice gives the same links.
     """
@@ -70,7 +70,7 @@ def issue(
     return issued
 
 
-def issue_batch(book: Database, students: Sequence[Student], batch: Batch, who: str) -> None:
+def issue_batch(book: Database, students: Sequence[Student], batch: LinkBatch, who: str) -> None:
     """A link that was issued or revoked since the form was drawn is left as it is."""
     with book.writing() as connection:
         changed = _with_access_steps(connection, after=batch.seen)
@@ -79,7 +79,7 @@ def issue_batch(book: Database, students: Sequence[Student], batch: Batch, who: 
                 _replace(connection, student, batch.token(student), who)
 
 
-def of_batch(book: Database, students: Sequence[Student], batch: Batch) -> list[tuple[Student, str]]:
+def of_batch(book: Database, students: Sequence[Student], batch: LinkBatch) -> list[tuple[Student, str]]:
     """Those whose link is from this batch and still works, with its token."""
     with book.reading() as connection:
         working = set(connection.scalars(select(tokens.c.digest).where(_LINKS)))

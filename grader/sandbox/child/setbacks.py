@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.sandbox import limits
-from grader.sandbox.child.usage import STAR, Usage, bound_by, read_by
+from grader.sandbox.child.usage import STAR, Dependencies, bound_by, read_by
 
 Fault = tuple[str, str, str, int, str]
 """An exception's type and text, and the student's own file, line and function."""
@@ -19,7 +19,7 @@ MOST_EXERCISES = 100
 
 
 @dataclass(eq=False)
-class Setback:
+class Cause:
     kind: Kind
     fault: Fault
     followers: int = 0
@@ -31,10 +31,10 @@ class Setbacks:
     def __init__(self) -> None:
         self.dropped = 0
         """Statements that were not tried, for lack of time."""
-        self._causes: dict[object, Setback] = {}
-        self._lost: dict[str, Setback] = {}
+        self._causes: dict[object, Cause] = {}
+        self._lost: dict[str, Cause] = {}
         self._ran: list[ast.stmt] = []
-        self._latest: Setback | None = None
+        self._latest: Cause | None = None
 
     def succeeded(self, statement: ast.stmt) -> None:
         self._ran.append(statement)
@@ -49,7 +49,7 @@ class Setbacks:
         key = fault[:2] if is_repeatable else (kind, fault)
         if key in self._causes:
             self._causes[key].followers += is_repeatable
-        self._blame(self._causes.setdefault(key, Setback(kind, fault)), names)
+        self._blame(self._causes.setdefault(key, Cause(kind, fault)), names)
 
     def failed(self, statement: ast.stmt, fault: Fault, kind: Kind, missed: str | None) -> None:
         """`missed` is the name whose absence made it fail, if that is known."""
@@ -71,7 +71,7 @@ class Setbacks:
         for name in self._lost.keys() & names:
             self._lost[name].names.add(exercise)
 
-    def _blame(self, cause: Setback, names: Collection[str]) -> None:
+    def _blame(self, cause: Cause, names: Collection[str]) -> None:
         self._latest = cause
         for name in names:
             # A name that was lost already stays with its first cause, but each star may have lost others.
@@ -86,7 +86,7 @@ class Setbacks:
         causes = [cause for cause in self._causes.values() if cause.kind != "told_elsewhere"]
         if not causes:
             return [], self.dropped
-        usage = Usage(self._ran)
+        usage = Dependencies(self._ran)
         needs = {exercise: usage.needed_by([exercise]) for exercise in exercises}
         for needed in needs.values():
             if any(

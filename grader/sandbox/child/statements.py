@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.intake import magics
 from grader.intake.scan import CELL_MARKER, bound_names, is_cells
-from grader.sandbox.child.usage import DEFINITIONS, STAR, Usage, bound_by
+from grader.sandbox.child.usage import DEFINITIONS, STAR, Dependencies, bound_by
 
 # A line in column 0 that is no comment and does not go on with the statement above it.
 STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -140,7 +140,7 @@ def essential(statements: list[Statement], exercises: Collection[str]) -> set[St
     """Definitions, imports, and the assignments that those or the exercises depend on."""
     parsed = [statement for statement in statements if not isinstance(statement, Unparsed)]
     defined = {statement.name for statement in parsed if isinstance(statement, DEFINITIONS)}
-    needed = Usage(parsed).needed_by({*defined, *exercises}) - defined
+    needed = Dependencies(parsed).needed_by({*defined, *exercises}) - defined
     defining = (*DEFINITIONS, ast.Import, ast.ImportFrom, ast.Lambda)
     return {
         statement
@@ -168,7 +168,7 @@ def needed_from_guard(
     if not offers:
         return []
     outside = [one for one in statements if not isinstance(one, Unparsed) and not is_main_guard(one)]
-    needed = Usage([*outside, *offers]).needed_by(exercises)
+    needed = Dependencies([*outside, *offers]).needed_by(exercises)
     if any(name not in present and not hasattr(builtins, name) for name in needed):
         needed.add(STAR)
     return [one for one, names in offers.items() if names & needed]

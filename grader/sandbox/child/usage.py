@@ -51,7 +51,7 @@ def read_by(statement: ast.AST) -> set[str]:
     return found
 
 
-class Usage:
+class Dependencies:
     """Over the statements of all of a hand-in's modules, whose names are not told apart."""
 
     def __init__(self, statements: Iterable[ast.stmt]) -> None:

@@ -124,7 +124,7 @@ class Slipped(NamedTuple):
     subject: Text
 
 
-class Change(NamedTuple):
+class Splice(NamedTuple):
     """The file's `lines[start:end]` give way to `new`."""
 
     file: FileName
@@ -137,7 +137,7 @@ class Repair(NamedTuple):
     """It is only a claim until the changed source has been graded."""
 
     slips: Annotated[list[Slipped], Field(min_length=1, max_length=limits.EDITS, fail_fast=True)]
-    changes: Annotated[list[Change], Field(min_length=1, max_length=30, fail_fast=True)]
+    changes: Annotated[list[Splice], Field(min_length=1, max_length=30, fail_fast=True)]
 
 
 class Findings(NamedTuple):

@@ -26,7 +26,7 @@ class Confinement:
         self.uid = _unused_uid() if os.geteuid() == 0 else None
         self.rules, self.capabilities = None, 0
         if level == "landlock":
-            self.rules = landlock.Rules(folder, closed_paths)
+            self.rules = landlock.Rulesets(folder, closed_paths)
             # Root's Python may lie in root's home. Landlock, not the file modes, decides what is read.
             held = calls.permitted_capabilities() if self.uid else 0
             self.capabilities = held & calls.CAP_DAC_READ_SEARCH or held & calls.CAP_DAC_OVERRIDE

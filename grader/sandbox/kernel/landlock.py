@@ -38,7 +38,7 @@ def abi() -> int:
         return 0
 
 
-class Rules:
+class Rulesets:
     """Two layers, of which an access must pass both.
 
     The first is built in the parent and opens all of /proc. The second, which each child builds, narrows that

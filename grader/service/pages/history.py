@@ -22,20 +22,20 @@ PER_PAGE = 100
 router = APIRouter(prefix="/class")
 
 
-class Change(NamedTuple):
+class ShownStep(NamedTuple):
     step: Step
     when: str
     student: Student | None
     may_undo: bool
 
 
-def changes(visit: Visit, steps: Sequence[Step]) -> list[Change]:
+def changes(visit: Visit, steps: Sequence[Step]) -> list[ShownStep]:
     """Newest first, for the `changes` macro. Times are in the course's zone."""
     owners, settings = visit.book.directory().owners, visit.book.settings()
     zones = (own.get("timezone") for own in [settings.get(SHARED, {}), *settings.values()])
     clock = Policy(timezone=next(filter(None, zones), None))
     return [
-        Change(
+        ShownStep(
             step,
             clock.show_time(step.at),
             owners.get(step.reference or ""),

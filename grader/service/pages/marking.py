@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from grader.actions import hand_marking
 from grader.actions.hand_marking import Marker
 from grader.errors import BadInput, GraderError
-from grader.gradebook.scoring.hand_marks import HandMark, Item, Question
+from grader.gradebook.scoring.hand_marks import HandMark, Item, WrittenQuestion
 from grader.gradebook.storage import hand_marks
 from grader.reports.marking import Pile, progress
 from grader.service.context import NOT_FOUND, Assignment, Refusal, Visit, Visiting
@@ -42,7 +42,7 @@ class Desk:
         query = "?names=1" if self.shows_names else ""
         return f"/class/assignments/{self.assignment}/marking/{self.name}{below}{query}"
 
-    def question(self, answers: list[str] | None = None) -> Question:
+    def question(self, answers: list[str] | None = None) -> WrittenQuestion:
         """As it is now, with the marks of these answers, or by default of all."""
         with self.visit.book.reading() as connection:
             return hand_marking.question_in(connection, self.assignment, self.name, answers)
@@ -128,7 +128,7 @@ def change_rubric(desk: AtDesk, form: Posted) -> Response:
     )
 
 
-def _edited_item(form: Form, old: Item, question: Question) -> Item:
+def _edited_item(form: Form, old: Item, question: WrittenQuestion) -> Item:
     """Only the fields that were edited, so a form that was left open undoes nothing."""
     if f"remove-{old.id}" in form:
         return old._replace(is_removed=True)
@@ -140,11 +140,11 @@ def _edited_item(form: Form, old: Item, question: Question) -> Item:
     return old._replace(**{part: getattr(typed, part) for part in edited})
 
 
-def _new_item(form: Form, question: Question) -> list[Item]:
+def _new_item(form: Form, question: WrittenQuestion) -> list[Item]:
     return [_typed_item(form, "", question)] if form["text-"] or form["points-"] else []
 
 
-def _typed_item(form: Form, name: str, question: Question) -> Item:
+def _typed_item(form: Form, name: str, question: WrittenQuestion) -> Item:
     if not form[f"text-{name}"]:
         raise BadInput({f"text-{name}": "Say what this item is for."})
     if (points := form.number(f"points-{name}")) is None:

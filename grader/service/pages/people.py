@@ -11,7 +11,7 @@ from grader.service import class_table, links, teaching, views
 from grader.service.api import download
 from grader.service.context import Member, Visit, Visiting
 from grader.service.forms import Form, Posted, about
-from grader.service.listing import Chosen, Listing, Row
+from grader.service.listing import Chosen, SelectedRows, StudentRow
 from grader.service.notices import Notice, go_to, tell
 from grader.service.pages.history import changes
 from grader.service.rendering import render, session_secret
@@ -23,7 +23,7 @@ router = APIRouter(prefix="/class")
 
 
 def _issued(request: Request, visit: Visit, batch: int | None) -> list[views.Link]:
-    return [] if batch is None else links.of_batch(visit, tokens.Batch(session_secret(request), batch))
+    return [] if batch is None else links.of_batch(visit, tokens.LinkBatch(session_secret(request), batch))
 
 
 @router.get("/students")
@@ -33,13 +33,13 @@ def people(request: Request, visit: Visiting, choice: Chosen, issued: int | None
     in_class = links.in_class(visit)
     has_roster = any(one.enrolled for one in everyone)
 
-    def row(one: Student) -> Row:
+    def row(one: Student) -> StudentRow:
         link = link_states.get(one.id)
         holds = (not link, link == "revoked", one.id in extra_times, has_roster and not one.enrolled)
-        return Row(one, [state for state, is_so in zip(STATES, holds, strict=True) if is_so], {})
+        return StudentRow(one, [state for state, is_so in zip(STATES, holds, strict=True) if is_so], {})
 
     shown = {
-        "listing": Listing(
+        "listing": SelectedRows(
             [row(one) for one in sorted(everyone, key=lambda s: (folded(s.name), s.id))], choice
         ),
         "states": STATES,
@@ -70,10 +70,10 @@ def add(visit: Visiting, form: Posted) -> Response:
     return form.done(outcome)
 
 
-def _batch(form: Form, visit: Visit) -> tokens.Batch:
+def _batch(form: Form, visit: Visit) -> tokens.LinkBatch:
     if form.seen is None or form.seen > visit.book.last_step():
         raise GraderError("This page is out of date. Reload it.")
-    return tokens.Batch(session_secret(form.request), form.seen)
+    return tokens.LinkBatch(session_secret(form.request), form.seen)
 
 
 @router.post("/links")

@@ -9,7 +9,7 @@ from grader.sandbox import limits
 from grader.sandbox.child.search.counting import Counter, Line
 from grader.sandbox.child.search.functions import Function, Functions
 from grader.sandbox.child.search.mending import SECONDS, Search
-from grader.sandbox.child.search.trials import Ask, Bench, Call, Version
+from grader.sandbox.child.search.trials import Ask, Bench, OpenCase, Version
 from grader.sandbox.orders import Examination
 from grader.values import Plain, decode_shared
 
@@ -35,7 +35,7 @@ class Examiner:
         """The fields of the judge's `Findings`."""
         self._reset()
         self._counter.has_drawn_a_seed = False
-        calls = [Call._make([*call, order.is_placed]) for call in decode_shared(order.calls)]
+        calls = [OpenCase._make([*call, order.is_placed]) for call in decode_shared(order.calls)]
         bench = Bench(self._module, calls, self._counter, self._ask)
         suspects = [case for case in order.by_size if case in order.failed]
         own, seen = Version(), dict[Line, int]()

@@ -19,6 +19,8 @@ STEPS_OF_A_CALL = 30
 STEPS_OF_A_STALL = 100_000
 LEAST_STEP_SECONDS, SLOWDOWN = 0.02, 20
 """One step of edited code may take so long, or so many times as long as the whole run took without the edit."""
+UNKNOWN_STEP_SECONDS, OWN_STEP_SECONDS = 0.05, 0.2
+"""For one step of edited code where the unedited code gave no result, and for one of the unedited code."""
 NO_RESULT = encode([None])
 """The `mark` of a run that returned None."""
 
@@ -26,7 +28,7 @@ Ask = Callable[[list[int], list[Plain]], list[bool]]
 """From cases and an outcome for each, to which of those are right."""
 
 
-class Call(NamedTuple):
+class OpenCase(NamedTuple):
     arguments: list[Plain]
     keywords: dict[str, Plain]
     room: int
@@ -40,7 +42,7 @@ class Call(NamedTuple):
         return self.probe.run(module, self.arguments, self.keywords)
 
 
-class Trial(NamedTuple):
+class CaseRun(NamedTuple):
     """How one version did on one case."""
 
     is_right: bool
@@ -57,7 +59,7 @@ class Version:
 
     changed: dict[Function, tuple[ast.FunctionDef, CodeType]] = field(default_factory=dict)
     edits: tuple[tuple[Function, Edit], ...] = ()
-    trials: dict[int, Trial] = field(default_factory=dict)
+    trials: dict[int, CaseRun] = field(default_factory=dict)
 
     def tree(self, function: Function) -> ast.FunctionDef:
         return self.changed[function][0] if function in self.changed else function.tree
@@ -75,7 +77,7 @@ class Version:
 class Bench:
     """One exercise's open cases. It knows no expected result."""
 
-    def __init__(self, module: ModuleType, calls: Sequence[Call], counter: Counter, ask: Ask) -> None:
+    def __init__(self, module: ModuleType, calls: Sequence[OpenCase], counter: Counter, ask: Ask) -> None:
         self._module, self._calls, self._counter, self._ask = module, calls, counter, ask
         self._installed: Version = Version()
         self._verdicts: dict[tuple[int, bytes], bool] = {}
@@ -105,16 +107,16 @@ class Bench:
 
         The judge hears of each distinct outcome once, and of many at a time.
         """
-        ran: list[tuple[Version, int, bytes, Trial]] = []
+        ran: list[tuple[Version, int, bytes, CaseRun]] = []
         new: dict[tuple[int, bytes], Plain] = {}
         for version, case in pairs:
             self.install(version)
             if version.edits:
-                step_seconds = self._step_seconds.get(case, seconds)
+                step_seconds = self._step_seconds.get(case, UNKNOWN_STEP_SECONDS)
                 outcome, trial = self._run(self._calls[case], most(case), seconds, step_seconds, seen)
             else:
                 start = time.process_time()
-                outcome, trial = self._run(self._calls[case], most(case), seconds, seconds, seen)
+                outcome, trial = self._run(self._calls[case], most(case), seconds, OWN_STEP_SECONDS, seen)
                 if trial.has_result:
                     took = time.process_time() - start
                     self._step_seconds[case] = max(LEAST_STEP_SECONDS, SLOWDOWN * took)
@@ -130,8 +132,8 @@ class Bench:
             version.trials[case] = trial._replace(is_right=self._verdicts[case, encoded], mark=encoded)
 
     def _run(
-        self, call: Call, most: int, seconds: float, step_seconds: float, seen: dict[Line, int] | None
-    ) -> tuple[Plain, Trial]:
+        self, call: OpenCase, most: int, seconds: float, step_seconds: float, seen: dict[Line, int] | None
+    ) -> tuple[Plain, CaseRun]:
         """The outcome is None where it cannot be right."""
         probe, counter = call.probe, self._counter
         outcome: Plain = None
@@ -146,7 +148,7 @@ class Bench:
         self.error = error
         self.spent += counter.cost + STEPS_OF_A_CALL + STEPS_OF_A_STALL * isinstance(error, Stalled)
         has_run_out = isinstance(error, (RanOut, MemoryError))
-        return outcome, Trial(False, error is None, has_run_out, type(error), counter.steps)
+        return outcome, CaseRun(False, error is None, has_run_out, type(error), counter.steps)
 
     def _judge(self, outcomes: dict[tuple[int, bytes], Plain]) -> None:
         batches: list[list[tuple[int, bytes]]] = []
