@@ -3,6 +3,7 @@
 import itertools
 import os
 import queue
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import Protocol, TypeVar
@@ -16,6 +17,7 @@ Label = TypeVar("Label")
 QUEUED_FOR_EACH = 4
 """With this many hand-ins under way for each worker, none waits for its next."""
 SUITES_KEPT = 16
+RESULTS_KEPT = 500
 
 
 class Workers(Protocol):
@@ -39,19 +41,28 @@ def as_finished(
     """Each hand-in's label with its result, in the order in which they finish.
 
     At most `ahead` are under way, by default `workers.room`, so memory does not grow with the class.
+    Work that is the same byte for byte, such as an untouched starter, runs once.
     """
-    finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
-    under_way: dict[Future[Result], Label] = {}
-    remaining = iter(work)
+    finished: queue.SimpleQueue[tuple[Label, Future[Result]]] = queue.SimpleQueue()
+    recent: OrderedDict[object, Future[Result]] = OrderedDict()
+    remaining, under_way = iter(work), 0
+
+    def start(label: Label, hand_in: HandIn) -> None:
+        key = hand_in.source and hand_in.source.digest, repr(hand_in.problem), repr(hand_in.notes)
+        recent[key] = future = recent.pop(key, None) or workers.submit(suite, hand_in)
+        if len(recent) > RESULTS_KEPT:
+            recent.popitem(last=False)
+        future.add_done_callback(lambda _: finished.put((label, future)))
+
     while True:
-        for label, hand_in in itertools.islice(remaining, (ahead or workers.room) - len(under_way)):
-            future = workers.submit(suite, hand_in)
-            under_way[future] = label
-            future.add_done_callback(finished.put)
+        for label, hand_in in itertools.islice(remaining, (ahead or workers.room) - under_way):
+            start(label, hand_in)
+            under_way += 1
         if not under_way:
             return
-        future = finished.get()
-        yield under_way.pop(future), future.result()
+        label, future = finished.get()
+        under_way -= 1
+        yield label, future.result()
 
 
 def cores() -> int:

@@ -9,7 +9,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from grader import __version__
-from grader.course.loader import CourseHandle, all_closed_paths, find_course
+from grader.course.handle import CourseHandle
+from grader.course.loader import all_closed_paths, find_course
 from grader.errors import GraderError
 from grader.intake.handin import HandIn
 from grader.marking.addresses import is_loopback

@@ -29,6 +29,8 @@ def graded(run_grader, tmp_path_factory):
     }
     modules["script fills the disk"] = unfinished(module(top=FILL.format("abc")))
     modules["script crashes often"] = unfinished(module("x = x * ONE", top="os._exit(0)\n" * 30 + "ONE = 1"))
+    modules["copy"] = modules["same copy"] = module("raise ValueError(os.urandom(8).hex())")
+    modules["other copy"] = modules["copy"] + "\n"
     files = {"sums.py": module(top="'x.csv'"), **{f"{number}/x.csv": "" for number in range(1100)}}
     write(folder / "class/too many files", {"work.zip": zipped(files)})
     return records(run_grader(*lay_out(folder, modules)))
@@ -43,6 +45,10 @@ def test_the_next_function_does_not_pay(graded, left):
 def test_stopped_script_code_is_skipped_and_constants_are_kept(graded, student):
     assert losses(graded[student]) == {"second": "missing"}
     assert "sums.py, line 3 was skipped" in graded[student]["notes"][0]
+
+
+def test_only_work_that_is_the_same_to_the_byte_shares_a_run(graded):
+    assert feedback(graded["copy"]) == feedback(graded["same copy"]) != feedback(graded["other copy"])
 
 
 def test_files_past_the_scratch_limit_are_not_our_fault(graded):
