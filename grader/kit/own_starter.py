@@ -1,16 +1,20 @@
 """A Python course's own starter: a module or a notebook, with its solutions between markers."""
 
 import ast
+import contextlib
 import inspect
+import re
 import textwrap
 from pathlib import Path
 
-from grader.course.declarations import Assignment, Exercise
+from grader.course.declarations import NOT_GIVEN, Answer, Assignment, Exercise, Written
 from grader.course.notebooks.markers import without_otter_solutions, without_regions
 from grader.course.notebooks.master import Cell, Unreadable, open_notebook
 from grader.errors import CourseError
 from grader.kit.notebooks import notebook_file
 from grader.kit.parts import Files
+from grader.suite.comparators import Close
+from grader.values import to_plain
 
 
 def own_starter(assignment: Assignment) -> Files:
@@ -26,7 +30,7 @@ def own_starter(assignment: Assignment) -> Files:
     except (OSError, ValueError, Unreadable) as error:
         raise CourseError(f"{file}: {error}.") from None
     for exercise in assignment.exercises:
-        if isinstance(exercise, Exercise) and _holds(code, exercise):
+        if _gives_away(code, exercise):
             raise CourseError(
                 f"{file} would give away {exercise.name}. Put its solution between "
                 "# BEGIN SOLUTION and # END SOLUTION."
@@ -45,7 +49,24 @@ def _stripped(code: str) -> str:
     return without_otter_solutions(without_regions(code, "HIDDEN TESTS"))
 
 
-def _holds(code: str, exercise: Exercise) -> bool:
+def _gives_away(code: str, exercise: Exercise | Answer | Written) -> bool:
+    if isinstance(exercise, Answer):
+        return _assigns_answer(code, exercise)
+    return isinstance(exercise, Exercise) and _holds_reference(code, exercise)
+
+
+def _assigns_answer(code: str, answer: Answer) -> bool:
+    """Whether a line sets its variable to the right value, written out."""
+    for text in re.findall(rf"(?m)^{answer.name} *=(.*)", code):
+        with contextlib.suppress(SyntaxError, ValueError):
+            given = to_plain(ast.literal_eval(text.strip()))
+            expected = answer.expected() if callable(answer.expected) else answer.expected
+            if expected is not NOT_GIVEN and Close().matches(given, to_plain(expected)):
+                return True
+    return False
+
+
+def _holds_reference(code: str, exercise: Exercise) -> bool:
     """Whether each line of the reference's body is there."""
     source = textwrap.dedent(inspect.getsource(exercise.reference))
     definition = ast.parse(source).body[0]

@@ -85,3 +85,14 @@ def test_a_python_course_hands_out_its_own_starter(run_grader, tmp_path):
     (tmp_path / "shapes.py").write_text(STARTER.replace("SOLUTION", "ANSWER"))
     done = run_grader("kit", "hw", tmp_path / "kit", "--course", tmp_path, expect=None)
     assert done.returncode and "would give away area" in done.stderr
+
+
+def test_an_own_starter_may_not_hold_an_answer(run_grader, tmp_path):
+    (tmp_path / "work.py").write_text("rows = 0\nshare = 0.25  # A quarter.\n")
+    (tmp_path / "course.py").write_text(
+        "from grader.course import *\n"
+        "answers = [Answer('rows', 1, 'How many?', 756), Answer('share', 1, 'What share?', lambda: 1 / 4)]\n"
+        "course = Course([Assignment('hw', 'Counts', answers, starter='work.py')])"
+    )
+    done = run_grader("kit", "hw", tmp_path / "kit", "--course", tmp_path, expect=None)
+    assert done.returncode and "would give away share" in done.stderr
