@@ -27,6 +27,7 @@ solves = Check(lambda x: bool(np.allclose(np.ones((1, 2)) @ x, 3)))
         (exact(), [1, 2**63 + 1], [1, 2**63], "At [1]"),
         (exact(), float(3**40), 3**40, "expected 12157665459056928801"),
         (Close(), float(3**40), 3**40, None),
+        (Close(), {"k": [("a", "b")]}, {"k": [("a", "c")]}, "At ['k'][0][1]: The result is"),
         (Close(rtol=0.01), 1001000, 1000000, None),
         (Close(), [np.nan, np.inf, 1], [np.nan, np.inf, 1], None),
         (Close(), [np.inf, 2], [np.inf, 1], "At [1]"),

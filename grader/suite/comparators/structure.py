@@ -73,7 +73,7 @@ class Structure:
         """Each entry is a key, and what the result and the expected value have there."""
         found = ((key, _inner(theirs, ours, self.difference(theirs, ours))) for key, theirs, ours in entries)
         key, inner = next(((key, inner) for key, inner in found if inner), (None, None))
-        return inner and (lambda: message("At [{key}]: {problem}", key=_brief(key), problem=inner()))
+        return inner and (lambda: _at(_brief(key), inner()))
 
     def _unordered(self, got: Plain, expected: Plain) -> Difference:
         theirs, ours = (list(one) if isinstance(one, _SETS) else _items(one) for one in (got, expected))
@@ -129,11 +129,8 @@ class Structure:
         if self.numbers_match(theirs, ours):
             return self._dtypes(str(theirs.dtype), str(ours.dtype))
         worst = np.abs(theirs.astype(complex) - ours).argmax()
-        return lambda: message(
-            "At [{key}]: {problem}",
-            key="{}, {}".format(*divmod(int(places[worst]), expected.shape[1])),
-            problem=_unequal(theirs[worst].item(), ours[worst].item()),
-        )
+        row, column = divmod(int(places[worst]), expected.shape[1])
+        return lambda: _at(f"{row}, {column}", _unequal(theirs[worst].item(), ours[worst].item()))
 
     def _labelled(self, got: Plain, expected: Labelled) -> Difference:
         rows = expected.row_labels
@@ -193,6 +190,14 @@ class Structure:
             if inner := entries._first(zip(rows, theirs, expected.items, strict=True)):
                 return inner
         return self._dtypes(got.dtype, expected.dtype)
+
+
+def _at(key: str, problem: Message) -> Message:
+    """A place within a place is written as Python would index it."""
+    said = message("At [{key}]: {problem}", key=key, problem=problem)
+    if problem.id != said.id:
+        return said
+    return Message(id=said.id, values=problem.values | {"key": f"{key}][{problem.values['key']}"})
 
 
 def _inner(got: Plain, expected: Plain, difference: Difference) -> Difference:
