@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from grader.actions.written_questions import outline, with_all_answers
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.gradebook.book import Gradebook
 from grader.gradebook.storage import suites
 from grader.gradebook.storage.suites import Cases

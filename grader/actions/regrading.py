@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from grader import __version__
 from grader.actions.grading import Grader, draw_cases
 from grader.actions.steps import Outcome, new_step
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook, pinned_id
 from grader.gradebook.scoring.moves import moves

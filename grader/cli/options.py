@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from grader.course.loader import CourseHandle
+    from grader.course.handle import CourseHandle
     from grader.messages import Translator
 
 DEFAULT_GRADEBOOK = "gradebook.db"

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from grader.course.loader import CourseHandle, all_closed_paths
+from grader.course.handle import CourseHandle
+from grader.course.loader import all_closed_paths
 from grader.sandbox.judge.pool import Sandbox, Unconfined
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.errors import CourseError
 from grader.model import Model
 

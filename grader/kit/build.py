@@ -3,7 +3,7 @@
 import re
 
 from grader.course.declarations import Assignment
-from grader.course.loader import OUTLINE_FILE, CourseHandle, Outline
+from grader.course.handle import OUTLINE_FILE, CourseHandle, Outline
 from grader.course.notebooks.assignment import NotebookAssignment
 from grader.course.notebooks.course import NotebookCourse
 from grader.errors import CourseError

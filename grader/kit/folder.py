@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from grader.course.loader import COURSE_FILE
+from grader.course.source_courses import COURSE_FILE
 from grader.errors import GraderError
 from grader.kit.carried import ENGINE_FOLDER
 from grader.kit.parts import Files

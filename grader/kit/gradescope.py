@@ -2,7 +2,7 @@
 
 import math
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.errors import GraderError
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.storage.suites import Cases

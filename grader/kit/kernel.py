@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.intake.handin import Source
 from grader.intake.names import python_name
 from grader.marking.explaining import Setting

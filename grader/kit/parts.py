@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import TypeAlias
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.errors import GraderError
 from grader.messages import message
 from grader.suite.workspace import DataFile

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.marking import wording

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from grader.course.examples import are_examples
-from grader.course.loader import CourseHandle, all_closed_paths
+from grader.course.handle import CourseHandle
+from grader.course.loader import all_closed_paths
 from grader.errors import GraderError
 from grader.intake.collect import read_one
 from grader.intake.guess import guess_assignment

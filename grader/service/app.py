@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from grader import __version__
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.service import api, class_api, pages

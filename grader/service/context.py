@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Request
 from starlette.exceptions import HTTPException
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.gradebook.book import Gradebook
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.standing import Standings

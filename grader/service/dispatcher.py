@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.gradebook.book import Gradebook, pinned_id
 from grader.gradebook.storage import suites, uploads
 from grader.gradebook.storage.uploads import Upload

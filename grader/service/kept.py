@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import versions

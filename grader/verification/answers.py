@@ -8,7 +8,8 @@ from pathlib import Path
 from grader.course.building import running
 from grader.course.declarations import Answer
 from grader.course.fixed import build_fixed
-from grader.course.loader import CourseHandle, FolderCourse
+from grader.course.handle import CourseHandle
+from grader.course.source_courses import FolderCourse
 from grader.suite import Suite
 from grader.verification.check import CheckResult, check_of
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.course.choosing import MARGIN
 from grader.course.examples import DeclaredOutcome, Loss, declared_outcomes, example_class
-from grader.course.loader import CourseHandle
+from grader.course.handle import CourseHandle
 from grader.intake.collect import collect
 from grader.intake.handin import HandIn
 from grader.marking.judge import Judge, wanted_for

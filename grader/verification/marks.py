@@ -7,7 +7,8 @@ import numpy as np
 from grader.course.building import running
 from grader.course.choosing import MARGIN
 from grader.course.declarations import Answer, Assignment
-from grader.course.loader import CourseHandle, all_closed_paths
+from grader.course.handle import CourseHandle
+from grader.course.loader import all_closed_paths
 from grader.course.reference import Reference
 from grader.intake.handin import Source
 from grader.marking.evidence import Answers, Evidence

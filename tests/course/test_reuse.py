@@ -8,7 +8,8 @@ from textwrap import dedent
 import numpy as np
 import pytest
 
-from grader.course import building, loader
+from grader.course import building, source_courses
+from grader.errors import CourseError
 
 FILES = {
     "constants.py": "SCALE = 2\nUNUSED = 1\nLIMITS = {'low': 1, 'high': 9}\n",
@@ -121,7 +122,7 @@ class Author:
         linecache.clearcache()
         own = ("course", "constants", "tools", "tools.shifting")
         others = {name: sys.modules.pop(name) for name in own if name in sys.modules}
-        course = loader.FolderCourse(self.folder)
+        course = source_courses.FolderCourse(self.folder)
         course._cache = self.folder.with_name(cache)
         try:
             with decimal.localcontext(), np.printoptions():
@@ -192,7 +193,7 @@ def test_data_settings_and_libraries_concern_every_exercise(author, monkeypatch)
         author.edit(*edit)
         assert author.rebuilt() == ALL, edit
     assert author.build()[1] == ""
-    monkeypatch.setattr(loader, "installed_versions", lambda: ["numpy-9.0.dist-info"])
+    monkeypatch.setattr(source_courses, "installed_versions", lambda: ["numpy-9.0.dist-info"])
     assert author.build()[1] == ALL
 
 
@@ -236,7 +237,7 @@ def test_a_helper_that_becomes_a_solution_is_no_longer_handed_out(author):
     author.edit("# top", "def helper(x):\n    return x - 20")
     author.build()
     author.edit('"Do something."),', '"Do something."),\n    Mistake("other", helper, ""),')
-    with pytest.raises(loader.CourseError, match="uses the solution helper"):
+    with pytest.raises(CourseError, match="uses the solution helper"):
         author.build()
 
 

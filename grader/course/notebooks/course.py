@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from grader.course.loader import Outline, SourceCourse, store
+from grader.course.handle import Outline
+from grader.course.source_courses import SourceCourse, store
 from grader.course.sources import digest
 from grader.errors import CourseError, GraderError
 from grader.intake.names import assignment_meant, python_name
