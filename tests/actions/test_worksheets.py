@@ -3,7 +3,7 @@
 import pytest
 
 from grader.actions.decisions import override
-from grader.actions.students import unmatched
+from grader.actions.students import set_group, unmatched
 from grader.actions.undoing import undo
 from grader.errors import GraderError, Slip
 from tests.books import fill, grade, hand_in, only, result, roster, scores, set_policy
@@ -65,6 +65,19 @@ def test_which_attempt_counts_and_when_it_came(book, events, score, flags):
     set_policy(book, RULES)
     play(book, events)
     assert (only(book).score, only(book).flags) == (score, flags)
+
+
+def test_a_classmate_who_did_not_upload_gets_the_uploaders_score_and_time(book):
+    set_policy(book, RULES)
+    grade(book, moodle(), result(1))
+    rows = [
+        f'Participant 1,Kari N,k@x.edu,{SUBMITTED},,20.00,"15 September 2026, 9:00 PM"',
+        "Participant 2,Leyla Y,l@x.edu,No submission,,20.00,-",
+    ]
+    fill(book, HEAD, *rows)
+    set_group(book, "pca", "k@x.edu", ["l@x.edu"])
+    assert [row.score for row in book.standings("pca").rows] == [90, 90]
+    assert fill(book, HEAD, *rows).outcome.moves == []
 
 
 def test_a_worksheet_that_was_newer_than_the_download_makes_nothing_late_for_good(book):

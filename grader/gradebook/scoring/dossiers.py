@@ -15,6 +15,8 @@ class Dossier:
     arrivals: list[tuple[Arrival, str | None]] = field(default_factory=list)
     """Each with the name of the group that it is by, if it is a group's."""
     listings: list[Listing] = field(default_factory=list)
+    uploaders_listings: list[Listing] = field(default_factory=list)
+    """Those of a classmate who handed in for both. It is their row that has the time, and says "submitted"."""
     decisions: dict[tuple[DecisionKind, str], Any] = field(default_factory=dict)
     """By kind and subject: those that hold."""
     group: str | None = None
@@ -48,6 +50,9 @@ def dossiers(records: Records, directory: Directory) -> dict[int, Dossier]:
             listed_members[dossier.group].append(student_id)
         if members := dossier.decided("group"):
             linked_members[student_id] = [one.id for one in map(directory.first_owner, members) if one]
+    for uploader, members in linked_members.items():
+        for member in set(members) - {uploader}:
+            found[member].uploaders_listings += found[uploader].listings
     key_of = cache(group_key)
     for arrival in records.arrivals:
         if owner := directory.owners.get(arrival.reference):

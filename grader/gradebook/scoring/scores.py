@@ -60,7 +60,7 @@ def _standing(
     policy, extension = table.policy, _extension(dossier, table.policy)
     # With no deadline for the class nobody is late, so an extension cannot make anyone so.
     deadline = max(policy.deadline, extension or policy.deadline) if policy.deadline else None
-    order = timeline(dossier.arrivals, dossier.listings, records.grades, policy)
+    order = timeline(dossier, records.grades, policy)
     standing = Standing(student, order.attempts, deadline, {}, group=dossier.group)
     standing.has_own_extension = bool(dossier.decided("extension"))
     if as_student_at and policy.hold_hidden:

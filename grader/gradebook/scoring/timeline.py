@@ -5,10 +5,11 @@ unless the downloads' own dates or a worksheet know better.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from grader.gradebook.scoring.dossiers import Dossier
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.records import Arrival, Grade, Listing
 from grader.gradebook.scoring.standing import Attempt, Flag
@@ -26,22 +27,20 @@ class Timeline:
     """What is doubtful about the last of them."""
 
 
-def timeline(
-    arrivals: Sequence[tuple[Arrival, str | None]],
-    listings: Sequence[Listing],
-    grades: Mapping[int, Grade],
-    policy: Policy,
-) -> Timeline:
-    """Each arrival comes with the name of the group that it is by, if it is a group's."""
+def timeline(dossier: Dossier, grades: Mapping[int, Grade], policy: Policy) -> Timeline:
+    """Each source of attempts is put in order by itself: a system, a classmate who uploads, or the instructor."""
+    arrivals, listings = dossier.arrivals, [*dossier.listings, *dossier.uploaders_listings]
     if len(arrivals) == 1 and not listings:  # Most of a class, with nothing to put in order.
         arrival, group = arrivals[0]
         return Timeline([_attempt(arrival, group, grades.get(arrival.hand_in_id))], set())
+    uploaders = {listing.reference for listing in dossier.uploaders_listings}
     sources: dict[str, _Source] = defaultdict(_Source)
     events: list[tuple[float, Arrival | Listing, str | None]] = [(a.id, a, group) for a, group in arrivals]
     # A sheet was read between the arrival that it names and the next.
     events += [(listing.after + 0.5, listing, None) for listing in listings]
     for _, event, group in sorted(events, key=lambda one: one[0]):
-        source = sources["alone" if isinstance(event, Arrival) and event.alone else kind_of(event.reference)]
+        origin = event.reference if event.reference in uploaders else kind_of(event.reference)
+        source = sources["alone" if isinstance(event, Arrival) and event.alone else origin]
         if isinstance(event, Arrival):
             source.arrive(event, group, grades.get(event.hand_in_id))
         else:

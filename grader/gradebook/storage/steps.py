@@ -20,7 +20,7 @@ class Step(NamedTuple):
     at: datetime
     who: str
     kind: Kind
-    """`access` is a sign-in link's, and `earlier` is from before the gradebook was upgraded to steps."""
+    """`access` is a personal link's, and `earlier` is from before the gradebook was upgraded to steps."""
     assignment: str | None
     reference: str | None
     what: str
