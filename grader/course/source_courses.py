@@ -216,6 +216,8 @@ class FolderCourse(SourceCourse):
         return [self.folder, *super().closed_paths]
 
     def _import(self) -> ModuleType:
+        if (earlier := getattr(sys.modules.get("course"), "__file__", None)) and Path(earlier) != self._file:
+            _forget_modules_in(Path(earlier).parent)
         sys.path.insert(0, str(self.folder))
         with self._running():
             return super()._import()
@@ -233,6 +235,14 @@ class FolderCourse(SourceCourse):
     def _is_covered(self, outline: Outline) -> bool:
         """Nor if it has read a file elsewhere, whose next change would go unnoticed."""
         return not self._opened.outside(outline.sources) and super()._is_covered(outline)
+
+
+def _forget_modules_in(folder: Path) -> None:
+    """Every folder's module is called `course`, and two courses may give their helpers the same names too."""
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and Path(file).is_relative_to(folder) and is_own(Path(file)):
+            del sys.modules[name]
 
 
 class InstalledCourse(SourceCourse):
