@@ -18,4 +18,4 @@ def give_link(book: Gradebook, owner: Student | str, *, assistant: bool = False)
 def end_link(book: Gradebook, owner: Student | str) -> None:
     """Their sessions end too. Raises if they have no link."""
     if not tokens.revoke(book, owner):
-        raise GraderError(f"{owner if isinstance(owner, str) else owner.name} has no sign-in link.")
+        raise GraderError(f"{owner if isinstance(owner, str) else owner.name} has no personal link.")

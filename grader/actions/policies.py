@@ -40,7 +40,7 @@ _IN_WORDS = {
     "late.percent_per_hour": "late penalty for each hour (%)",
     "late.max_percent": "late penalty at most (%)",
     "late.grace_minutes": "minutes of grace",
-    "credit.mistake": "share for a known mistake",
+    "credit.mistake": "share for a recognized mistake",
     "credit.edge": "share if only edge cases fail",
     "hold_hidden": "hold back hidden-case marks",
     "out_of": "total",

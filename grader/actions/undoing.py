@@ -9,7 +9,7 @@ from grader.gradebook.storage import people, steps, tables
 from grader.gradebook.storage.steps import Step
 
 _FINAL = {
-    "access": "A sign-in link that has ended never works again. `grader token` gives or ends one.",
+    "access": "A personal link that has ended never works again. `grader token` gives or ends one.",
     "earlier": "It was taken before this gradebook was upgraded, when steps could not be undone.",
 }
 

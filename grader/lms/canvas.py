@@ -43,8 +43,8 @@ _GRADE_HEADING = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
 _OTHER_STUDENT_HEADINGS = ("section", "integrationid", "rootaccount")
 _END_ANONYMITY = (
     'In the assignment\'s settings in Canvas, turn off "Graders cannot view student names", or post its grades. '
-    "Then undo the anonymous download's step, download the submissions and the "
-    "gradebook again, and grade the new download."
+    "Then undo the anonymous download's step, download the hand-ins and the "
+    "sheet again, and grade the new download."
 )
 
 

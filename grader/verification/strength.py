@@ -29,7 +29,7 @@ def strength_check(
     findings = list(_unreached(assignment, reference, stored))
     if survey.surviving:
         mutants = mutants_of(assignment, reference.exercise)
-        findings.append("These pass every practice case. If one is wrong, add a case on which it shows:")
+        findings.append("These pass every open case. If one is wrong, add a case on which it shows:")
         for mutant in (mutants[place] for place in survey.surviving):
             findings += [_place(mutant.definition, mutant.edit.line), *mutant.diff()]
     return CheckResult(

@@ -18,7 +18,7 @@ NAMES_SHOWN = 8
 @db_option
 @course_option
 def command(assignment: str, top: int, as_json: bool, db: str) -> None:
-    """List the wrong answers that no known mistake explains, in groups, and the near misses.
+    """List the wrong answers that no recognized mistake explains, in groups, and the near misses.
 
     `grader name` and `grader accept` take a group's id.
     """

@@ -9,8 +9,8 @@ from grader.cli.options import course_option, db_option
 @click.option(
     "--assistant", is_flag=True, help="They can read and mark, but not change policy, roster or links."
 )
-@click.option("--revoke", is_flag=True, help="End the sign-in link, and give no new one.")
-@click.option("--list", "listing", is_flag=True, help="Name the staff who have a sign-in link.")
+@click.option("--revoke", is_flag=True, help="End the personal link, and give no new one.")
+@click.option("--list", "listing", is_flag=True, help="Name the staff who have a personal link.")
 @click.option(
     "--url",
     envvar="GRADER_URL",
@@ -45,7 +45,7 @@ def command(
         owner = book.student(name) if student else name
         if revoke:
             access.end_link(book, owner)
-            click.echo(f"The sign-in link of {name} has ended.")
+            click.echo(f"The personal link of {name} has ended.")
         else:
             click.echo(link_for(url, access.give_link(book, owner, assistant=assistant)))
             role = "a student" if student else "an assistant" if assistant else "an instructor"
