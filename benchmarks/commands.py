@@ -4,23 +4,20 @@ import csv
 import json
 import shutil
 import sys
-import time
 
-import numpy as np
 import openpyxl
 
 from benchmarks import quiz
-from benchmarks.classes import example, renamed_class, write_class
-from benchmarks.contest import pinned_suite
+from benchmarks.classes import Student, example, renamed_class, write_class
+from benchmarks.contest import own_seconds, pinned_suite
 from benchmarks.gradebooks import examples, persons, roster, store, student_with_attempts, term_gradebook
 from benchmarks.notebook_course import write_notebooks
 from benchmarks.systems import SYSTEMS, write_download, write_sheet
 from benchmarks.timing import GRADER, JOBS, ROOT, SUBMISSIONS, median_of, print_row, table_of, timed
-from grader.course.loader import find_course
+from grader.course.loader import BUILT_IN, find_course
 from grader.gradebook.book import Gradebook
 from grader.intake.collect import collect
 from grader.marking.judge import wanted_for
-from grader.values import fresh
 
 LARGEST_IN_OTHER_FORMS = 300
 """Notebooks and zips are graded only in classes up to this size: they cost the same for each hand-in."""
@@ -74,35 +71,24 @@ def authoring(scratch, _):
 
 
 def own_cost(scratch, _):
-    """Our time for one NumPy `pca` hand-in, beyond that of its own code.
+    """Our time for one right hand-in, beyond that of its own code.
 
     It is the slope between two class sizes on one job, less the time of the same calls made directly.
     """
-
-    def grade(path):
-        return timed(GRADER, "grade", "pca", path, "--jobs", 1, cwd=scratch).seconds
-
-    small, large = (write_class(scratch / f"{n}", "pca", renamed_class("pca", "numpy", n)) for n in (20, 220))
-    grade(SUBMISSIONS / "pca" / "ada")
-    each = (grade(large) - grade(small)) / 200
-
-    suite, students = pinned_suite(scratch / "gradebook.db", "pca"), list(renamed_class("pca", "numpy", 50))
-    start = time.perf_counter()
-    for student in students:
-        exec(student.code, names := {})
-        for exercise in suite.exercises:
-            for case in exercise.cases:
-                try:
-                    with np.errstate(all="ignore"):
-                        names[exercise.name](*fresh(case.arguments))
-                except Exception:
-                    continue
-    direct = (time.perf_counter() - start) / len(students)
-    print_row(
-        "our cost for one hand-in",
-        each - direct,
-        f"{each * 1000:.0f} ms in all, {direct * 1000:.0f} ms its own",
-    )
+    right = [one for one in renamed_class("pca", "numpy", 250) if not one.must_fail]
+    tiny = [Student(f"s{n}", [quiz.HAND_IN.format(sign="-", number=n)]) for n in range(1000)]
+    for assignment, course, students in (
+        ("pca", BUILT_IN, right),
+        (quiz.ASSIGNMENT, quiz.write_course(scratch / "course"), tiny),
+    ):
+        db, seconds = scratch / f"{assignment}.db", []
+        for part in (students[:1], students[1:11], students[11:]):  # The first draws the hidden cases.
+            folder = write_class(scratch / f"{assignment}{len(part)}", assignment, part)
+            options = ["--course", course, "--db", db, "--jobs", 1]
+            seconds.append(timed(GRADER, "grade", assignment, folder, *options).seconds)
+        each = (seconds[2] - seconds[1]) / (len(students[11:]) - 10)
+        own = own_seconds(students[:50], pinned_suite(db, assignment))
+        print_row(f"our cost for a right `{assignment}`", each - own, f"and {own * 1000:.1f} ms of its own")
 
 
 def grading(scratch, sizes):

@@ -1,5 +1,6 @@
 """Times this grader and a peer on one class, each with two jobs and the same cases."""
 
+import contextlib
 import importlib.metadata
 import json
 import pickle
@@ -7,8 +8,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
 from benchmarks.classes import passed_by_student
@@ -16,6 +19,7 @@ from benchmarks.timing import GRADER, JOBS, timed
 from grader.gradebook.book import Gradebook
 from grader.suite import Suite
 from grader.suite.stored import fields_of
+from grader.values import fresh
 
 PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
 PEER_GRADERS = Path(__file__).with_name("peer_graders")
@@ -48,6 +52,19 @@ def time_ours(course, assignment, folder):
             GRADER, "grade", assignment, folder, "--course", course, "--db", db, "--jobs", JOBS, "--json"
         )
         return run.seconds, passed_by_student(run.printed), pinned_suite(db, assignment)
+
+
+def own_seconds(students, suite):
+    """What the average hand-in's own code takes on the cases, with its libraries loaded. Every grader must run it."""
+    exec(students[0].code, {})
+    start = time.perf_counter()
+    for student in students:
+        exec(student.code, names := {})
+        for exercise in suite.exercises:
+            for case in exercise.cases:
+                with contextlib.suppress(Exception), np.errstate(all="ignore"):
+                    names[exercise.name](*fresh(case.arguments))
+    return (time.perf_counter() - start) / len(students)
 
 
 def export_cases(suite, folder, hidden=True, is_numeric=True):

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from benchmarks.classes import RENAMED, renamed_class, require_expected, write_class
-from benchmarks.contest import PEERS, export_cases, peers_python, time_ours, time_peer
-from benchmarks.timing import GRADER, ROOT, compile_project, median_of
+from benchmarks.contest import PEERS, export_cases, own_seconds, peers_python, time_ours, time_peer
+from benchmarks.timing import GRADER, JOBS, ROOT, compile_project, median_of
 from benchmarks.varied import varied_class
 from grader.course.loader import BUILT_IN
 
@@ -31,7 +31,8 @@ def course_without_search(folder):
     return folder
 
 
-def compare(python, assignment, students, peers, scratch):
+def compare(python, assignment, style, size, peers, scratch):
+    students = list(varied_class(size) if style == "varied" else renamed_class(assignment, style, size))
     folder = write_class(scratch / "class", assignment, students)
     courses = {"without the search": course_without_search(scratch / "course"), "with it": BUILT_IN}
     ours = {}
@@ -40,6 +41,9 @@ def compare(python, assignment, students, peers, scratch):
         click.echo(f"  {'lesson-grader':18}{ours[how]:8.2f} s  {how}")
         require_expected("lesson-grader", students, passed, suite.points)
 
+    if style in RENAMED:  # The varied class has endless loops.
+        floor = own_seconds(students[:50], suite) * len(students) / JOBS
+        click.echo(f"  {'the floor':18}{floor:8.2f} s  for the students' own code")
     tests = export_cases(suite, scratch / "tests")
     for peer in peers:
         theirs, passed = time_peer(python, peer, assignment, folder, tests)
@@ -73,10 +77,9 @@ def main(assignments, styles, peers, size):
             if style == "varied" and assignment != "pca":
                 click.echo(f"{assignment} has no varied class.")
                 continue
-            students = varied_class(size) if style == "varied" else renamed_class(assignment, style, size)
             click.echo(f"{assignment}, {style}: {size} hand-ins")
             with tempfile.TemporaryDirectory() as scratch:
-                compare(python, assignment, list(students), peers, Path(scratch))
+                compare(python, assignment, style, size, peers, Path(scratch))
 
 
 if __name__ == "__main__":
