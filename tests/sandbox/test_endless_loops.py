@@ -65,6 +65,7 @@ SLOW = {
     "starts over": "for _ in range(1_000_000):\n    j = 0\n    while j < 2:\n        j += 1",
     "an alias grows": "a = b = []\nwhile len(b) < 200:\n    a.append(1)\n    sum(range(50_000))",
     "looks through a list": "ys, k = [1] * 10, 0\nwhile all(y for y in ys) and k < 300_000: k += 1",
+    "lists in its test": "ys, k = [1] * 10, 0\nwhile len(\n[y for y in ys]) and k < 300_000:\n    k += 1",
     "converges": "y = np.ones(2)\nwhile y[0] > 0.5:\n    y = y * 0.999998",
     "warms up in a loop": "k = 0\nwhile k < 2:\n    compute(1.3 * (k == 0))\n    k += 1",
     "fills a table": "for k in range(13):\n    compute(0.1)",

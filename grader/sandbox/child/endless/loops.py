@@ -8,7 +8,7 @@ from types import CodeType, FrameType
 
 _ENDLESS_ITERATORS = {"count", "cycle", "repeat", "iter"}
 _GROWING_METHODS = {"append", "extend", "insert"}
-_LOOPING = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp)
+_LOOPING = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 @dataclass(eq=False)
@@ -32,14 +32,17 @@ class Loop:
 
     @cached_property
     def has_visible_state(self) -> bool:
-        """Whether only named values decide what follows its first line. A `for` keeps its iterator out of sight."""
-        on_its_line = [
-            node
-            for node in ast.walk(self.statement)
-            if isinstance(node, _LOOPING) and node.lineno == self.tree.lineno
-        ]
+        """Whether only named values decide what follows its first line.
+
+        A `for` keeps its iterator out of sight. So does a comprehension, which Python 3.12 runs in the same frame,
+        and a generator in `all(...)`, which 3.14 does.
+        """
+        if not isinstance(self.tree, ast.While):
+            return False
+        first_lines = range(self.tree.lineno, (self.tree.test.end_lineno or 0) + 1)
+        loops = (node for node in ast.walk(self.statement) if isinstance(node, _LOOPING))
         has_import = any(isinstance(node, (ast.Import, ast.ImportFrom)) for node in ast.walk(self.tree))
-        return isinstance(self.tree, ast.While) and on_its_line == [self.tree] and not has_import
+        return [one for one in loops if one.lineno in first_lines] == [self.tree] and not has_import
 
     @cached_property
     def names(self) -> list[str]:
