@@ -3,6 +3,7 @@
 import os
 import struct
 import sys
+import zoneinfo
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
@@ -25,7 +26,7 @@ SYSTEM_DATA = (
     "/etc/localtime",
     "/dev/urandom",
     "/sys/devices/system/cpu",
-    "/usr/share/zoneinfo",
+    *zoneinfo.TZPATH,  # Conda's Python has its own.
     "/usr/share/fonts",
 )
 
