@@ -44,7 +44,10 @@ REFLECTION = {
 """With these, code can reach what it does not name."""
 
 _SCALARS = {type(None), bool, int, float, complex, str, bytes, type(...)}
-_BOOKKEEPING = ("__pydantic_", "_abc_impl", "__slotnames__", "__firstlineno__", "__doc__", "__signature__")
+_BOOKKEEPING = (
+    *("__pydantic_", "_abc_impl", "__slotnames__", "__firstlineno__", "__doc__", "__signature__"),
+    *("__annotate_func__", "__annotations_cache__"),
+)
 """What Python and pydantic keep in a class. It follows from the source, and some is filled in on first use."""
 
 

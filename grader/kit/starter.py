@@ -215,6 +215,10 @@ def _bare(parameters: Iterable[inspect.Parameter]) -> str:
     return str(inspect.Signature(list(map(bare, parameters))))
 
 
+_ADDED_BY_PYTHON = ("__replace__", "__annotate_func__")
+"""To a dataclass from 3.13 on, and to a class with annotations from 3.14 on."""
+
+
 def _class_stub(reference: type, docstring: str, assignment: Assignment) -> str:
     """Its public and special methods. It keeps the bases that students have: a library's, or their own."""
     capturer, bases, imports = Capturer(sys.modules, []), [], []
@@ -228,7 +232,7 @@ def _class_stub(reference: type, docstring: str, assignment: Assignment) -> str:
     blocks = [f"class {reference.__name__}{inherits}:\n{docstring}"]
     for name, member in vars(reference).items():
         function = getattr(member, "fget", None) or getattr(member, "__func__", member)
-        if not inspect.isfunction(function):
+        if not inspect.isfunction(function) or name in _ADDED_BY_PYTHON:
             continue
         # Of what `dataclass` generates, students need only the constructor.
         is_written = Path(inspect.unwrap(function).__code__.co_filename).is_file()
