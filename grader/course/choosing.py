@@ -77,12 +77,11 @@ class CaseChooser:
         return None
 
     def starts_tiny(self) -> bool:
-        """Whether the first case is so light that it can need only a small share of the time limit."""
-        first, *others = [*self._stored.cases, *self.cases]
+        """Whether the first case is so light that no right loop goes round for long on it."""
+        first = [*self._stored.cases, *self.cases][0]
         whole_numbers = [one for one in (*first.arguments, *first.keywords.values()) if type(one) is int]
         return (
-            len(others) >= LEAST_DRAWS
-            and first.input_size <= TINY_SIZE
+            first.input_size <= TINY_SIZE
             and max(map(abs, whole_numbers), default=0) <= TINY_WHOLE_NUMBER
             and self.trials.steps(first) <= TINY_STEPS
         )

@@ -115,13 +115,14 @@ def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
                 "It ran out of time (limit: {seconds} s). Look for a loop that never ends.",
                 seconds=float(seconds),
             )
-        case "endless":
+        case "repeats":
             return message("A loop never ends: it starts a new round with the same values as an earlier one.")
-        case "overdue":
+        case "no end":
             return message(
-                "It was stopped in a loop, long after a tiny example should have been done. "
-                "Look for a loop that never ends."
+                "A loop never ends: it has no way out, or each round takes it further from its end."
             )
+        case "hung again":
+            return message("It was stopped in a loop that has already used up the time of another exercise.")
         case "memory":
             return message(
                 "It ran out of memory (limit: {size} MiB). Look for a list or an array that keeps growing.",

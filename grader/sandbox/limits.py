@@ -14,10 +14,10 @@ KEPT_OUTPUT = 2000
 REFUNDED_LINES, REFUND_SECONDS = 1_000_000, 0.5
 """The most that one finished call gets back for printing."""
 
-LOOP_SHARE, LEAST_LOOP_SECONDS = 1 / 5, 1.0
-"""Of the time limit, for one loop on a tiny example. The limit is for about ten cases, most of them larger."""
-LOOP_AGAIN_SECONDS = 0.2
-"""For a loop that has used that up before."""
+NO_END_SECONDS = 1.0
+"""For a loop that has no way out, or is running away from it."""
+HUNG_AGAIN_SECONDS = 0.2
+"""For a loop on a tiny example, once it has used up a time limit on another."""
 
 SCRIPT_STOPS = 4
 LOAD_STOPS = 24

@@ -102,7 +102,7 @@ class StoredExercise(Model):
     lap: int | None = None
     """The time limit starts anew after each this many cases."""
     starts_tiny: bool = False
-    """Whether the first case is an example that takes the reference next to no time, and more cases follow it."""
+    """Whether the first case takes the reference next to no time."""
     probe: InstanceOf[Probe]
     compare: AnyComparator
     builds_on: list[str] = []  # noqa: RUF012

@@ -8,10 +8,10 @@ from tests.small_course import COURSE, feedback, lay_out, losses, module, record
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grading a class needs Linux")
 
-PROVED = "A loop never ends"
-OVERDUE = "long after a tiny example"
+PROVED = "A loop never ends: it starts a new round"
+NO_END = "A loop never ends: it has no way out"
 TOP = """
-import itertools, random
+import itertools, math, random, signal
 is_cold = True
 def cold():
     global is_cold
@@ -49,9 +49,11 @@ ENDLESS = {
     "hides from except": "while True:\n    try:\n        x = x * 1\n    except BaseException:\n        pass",
     "on a later case": "while x[0] > 5000 and not cold(): x = x + 0",
 }
-NEVER_REPEATING = {
+WITHOUT_END = {
     "steps over its end": "i = 0\nwhile i != 5:\n    i += 2",
+    "goes the wrong way": "n = 3\nwhile n > 0:\n    n += 1",
     "counts for ever": "for _ in itertools.count():\n    pass",
+    "draws for ever": "while True:\n    x = x + np.random.rand()",
 }
 # Each runs for several looks, and at the start of each round it seems to be where it was before.
 SLOW = {
@@ -68,19 +70,28 @@ SLOW = {
     "lists in its test": "ys, k = [1] * 10, 0\nwhile len(\n[y for y in ys]) and k < 300_000:\n    k += 1",
     "converges": "y = np.ones(2)\nwhile y[0] > 0.5:\n    y = y * 0.999998",
     "warms up in a loop": "k = 0\nwhile k < 2:\n    compute(1.3 * (k == 0))\n    k += 1",
+    "counts up to a bound": "k = 0\nwhile k < 140:\n    compute(0.01)\n    k += 1",
+    "ends by an exception": (
+        "items = [1] * 140\ntry:\n    while True: compute(items.pop() / 100)\nexcept IndexError: pass"
+    ),
+    "counts in a module": "math.rounds = 0\nwhile math.rounds < 2_000_000: math.rounds += 1",
+    "waits for a signal": (
+        "rung = []\nsignal.signal(signal.SIGALRM, lambda *_: rung.append(1))\n"
+        "signal.setitimer(signal.ITIMER_REAL, 0.3)\nwhile not rung: pass"
+    ),
     "fills a table": "for k in range(13):\n    compute(0.1)",
 }
-# Five times the least time that a loop gets.
-CALLING_COURSE = COURSE.replace("2 * x", "2 * first(x) - 2").replace("draws=6", "draws=6, time_limit=5")
+CALLING_COURSE = COURSE.replace("2 * x", "2 * first(x) - 2").replace("draws=6", "draws=6, time_limit=2.5")
 
 
 @pytest.fixture(scope="module")
 def graded(run_grader, tmp_path_factory):
-    modules = {name: module(loop, TOP) for name, loop in (ENDLESS | NEVER_REPEATING).items()}
+    modules = {name: module(loop, TOP) for name, loop in (ENDLESS | WITHOUT_END).items()}
     for name, loop in SLOW.items():
         modules[name] = module("if cold():\n    " + loop.replace("\n", "\n    "), TOP)
-    modules["in the script"] = module("x = x * ONE", "ONE = 1\nwhile ONE: pass").replace("2 * x", "x")
-    modules["is called"] = modules.pop("steps over its end").replace("2 * x", "2 * first(x + 1) - 4")
+    script = "ONE = []\n" + "while not ONE: pass\n" * 6 + "ONE.append(1)"
+    modules["in the script"] = module("x = x * ONE[0]", script).replace("2 * x", "x")
+    modules["is called"] = module("while random.random() < 1: pass", TOP).replace("2 * x", "first(x + 1)")
     course = CALLING_COURSE.replace("second)])", "second)], line_hints=False)")
     return records(run_grader(*lay_out(tmp_path_factory.mktemp("loops"), modules, course)))
 
@@ -91,17 +102,20 @@ def test_a_loop_whose_values_repeat_is_proved_endless(graded, student):
     assert PROVED in feedback(graded[student])
 
 
-def test_another_loop_is_stopped_on_a_tiny_example(graded):
-    assert losses(graded["counts for ever"]) == {"first": "timeout"}
-    assert OVERDUE in feedback(graded["counts for ever"])
+@pytest.mark.parametrize("student", WITHOUT_END)
+def test_a_loop_with_no_end_in_sight_is_stopped(graded, student):
+    assert losses(graded[student]) == {"first": "timeout"}
+    assert NO_END in feedback(graded[student])
 
 
-def test_so_is_a_function_that_calls_it(graded):
-    assert losses(graded["is called"]) == {"first": "timeout", "second": "timeout"}
-    assert feedback(graded["is called"]).count(OVERDUE) == 2
+def test_any_other_gets_the_whole_limit_but_only_once(graded):
+    first, second = graded["is called"]["exercises"]
+    assert (first["status"], second["status"]) == ("timeout", "timeout")
+    assert "limit: 2.5 s" in first["feedback"]
+    assert "already used up the time" in second["feedback"]
 
 
-def test_an_endless_statement_is_skipped(graded):
+def test_endless_statements_are_skipped_and_the_rest_is_run(graded):
     assert losses(graded["in the script"]) == {"second": "wrong"}
     assert f"line 4 was skipped. {PROVED}" in graded["in the script"]["notes"][0]
 

@@ -59,7 +59,7 @@ class _Child:
         sys.argv = [order.entry]
         _lay_out(order.files)
         self.script = self.script_for(order)
-        self.watch = Watch(self.script.folder, self.script.loops, self.stop_as_endless, self.report_round)
+        self.watch = Watch(self.script.folder, self.script.loops, self.stop, self.report_round)
         self.send("ready")
         try:
             module = self.load(order)
@@ -96,7 +96,7 @@ class _Child:
         elif order == "stand in":
             stand_in_for(module, self.script.folder, payload, self.call_judge)
         else:
-            self.watch.stop()  # The search counts steps, and needs the timer.
+            self.watch.pause()  # The search counts steps, and needs the timer.
             self.send("findings", *examiner.examine(Examination(*payload)))
 
     def send(self, *message: Plain) -> None:
@@ -119,15 +119,14 @@ class _Child:
         if self.is_in_first_call:
             self.send("looping", loop.file.removeprefix(self.script.folder), loop.tree.lineno, seconds)
 
-    def stop_as_endless(self) -> None:
-        self.send("stopped", "endless")
+    def stop(self, reason: str) -> None:
+        self.send("stopped", reason)
         _exit(1)
 
     def stop_if_overfull(self) -> None:
         """The judge looks only now and then, and might blame what runs next."""
         if scratch.is_overfull(self.folder, self.given):
-            self.send("stopped", "disk")
-            _exit(1)
+            self.stop("disk")
 
     def reset(self) -> None:
         """Every function starts from the same state, whatever the others did."""

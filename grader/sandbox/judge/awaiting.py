@@ -10,20 +10,24 @@ from grader.sandbox.judge.requests import StandIns
 NO_STAND_INS = StandIns()
 
 
-class Patience:
-    """How long one hand-in's loops may go round on a tiny example."""
+class HungLoops:
+    """The loops of one hand-in that have used up a time limit on a tiny example. Its callers need not wait too."""
 
     def __init__(self) -> None:
-        self._overdue: set[tuple[str, int]] = set()
+        self._hung: set[tuple[str, int]] = set()
+        self._going: dict[tuple[str, int], float] = {}
+        """In the present batch, with their seconds."""
 
-    def has_run_out(self, time_limit: float, loop: Looping) -> bool:
-        """A loop that was stopped once is not waited for as long again, in the functions that call it."""
-        if (loop.file, loop.line) in self._overdue:
-            return loop.seconds >= limits.LOOP_AGAIN_SECONDS
-        if loop.seconds < max(time_limit * limits.LOOP_SHARE, limits.LEAST_LOOP_SECONDS):
-            return False
-        self._overdue.add((loop.file, loop.line))
-        return True
+    def hangs_again(self, loop: Looping) -> bool:
+        """Call it for each report from a tiny example."""
+        self._going[loop.file, loop.line] = loop.seconds
+        return (loop.file, loop.line) in self._hung and loop.seconds >= limits.HUNG_AGAIN_SECONDS
+
+    def end_batch(self, reply: Answered | Stopped, time_limit: float) -> None:
+        # Reports come ever more seldom, so the last may be from well before the end.
+        if reply == Stopped("timeout"):
+            self._hung |= {place for place, seconds in self._going.items() if seconds > time_limit / 2}
+        self._going.clear()
 
 
 def await_answers(
@@ -32,7 +36,7 @@ def await_answers(
     rooms: Sequence[int],
     laps: Iterable[float] = (),
     stand_ins: StandIns = NO_STAND_INS,
-    is_overdue: Callable[[Looping], bool] = lambda _: False,
+    hangs_again: Callable[[Looping], bool] = lambda _: False,
 ) -> tuple[Answered | Stopped, float]:
     """The results, or why there are none, and the seconds that are left. `laps` has the seconds of each later lap."""
     meter, laps = channel.meter, iter(laps)
@@ -50,7 +54,7 @@ def await_answers(
             case Looping() | Called() if meter.charged > deadline:  # Talking buys no time.
                 outcome = Stopped("timeout")
             case Looping():
-                outcome = Stopped("overdue") if is_overdue(reply) else None
+                outcome = Stopped("hung again") if hangs_again(reply) else None
             case Called(name) if name in stand_ins.parameters and (effect := stand_ins.answer(reply)):
                 channel.send(effect)
             case _:

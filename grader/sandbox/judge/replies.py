@@ -39,13 +39,13 @@ class Raised(NamedTuple):
 class Stopped:
     """The child was ended, or ended itself, before it answered."""
 
-    reason: Literal["timeout", "endless", "overdue", "memory", "disk", "threads", "crash"]
-    """A loop is `endless` if it has been proved so, and `overdue` if a tiny example has kept it going for long."""
+    reason: Literal["timeout", "repeats", "no end", "hung again", "memory", "disk", "threads", "crash"]
+    """`repeats`, `no end` and `hung again` are why a loop was stopped before the time limit."""
 
     @property
     def status(self) -> Literal["timeout", "memory", "error"]:
         """Of the exercise that was stopped."""
-        if self.reason in ("timeout", "endless", "overdue"):
+        if self.reason in ("timeout", "repeats", "no end", "hung again"):
             return "timeout"
         return "memory" if self.reason == "memory" else "error"
 
@@ -168,7 +168,7 @@ class Called(NamedTuple):
 
 
 class _GaveUp(NamedTuple):
-    reason: Literal["memory", "disk", "endless"]
+    reason: Literal["memory", "disk", "repeats", "no end"]
 
 
 Reply = (

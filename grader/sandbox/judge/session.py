@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from grader.intake.handin import Source
 from grader.sandbox import limits
-from grader.sandbox.judge.awaiting import NO_STAND_INS, Patience, await_answers
+from grader.sandbox.judge.awaiting import NO_STAND_INS, HungLoops, await_answers
 from grader.sandbox.judge.channel import Channel
 from grader.sandbox.judge.faults import SandboxFault
 from grader.sandbox.judge.launchers import START_SECONDS, Launcher, Needs
@@ -57,7 +57,7 @@ class Session(contextlib.ExitStack):
         }
         self.source, self._files = source, files
         self._mended: Mapping[str, bytes] = {}
-        self._stand_ins, self._patience = NO_STAND_INS, Patience()
+        self._stand_ins, self._hung_loops = NO_STAND_INS, HungLoops()
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
@@ -77,7 +77,7 @@ class Session(contextlib.ExitStack):
 
     def load(self) -> None:
         """Imports the hand-in, again and again if need be, each time without the statement that hung."""
-        spent, stops = 0.0, 0
+        spent, stops, quick_stops = 0.0, 0, 0
         while self._channel is None and not self._hopeless and self._seconds_left() > 0:
             process = self.enter_context(self._launcher.child(self._needs))
             channel = Channel(process, self.memory, self._on_charge)
@@ -99,8 +99,9 @@ class Session(contextlib.ExitStack):
                 self.close()
                 self._afterwork -= channel.meter.charged
                 spent, stops = spent + channel.meter.charged, stops + 1
+                quick_stops += outcome == Stopped("repeats")
                 self._hopeless = at is None or stops >= limits.LOAD_STOPS or spent >= self.top_level.load
-                self._lean |= stops >= limits.SCRIPT_STOPS or spent >= self.top_level.script
+                self._lean |= stops - quick_stops >= limits.SCRIPT_STOPS or spent >= self.top_level.script
                 if at is not None:
                     self._skipped[at] = outcome
             if not self._sealed:
@@ -212,8 +213,9 @@ class Session(contextlib.ExitStack):
             [call.room for call in batch.calls],
             (self._grant(batch.function, limit, waiting) for _ in range(batch.laps)),
             self._stand_ins,
-            lambda loop: batch.starts_tiny and self._patience.has_run_out(limit, loop),
+            lambda loop: batch.starts_tiny and self._hung_loops.hangs_again(loop),
         )
+        self._hung_loops.end_batch(reply, limit)
         return reply, granted - rest
 
     def _after_answers(self, reply: Answered) -> None:
@@ -246,7 +248,7 @@ class Session(contextlib.ExitStack):
     def restart(self, mended: Mapping[str, bytes], moved: Callable[[str, int], int]) -> None:
         """Goes on in a new child, with these in place of the files handed in. `moved` gives a line's new number."""
         self.end_child()
-        self._mended, self._patience = mended, Patience()
+        self._mended, self._hung_loops = mended, HungLoops()
         self._skipped = {
             at._replace(line=moved(at.file, at.line)): why for at, why in self._skipped_at_first.items()
         }

@@ -1,13 +1,18 @@
 """Finds the loops with no set end that a frame of the student's code is in."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType, FrameType
+from typing import NamedTuple
 
 _ENDLESS_ITERATORS = {"count", "cycle", "repeat", "iter"}
 _GROWING_METHODS = {"append", "extend", "insert"}
+CLOCK_TEXTS = ("now", "today")
+"""NumPy reads the clock when it is given one of these."""
+_EXITS = (ast.Break, ast.Return, ast.Raise, ast.Assert, ast.Yield, ast.YieldFrom, ast.Await)
+_CATCHING = (ast.Try, ast.TryStar, ast.With, ast.AsyncWith)
 _LOOPING = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -25,9 +30,9 @@ class Loop:
     @property
     def is_idle(self) -> bool:
         """`while True: pass` can be a single jump to itself, which no tracer hears of."""
-        match self.tree:
-            case ast.While(ast.Constant(value), [ast.Pass() | ast.Continue() | ast.Expr(ast.Constant())]):
-                return bool(value)
+        match self.tree.body:
+            case [ast.Pass() | ast.Continue() | ast.Expr(ast.Constant())]:
+                return self.goes_on_for_ever and self.has_visible_state
         return False
 
     @cached_property
@@ -45,10 +50,36 @@ class Loop:
         return [one for one in loops if one.lineno in first_lines] == [self.tree] and not has_import
 
     @cached_property
+    def has_exit_inside(self) -> bool:
+        return any(isinstance(node, _EXITS) for node in ast.walk(self.tree))
+
+    @property
+    def goes_on_for_ever(self) -> bool:
+        """Whether its first line can never end it."""
+        match self.tree:
+            case ast.While(ast.Constant(value)):
+                return bool(value)
+            case ast.For(_, ast.Call(ast.Attribute(ast.Name("itertools"), "count" | "cycle"))):
+                return True
+        return False
+
+    def distance_to_end(self, frame: FrameType) -> int | None:
+        """Where its test compares two whole numbers, as `i != 5` does: how far apart they are."""
+        match self.tree:
+            case ast.While(ast.Compare(left, [_], [right])):
+                one, other = _value_of(left, frame), _value_of(right, frame)
+                if type(one) is int and type(other) is int:
+                    return abs(one - other)
+        return None
+
+    @cached_property
     def names(self) -> list[str]:
-        """The names and attributes that it uses."""
+        """The names, attributes and texts that it uses."""
         nodes = list(ast.walk(self.tree))
         names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        names |= {
+            node.value for node in nodes if isinstance(node, ast.Constant) and node.value in CLOCK_TEXTS
+        }
         return sorted(names | {node.attr for node in nodes if isinstance(node, ast.Attribute)})
 
     @cached_property
@@ -57,6 +88,15 @@ class Loop:
         names = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
         added_to = set(map(_added_to, ast.walk(self.tree)))
         return {one.id for one in names} - {one.id for one in names if one not in added_to}
+
+
+def _value_of(node: ast.expr, frame: FrameType) -> object:
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.Name(name):
+            return frame.f_locals.get(name, frame.f_globals.get(name))
+    return None
 
 
 def _added_to(node: ast.AST) -> ast.expr | None:
@@ -91,27 +131,45 @@ def _line_of(frame: FrameType) -> int:
     return earlier[-1] if earlier else 0
 
 
+class _Statement(NamedTuple):
+    """What is known of the top-level statement that some code belongs to."""
+
+    code: CodeType | None = None
+    """Kept, so that its id is not used again."""
+    loops: Sequence[Loop] = ()
+    catches: bool = False
+    """Whether it may go on after an exception, which is then one more way out of a loop."""
+
+
 class Loops:
     """Knows the statements as they ran, which a file's text may not: a notebook's locked cells are put back."""
 
     def __init__(self) -> None:
         self._unread: list[tuple[CodeType, ast.stmt]] = []
-        self._by_code: dict[int, tuple[CodeType, list[Loop]]] = {}
+        self._by_code: dict[int, _Statement] = {}
 
     def add(self, code: CodeType, statement: ast.stmt) -> None:
         """Most hand-ins end before any loop is looked at, so the statement is read only then."""
         self._unread.append((code, statement))
 
     def around(self, frame: FrameType) -> list[Loop]:
-        while self._unread:
-            self._read(*self._unread.pop())
-        _, loops = self._by_code.get(id(frame.f_code), (None, []))
+        loops = self._statement(frame).loops
         line = _line_of(frame) if loops else 0
         return [loop for loop in loops if line in loop.lines]
 
+    def catches(self, frame: FrameType) -> bool:
+        return self._statement(frame).catches
+
+    def _statement(self, frame: FrameType) -> _Statement:
+        while self._unread:
+            self._read(*self._unread.pop())
+        return self._by_code.get(id(frame.f_code), _Statement())
+
     def _read(self, code: CodeType, statement: ast.stmt) -> None:
-        trees = (node for node in ast.walk(statement) if isinstance(node, (ast.While, ast.For)))
+        nodes = list(ast.walk(statement))
+        trees = (node for node in nodes if isinstance(node, (ast.While, ast.For)))
         loops = [Loop(code.co_filename, tree, statement) for tree in trees if _has_no_set_end(tree)]
+        catches = any(isinstance(node, _CATCHING) for node in nodes)
         # A lambda or a comprehension may stand on a loop's line, but holds no statement.
         functions = [inner for inner in code_within(code) if not inner.co_name.startswith("<")]
-        self._by_code |= {id(one): (one, loops) for one in (code, *functions)}
+        self._by_code |= {id(one): _Statement(one, loops, catches) for one in (code, *functions)}

@@ -3,18 +3,19 @@
 Whatever could depend on chance, the clock, a file or a library's own state has no such bytes.
 """
 
+import builtins
 import dis
 import inspect
 import io
 import pickle
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from grader.sandbox.child.endless.loops import Loop, code_within
+from grader.sandbox.child.endless.loops import CLOCK_TEXTS, Loop, code_within
 
 MOST_BYTES = 500_000
 _STATELESS = {
@@ -22,7 +23,7 @@ _STATELESS = {
     *("math", "cmath", "bisect", "_bisect", "heapq", "_heapq", "numpy"),
 }
 _UNPREDICTABLE = {
-    *("random", "default_rng", "datetime64", "open", "input", "id", "hash"),
+    *("random", "default_rng", "datetime64", *CLOCK_TEXTS, "open", "input", "id", "hash"),
     *("eval", "exec", "getattr", "globals", "locals", "vars", "__import__"),
 }
 _MADE_IN_PYTHON = 1 << 9
@@ -58,13 +59,14 @@ def let_go_of_locals(frame: FrameType) -> None:
         frame.f_locals.clear()
 
 
-def _values(names: Iterable[str], scope: Mapping[str, Any]) -> dict[str, Any]:
-    values = {}
-    for name in names:
-        if name in _UNPREDICTABLE and name not in scope:
-            raise Unknowable
-        if name in scope:
-            values[name] = scope[name]
+def _values(names: Collection[str], scope: Mapping[str, Any]) -> dict[str, Any]:
+    if any(name in _UNPREDICTABLE and name not in scope for name in names):
+        raise Unknowable
+    values = {name: scope[name] for name in names if name in scope}
+    # Even a library's module can be given a variable.
+    for module in (builtins, *(one for one in values.values() if type(one) is ModuleType)):
+        held = ((name, vars(module)[name]) for name in names if name in vars(module))
+        values |= {f"{module.__name__}.{name}": one for name, one in held if not callable(one)}
     return values
 
 
