@@ -42,6 +42,7 @@ ENDLESS = {
     "index never moves": "i = total = 0\nwhile i < len(x):\n    total += float(x[i])",
     "list only grows": "i, seen = 0, []\nwhile i < len(x):\n    seen.append(np.sqrt(x).max())",
     "settled": "rounds = 0\nwhile np.abs(x).max() > 0.5:\n    x = np.sqrt(x)\n    rounds += 1",
+    "prints its count": "n = 0\nwhile x[0] > 0:\n    n += 1\n    print(n, f'round {n}')",
     "flips": "while x[0] != 0:\n    x = -x",
     "in an object": "model = Model()\nwhile model.weight < 1:\n    model.step(0)",
     "inside a for": "for value in x:\n    while value > 0:\n        print(value)",
@@ -73,6 +74,10 @@ SLOW = {
     "counts up to a bound": "k = 0\nwhile k < 140:\n    compute(0.01)\n    k += 1",
     "ends by an exception": (
         "items = [1] * 140\ntry:\n    while True: compute(items.pop() / 100)\nexcept IndexError: pass"
+    ),
+    "counts in a file": (
+        "from numpy import loadtxt as read\nnp.savetxt('n', [0])\n"
+        "while read('n') < 500: np.savetxt('n', [read('n') + 1])"
     ),
     "counts in a module": "math.rounds = 0\nwhile math.rounds < 2_000_000: math.rounds += 1",
     "waits for a signal": (

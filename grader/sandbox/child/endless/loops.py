@@ -84,10 +84,12 @@ class Loop:
 
     @cached_property
     def only_added_to(self) -> set[str]:
-        """The names that it never reads, but for adding to them: a count of rounds, or a list of results."""
-        names = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
-        added_to = set(map(_added_to, ast.walk(self.tree)))
-        return {one.id for one in names} - {one.id for one in names if one not in added_to}
+        """The names that it never reads, but to add to them or print them: a count of rounds, or a list of results."""
+        nodes = list(ast.walk(self.tree))
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        added_to, printed = set(map(_added_to, nodes)), {one for node in nodes for one in _printed(node)}
+        read = {one.id for one in names if one not in added_to and one not in printed}
+        return {one.id for one in names if one in added_to} - read
 
 
 def _value_of(node: ast.expr, frame: FrameType) -> object:
@@ -106,6 +108,14 @@ def _added_to(node: ast.AST) -> ast.expr | None:
         case ast.Call(ast.Attribute(ast.Name() as name, method)) if method in _GROWING_METHODS:
             return name
     return None
+
+
+def _printed(node: ast.AST) -> Iterator[ast.expr]:
+    match node:
+        case ast.Call(ast.Name("print"), arguments):
+            for argument in arguments:
+                parts = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
+                yield from (part.value if isinstance(part, ast.FormattedValue) else part for part in parts)
 
 
 def _has_no_set_end(loop: ast.While | ast.For) -> bool:

@@ -24,6 +24,7 @@ _STATELESS = {
 }
 _UNPREDICTABLE = {
     *("random", "default_rng", "datetime64", *CLOCK_TEXTS, "open", "input", "id", "hash"),
+    *("load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap"),
     *("eval", "exec", "getattr", "globals", "locals", "vars", "__import__"),
 }
 _MADE_IN_PYTHON = 1 << 9
@@ -104,6 +105,8 @@ class _Writer(pickle.Pickler):
             if not _is_stateless(value.__name__):
                 raise Unknowable
             return dict, (), value.__name__
+        elif callable(value) and getattr(value, "__name__", "") in _UNPREDICTABLE - {"getattr"}:
+            raise Unknowable  # Under another name. Pickle itself uses `getattr`, for methods.
         elif callable(value) and not _is_stateless(getattr(value, "__module__", None) or "builtins"):
             return self._own(value)
         return NotImplemented
