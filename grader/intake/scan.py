@@ -66,6 +66,11 @@ def bare(text: str) -> str:
     return _STRING_OR_COMMENT.sub("", text)
 
 
+def without_comments(text: str) -> str:
+    """With its strings, and with each line in its place."""
+    return _STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
+
+
 def without_remarks(text: str) -> str:
     """Without comments and docstrings, and with each line in its place."""
 
@@ -200,7 +205,7 @@ def imports_notebooks(text: str) -> bool:
 
 def files_run(text: str) -> set[str]:
     """The paths of modules and notebooks that it may use without `import`, as by `%run` or `exec(open(…))`."""
-    code = _STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
+    code = without_comments(text)
     arguments = [*_RUN_MAGIC.findall(code), *(f'"{path}"' for path in _CODE_FILE.findall(code))]
     paths = {place for one in arguments for place in magics.places_of(magics.file_of(one))}
     if imports_notebooks(code):

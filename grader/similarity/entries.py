@@ -18,6 +18,9 @@ class Compared:
     """Its students' groups and hand-ins. Two entries that have one in common worked together by right."""
     unexplained: set[tuple[str, str]] = field(default_factory=set)
     """The exercise and the digest of each wrong answer that no known mistake explains."""
+    wrong: int = 0
+    missing: int = 0
+    """How many of the exercises that are graded automatically fail, and how many are not written."""
 
 
 def entries(book: Gradebook, assignment: str) -> list[Compared]:
@@ -32,6 +35,9 @@ def entries(book: Gradebook, assignment: str) -> list[Compared]:
             entry.students.append(one.student)
             entry.name = " & ".join(names[student.id] for student in entry.students)
             entry.teams.update((a.hand_in_id for a in one.attempts), [one.group] if one.group else [])
+            statuses = [mark.status for mark in one.marks.values() if not mark.written]
+            entry.missing = statuses.count("missing")
+            entry.wrong = sum(status not in ("passed", "missing", "unmarked") for status in statuses)
             is_unexplained = any(
                 m.status == "wrong" and not (m.mistake or m.written) for m in one.marks.values()
             )

@@ -13,6 +13,7 @@ from grader.gradebook.book import Gradebook
 from grader.similarity.course import CourseCode
 from grader.similarity.entries import Compared, entries
 from grader.similarity.fragments import MOST_BYTES, fragments, is_too_long, texts_of
+from grader.similarity.identical import Identical
 from grader.similarity.overlap import Overlap
 
 REFERENCE = "the reference solution"
@@ -55,11 +56,13 @@ class Ranking:
         self.starter = fragments({"": course.starter}, course.names)
         self.notes: list[str] = []
         """What the ranking cannot show."""
+        reference = self._own({"": course.reference})
+        self._identical = Identical(reference)
         self.overlap = Overlap(self._read(book))
         if alike := self.overlap.all_common:
             self.notes.append(f"Hand-ins that are nearly all common code, which no pair shows: {alike}.")
         self._closest: list[float] = []
-        with_reference = self.overlap.shares_with(self._own({"": course.reference})).tolist()
+        with_reference = self.overlap.shares_with(reference).tolist()
         copies = (Pair(entry, None, share) for entry, share in zip(self.entries, with_reference, strict=True))
         self.pairs = list(
             heapq.merge(
@@ -76,12 +79,16 @@ class Ranking:
 
     def _read(self, book: Gradebook) -> Iterator[set[str]]:
         hand_ins = book.hand_ins([entry.hand_in_id for entry in self.entries])
-        for entry, source in zip(self.entries, (one.source for one in hand_ins), strict=True):
+        for at, (entry, hand_in) in enumerate(zip(self.entries, hand_ins, strict=True)):
+            source = hand_in.source
             if source and is_too_long(source):
                 self.notes.append(
                     f"Only the first {MOST_BYTES // 1000} kB of code was compared: {entry.name}."
                 )
-            yield self._own(texts_of(source) if source else {})
+            own = self._own(texts_of(source) if source else {})
+            if source:
+                self._identical.add(at, entry, source, own)
+            yield own
 
     def _own(self, texts: dict[str, str]) -> set[str]:
         return fragments(texts, self.course.names) - self.starter
@@ -91,8 +98,9 @@ class Ranking:
         for at, entry in enumerate(self.entries):
             for team in entry.teams:
                 teams[team].append(at)
-        found = {}
+        found, identical = {}, self._identical.groups(len(self.entries))
         for at, shares in enumerate(self.overlap.shares()):
+            shares[identical.get(at, [])] = 1
             shares[[mate for team in self.entries[at].teams for mate in teams[team]]] = -1
             self._closest.append(max(float(shares.max()), 0))
             nearest = np.argsort(-shares, kind="stable")[:NEAREST].tolist()

@@ -9,10 +9,12 @@ import pytest
 from grader.course.loader import find_course
 from grader.gradebook.book import Gradebook
 from grader.identity import Identity
+from grader.intake.handin import Source
 from grader.messages import message
 from grader.similarity.course import CourseCode
 from grader.similarity.ranking import REFERENCE, Ranking
 from grader.similarity.sides import side_by_side
+from grader.written import Part, packed
 from tests.books import UNREADABLE, grade, hand_in, mark, result, roster
 from tests.conftest import ROOT
 
@@ -81,6 +83,30 @@ def test_the_starter_and_short_answers_are_no_match(book, course):
     for name in ("x", "y"):
         grade(book, hand_in(name, starter))
     assert ranked(book, course) == {}
+
+
+SHORT = "def covariance(z):\n    return z.T @ z\n"
+LONGER = "def covariance(z):\n    return sum([np.outer(r, r) * 1 / z.shape[0] for r in z[::-1]])\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "share", "words", "is_found"),
+    [
+        (SHORT, 0, "", True),
+        (f"{SHORT}def reconstruct(z):\n    ...\n", 0, "", False),
+        (LONGER, 1, "", True),
+        (SHORT, 1, "Because it only uses ranks.", True),
+        (SHORT, 1, "Yes.", False),
+    ],
+)
+def test_identical_short_work_is_a_pair_unless_anyone_might_write_it(
+    book, course, code, share, words, is_found
+):
+    answers = {"why": packed([Part("markdown", words)])}
+    for name in ("x", "y"):
+        source = Source(entry="pca.py", files={"pca.py": f"# By {name}\n{code}".encode()}, answers=answers)
+        grade(book, hand_in(name).model_copy(update={"source": source}), result(share))
+    assert ranked(book, course) == ({("x", "y"): 1} if is_found else {})
 
 
 def test_what_most_share_is_no_pair_but_the_reference_still_shows(book, course):
