@@ -114,7 +114,12 @@ def current_course() -> "CourseHandle":
     """The one that --course or $GRADER_COURSE names, or else the default."""
     from grader.course.loader import find_course
 
-    return find_course(click.get_current_context().meta.get("course") or os.environ.get("GRADER_COURSE"))
+    return find_course(named_course())
+
+
+def named_course() -> str | None:
+    """What --course or $GRADER_COURSE says."""
+    return click.get_current_context().meta.get("course") or os.environ.get("GRADER_COURSE")
 
 
 def current_translator() -> "Translator":

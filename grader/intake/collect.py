@@ -85,11 +85,17 @@ def collect(
 ) -> Collected:
     """Every attempt under these paths. With `student`, each path is one attempt of that student.
 
-    `instructors` are the course's own files. Found in a folder, they are nobody's hand-in.
+    `instructors` are the course's own files. They are nobody's hand-in.
     """
+    own = [path for path in paths if path.resolve() in instructors]
+    if own and len(own) == len(paths):
+        raise GraderError(
+            f"{own[0]} is the course's own file, and no student's work. Give the students' hand-ins, "
+            "or check your solution with `grader verify`."
+        )
     given = {
         path: tree.without(tree.from_path(path), path.resolve(), instructors)
-        for path in {path.absolute(): None for path in paths}
+        for path in {path.absolute(): None for path in paths if path not in own}
     }
     found = layout.Class()
     # A shell pattern such as `download/*` gives a download file by file.

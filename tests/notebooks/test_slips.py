@@ -45,6 +45,18 @@ def test_the_master_among_the_hand_ins_is_nobodys(term):
     assert set(term[1]) == {"ann", "bob"}
 
 
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("grade", NAME, f"{NAME}.ipynb", "--course", f"{NAME}.ipynb"), "is the course's own file"),
+        (("similar", NAME), "Give the --course that _02_Lee_PWM was graded with"),
+        (("serve", "--port=0", "--jobs=1"), "has _02_Lee_PWM, which this course does not have"),
+    ],
+)
+def test_a_slip_with_the_course_is_named(run_grader, term, arguments, said):
+    assert said in run_grader(*arguments, cwd=term[0].parent, expect=1).stderr
+
+
 def test_a_test_above_its_answer_waits_for_it(term):
     assert scores(term[1]["ann"]) == {"q1": 1, "q2": 3, "q3": 4}
 

@@ -1,6 +1,6 @@
 import contextlib
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 import click
@@ -11,6 +11,7 @@ from grader.cli.options import (
     db_option,
     jobs_option,
     language_option,
+    named_course,
     scheduler_option,
     time_limit_option,
 )
@@ -100,12 +101,24 @@ def command(
             language=click.get_current_context().meta.get("lang"),
         )
         with open_gradebook(db, create=True) as book:
+            _say_what_is_left_out(book.assignments(), course.outline.exercises)
             for assignment in offered:
                 offer(book, course, assignment)
             with running(book, course, settings, workers) as app:
                 click.echo(_how_to_sign_in(book, settings.url))
                 click.echo(f"Serving {', '.join(offered)} on {here}")
                 _serve(app, listener)
+
+
+def _say_what_is_left_out(graded: list[str], in_course: Collection[str]) -> None:
+    """Refuses a gradebook that is plainly another course's, unless the course was asked for by name."""
+    others = [name for name in graded if name not in in_course]
+    if not others:
+        return
+    said = f"The gradebook has {', '.join(others)}, which this course does not have"
+    if others == graded and not named_course():
+        raise GraderError(f"{said}. Give the same --course as you gave `grader grade`.")
+    click.echo(f"{said}. That work is left out, unless you serve with its own --course.", err=True)
 
 
 def _if_confined(await_workers: Callable[[], "Workers"]) -> "Workers | None":

@@ -2,7 +2,15 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, current_course, db_option, force_option, json_option
+from grader.cli.options import (
+    course_option,
+    current_course,
+    db_option,
+    force_option,
+    json_option,
+    named_course,
+)
+from grader.errors import GraderError
 
 
 @click.command()
@@ -42,9 +50,13 @@ def command(
         refuse_replacing_work(output)
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
-        comparison = Ranking(
-            book, assignment, CourseCode.of(current_course().assignment(assignment)), least / 100
-        )
+        course = current_course()
+        if not named_course() and assignment not in course.outline.exercises:
+            raise GraderError(
+                f"Give the --course that {assignment} was graded with. Its starter is left out of the "
+                "comparison and its solution is looked for, and the gradebook holds neither."
+            )
+        comparison = Ranking(book, assignment, CourseCode.of(course.assignment(assignment)), least / 100)
         pairs = comparison.pairs[:top]
         if output := output or (None if as_json else Path(f"{assignment}-similar.html")):
             shown = [(pair, side_by_side(book, comparison, pair)) for pair in pairs]
