@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from grader.errors import GraderError
 from grader.intake.names import assignment_meant
+from grader.intake.untouched import HandedOut
 from grader.model import Model
 from grader.suite import Suite
 from grader.written import Slot
@@ -34,6 +35,8 @@ class Outline(Model):
     """The paths of the files that each assignment's students are given."""
     notebooks: dict[str, dict[str, list[str]]] = {}  # noqa: RUF012
     """For each assignment that is the instructor's notebooks, the labels of each one's cells."""
+    handed_out: dict[str, HandedOut] = {}  # noqa: RUF012
+    """For each assignment whose starter the instructor wrote."""
     out_of: dict[str, float] = {}  # noqa: RUF012
     """What an assignment's points are scaled to, unless the policy says otherwise."""
     sources: list[Path] = []  # noqa: RUF012

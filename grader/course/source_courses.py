@@ -65,6 +65,7 @@ class SourceCourse(CourseHandle):
                 return stored
         from grader.course.data import file_paths, files_read
         from grader.course.declarations import Answer
+        from grader.course.starters import handed_out
 
         course, code = self.load(), self._code()
         found = code.union(*map(files_read, course.assignments))
@@ -85,6 +86,7 @@ class SourceCourse(CourseHandle):
                 for a in course.assignments
             },
             files={a.name: file_paths(a) for a in course.assignments},
+            handed_out={a.name: handed_out(a) for a in course.assignments if a.starter},
             sources=sources,
             public=[path for path in sources if path not in code],
             submissions=course.submissions,

@@ -18,7 +18,9 @@ _PLACEHOLDER = re.compile(
     r"^[ \t]*+(?:\.\.\.|YOUR ANSWER HERE|[_*]*+Type your answer here, replacing this text\.[_*]*+)[ \t]*+$",
     re.MULTILINE,
 )
-_UNWRITTEN_CODE = re.compile(r"\s|\.\.\.|pass\b|raise NotImplementedError\b.*+|# YOUR CODE HERE")
+_UNWRITTEN_CODE = re.compile(
+    r"\s|\.\.\.|pass\b|raise NotImplementedError\b.*+|# YOUR CODE HERE|grader\.(?:check|export).*+"
+)
 _STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^"\n]*+)"|'([^'\n]*+)')'''
 
 
@@ -44,6 +46,11 @@ def in_cells(cells: Sequence[SavedCell], slots: Sequence[Slot], wanted: Wanted) 
         elif slot:
             found[slot.name] += _parts(cell, slot)
     return {name: parts for name, parts in found.items() if parts}
+
+
+def is_written(parts: Sequence[Part]) -> bool:
+    """Whether the student has put something there. A figure alone was drawn by code that was given."""
+    return any(part.kind != "image" for part in parts)
 
 
 def _unmerged(cell: SavedCell) -> Iterator[SavedCell]:

@@ -6,10 +6,10 @@ import re
 from grader.intake import names, scan
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module, not_graded, rivals
+from grader.intake.untouched import STUB
 from grader.messages import Message, message
 
 _MOST_MODULES = 20
-_UNANSWERED = re.compile(r"^[ \t]*+(?:raise NotImplementedError|\.\.\.$)|= ?\.\.\.$", re.MULTILINE)
 
 
 def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
@@ -66,8 +66,9 @@ def _is_most_like(notebook: Module, name: str, wanted: dict[str, tuple[str, ...]
 def _ranked(candidates: list[Module], name: str) -> list[Module]:
     """The one with the fewest questions left open, and then the one with the very name, nearest the top."""
 
-    def rank(one: Module) -> tuple[bool, int, bool, int]:
-        return bool(one.problem), len(_UNANSWERED.findall(one.text)), one.name != name, one.path.count("/")
+    def rank(one: Module) -> tuple[bool, bool, int, bool, int]:
+        left_open = len(STUB.findall(one.text))
+        return bool(one.problem), one.is_blank, left_open, one.name != name, one.path.count("/")
 
     best, *others = sorted(candidates, key=rank)
     if damaged := next((one for one in others if one.problem and one.name == name), None):

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from grader.intake import limits, names
+from grader.intake.answers import is_written
 from grader.intake.cells import image
 from grader.intake.limits import MB, Refused
 from grader.intake.modules import Files, Module
 from grader.messages import Message, message
-from grader.written import EMPTY, Part, packed
+from grader.written import Part, packed, unpacked
 
 _MEDIA_TYPES = {
     **{ending: f"image/{ending}" for ending in ("png", "jpeg", "gif", "webp")},
@@ -33,7 +34,8 @@ class Gathered(NamedTuple):
 
     @property
     def has_work(self) -> bool:
-        return any(answer != EMPTY for answer in self.answers.values())
+        has_picture_file = any(map(_media_type, self.paths))
+        return has_picture_file or any(is_written(unpacked(answer)) for answer in self.answers.values())
 
 
 def gather(files: Files, graded: Iterable[Module]) -> Gathered:

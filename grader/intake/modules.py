@@ -95,7 +95,11 @@ class Module:
     @cached_property
     def work(self) -> dict[str, str]:
         """The exercises that are more than the starter's stub."""
-        return {name: code for name, code in self.defined.items() if code}
+        return {name: code for name, code in self.defined.items() if code and not self._is_as_handed_out}
+
+    @cached_property
+    def _is_as_handed_out(self) -> bool:
+        return all(map(self.wanted.handed_out.has, (self.text, *self.written.values())))
 
     @cached_property
     def imports(self) -> set[str]:
@@ -122,10 +126,15 @@ class Module:
         """Whether nothing was added to a starter, or to an empty file."""
         if self.is_joined:
             return True
+        if any(map(answers.is_written, self.answers.values())):
+            return False
+        if self._is_kits_script or self._is_as_handed_out:
+            return True
         wanted, text = self.wanted, self.text
         for slot in wanted.written:
             text = re.sub(rf"(?m)^{slot.name}[ \t]*+=", "", text)  # The starter's place for a text.
-        return not (self.work or self.answers) and scan.is_blank(text, wanted.functions, wanted.supplied)
+        has_work = self.work or self.answers or self.written
+        return not has_work and scan.is_blank(text, wanted.functions, wanted.supplied)
 
     @property
     def is_for_another_assignment(self) -> bool:
@@ -150,9 +159,13 @@ class Module:
     @property
     def is_tooling(self) -> bool:
         """A test, a package's plumbing, or a kit's own script."""
-        if "from grader.cli.scripts import" in self.text and not self.work:
-            return True
-        return names.is_tooling(self.name) and ("def test" in self.text or not self.work)
+        is_named_so = names.is_tooling(self.name) and ("def test" in self.text or not self.work)
+        return is_named_so or self._is_kits_script
+
+    @property
+    def _is_kits_script(self) -> bool:
+        imports = ("from grader.cli.scripts import", "from grader.kit.kernel import")
+        return any(line in self.text for line in imports) and not self.work
 
 
 def rivals(first: Module, second: Module) -> Refused:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from grader.intake.tree import Node
+from grader.intake.untouched import HandedOut
 from grader.lms.canvas import COPY_SUFFIX
 from grader.written import Slot
 
@@ -47,6 +48,7 @@ class Wanted:
     """Some exercise is answered under no name of its own, so any module may hold work."""
     notebooks: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """If it is the instructor's own notebooks: each one's file name, with the labels of its cells."""
+    handed_out: HandedOut = field(default_factory=HandedOut)
 
     @property
     def exercises(self) -> frozenset[str]:

@@ -80,9 +80,10 @@ class Parcel:
             raise Refused(ANOTHER_ASSIGNMENT)
         written = gather(files, [entry, *imported.values()])
         is_blank = entry.is_blank and all(module.is_blank for module in imported.values())
-        if is_blank and not (allow_blank or written.has_work):
-            raise Refused(no_work(next(iter(imported.values())) if entry.is_joined else entry))
         data = files.data_named_by(entry, imported.values())
+        has_own_data = not data.keys().isdisjoint(files.wanted.handed_out.student_files)
+        if is_blank and not (allow_blank or written.has_work or has_own_data):
+            raise Refused(no_work(next(iter(imported.values())) if entry.is_joined else entry))
         content = {place: files.entries[path].read(limits.DATA_BYTES) for place, path in data.items()}
         content |= {place: module.content for place, module in imported.items()}
         content[name] = entry.content

@@ -101,6 +101,7 @@ def _outline(course: CourseHandle, suite: Suite, files: list[str]) -> Outline:
         modules={name: suite.workspace.modules},
         files={name: files},
         notebooks={name: course.outline.notebooks.get(name, {})},
+        handed_out={key: one for key, one in course.outline.handed_out.items() if key == name},
         answers={name: course.outline.answers.get(name, {})},
         written={name: [one.slot for one in suite.written]},
         supplied={name: course.outline.supplied.get(name, [])},

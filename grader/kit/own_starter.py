@@ -8,8 +8,9 @@ import textwrap
 from pathlib import Path
 
 from grader.course.declarations import NOT_GIVEN, Answer, Assignment, Exercise, Written
-from grader.course.notebooks.markers import without_otter_solutions, without_regions
+from grader.course.notebooks.markers import without_regions
 from grader.course.notebooks.master import Cell, Unreadable, open_notebook
+from grader.course.starters import stripped
 from grader.errors import CourseError
 from grader.kit.notebooks import notebook_file
 from grader.kit.parts import Files
@@ -25,7 +26,7 @@ def own_starter(assignment: Assignment) -> Files:
             cells = [_cell(source) for source in open_notebook(file).cells]
             code, content = "\n".join(str(cell.handed_out) for cell in cells), notebook_file(cells)
         else:
-            code = _stripped(file.read_text(encoding="utf-8-sig"))
+            code = stripped(file.read_text(encoding="utf-8-sig"))
             content = code.encode()
     except (OSError, ValueError, Unreadable) as error:
         raise CourseError(f"{file}: {error}.") from None
@@ -40,13 +41,9 @@ def own_starter(assignment: Assignment) -> Files:
 
 def _cell(source: dict[str, object]) -> Cell:
     kind, text = str(source["cell_type"]), str(source["source"])
-    shown = _stripped(text) if kind == "code" else without_regions(text, "SOLUTION")
+    shown = stripped(text) if kind == "code" else without_regions(text, "SOLUTION")
     attachments = source.get("attachments")
     return Cell(0, kind, text, shown, attachments=attachments if isinstance(attachments, dict) else {})
-
-
-def _stripped(code: str) -> str:
-    return without_otter_solutions(without_regions(code, "HIDDEN TESTS"))
 
 
 def _gives_away(code: str, exercise: Exercise | Answer | Written) -> bool:

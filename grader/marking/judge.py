@@ -8,6 +8,7 @@ from typing import Any
 from grader.course.handle import CourseHandle
 from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
+from grader.intake.untouched import HandedOut
 from grader.marking import wording
 from grader.marking.by_hand import with_written
 from grader.marking.calling import Caller, was_stopped
@@ -57,6 +58,7 @@ def wanted_for(course: CourseHandle, assignment: str) -> Wanted:
         variables=frozenset(name for name, is_variable in answers.items() if is_variable),
         has_unnamed_work=not all(answers.values()),
         notebooks=tuple((n, tuple(own)) for n, own in course.outline.notebooks.get(assignment, {}).items()),
+        handed_out=course.outline.handed_out.get(assignment, HandedOut()),
     )
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -50,6 +51,7 @@ def graded(run_grader, tides, tmp_path_factory):
             *(text("Gravity."), text("<!-- END QUESTION -->\n\nThe end.")),
         ],
         "untouched": given,
+        "only-writer": [text("Gravity.") if "Type your answer" in one["source"] else one for one in given],
         "below": below,
         "slip": changed(swing="\ndef swing(values):\n    return max(values)"),
         "error": changed(level="total = heights.summ()\nlevel = total / 4"),
@@ -75,8 +77,9 @@ def test_right_work_gets_all_points(graded, student):
     assert graded[0][student]["notes"] == []
 
 
-def test_the_untouched_notebook_gets_none(graded):
-    result = graded[0]["untouched"]
+def test_the_untouched_notebook_has_no_score_and_a_written_answer_is_work(graded):
+    assert (graded[0]["untouched"]["status"], graded[0]["untouched"]["score"]) == ("unreadable", None)
+    result = graded[0]["only-writer"]
     assert set(scores(result).values()) == {0}
     assert result["marks"]["q1"]["feedback"] == "The answer is still `...`."
 
@@ -148,8 +151,9 @@ def test_the_service_offers_the_kit_and_grades_a_notebook(tides, tmp_path):
     with Server(tmp_path) as server:
         student = server.student()
         assert student.get("/api/assignments/tides_1/kit").content.startswith(b"PK")
-        sent = student.post(
-            "/api/assignments/tides_1/uploads", params={"name": master.name}, content=notebook.read_bytes()
-        )
+        upload = partial(student.post, "/api/assignments/tides_1/uploads", params={"name": master.name})
+        refused = upload(content=(kit / master.name).read_bytes())
+        assert refused.is_client_error and "Nothing is written" in refused.text
+        sent = upload(content=notebook.read_bytes())
         marks = student.graded(sent)["feedback"]["exercises"]
     assert {mark["name"]: mark["score"] for mark in marks} == FULL | {"why": None}

@@ -22,6 +22,7 @@ from grader.course.sources import is_own
 from grader.errors import CourseError
 from grader.intake.handin import Source
 from grader.intake.names import python_name
+from grader.intake.untouched import HandedOut, statement_keys
 from grader.sandbox.child.peers import STOOD_IN_FOR
 from grader.sandbox.libraries import imported_names
 from grader.suite.comparators import Expectations
@@ -107,6 +108,20 @@ class NotebookAssignment:
         notebooks = source_of(self.masters, self.name, solved=True)
         own = {path: (self.folder / path).read_bytes() for path in self.solution_files}
         return Source(entry=notebooks.entry, files=own | notebooks.files)
+
+    @property
+    def handed_out(self) -> HandedOut:
+        """The notebooks and modules as students get them."""
+        notebooks = source_of([*self.masters, *self.others], self.name, solved=False).files.values()
+        modules = ((self.folder / path).read_bytes() for path in self.files if path.endswith(".py"))
+        locked = (cell.label for one in self.masters for cell in one.cells if cell.is_locked or cell.is_test)
+        return HandedOut(
+            files=tuple(
+                statement_keys(code.decode("utf-8-sig", "replace")) for code in (*notebooks, *modules)
+            ),
+            locked=tuple(locked),
+            student_files=tuple(self.solution_files),
+        )
 
     @cached_property
     def libraries(self) -> list[str]:

@@ -72,6 +72,7 @@ class NotebookCourse(SourceCourse):
             written={name: list(one.slots.values()) for name, one in read.items()},
             files={name: one.files for name, one in read.items()},
             notebooks={name: {plan.name: plan.labels for plan in one.plans} for name, one in read.items()},
+            handed_out={name: one.handed_out for name, one in read.items()},
             out_of={name: one.out_of for name, one in read.items() if one.out_of},
             sources=sources,
             public=sorted(public - secrets),
