@@ -33,6 +33,7 @@ Slip = Literal[
     "term",
     "transpose",
     "type",
+    "unused-value",
     "variable",
 ]
 """The kind of slip that an edit mends."""

@@ -141,9 +141,11 @@ def _unused(value: ast.expr) -> Iterator[Replacement]:
         operands = [getattr(value.func, "value", None), *value.args[:1]]
     for operand in operands:
         if isinstance(operand, ast.Name):
-            subject = called_name(value) if isinstance(value, ast.Call) else ""
             kept = ast.Assign([ast.Name(operand.id, ast.Store())], value)
-            yield Replacement("result-of-call", LIKELY, kept, subject)
+            if isinstance(value, ast.Call):
+                yield Replacement("result-of-call", LIKELY, kept, called_name(value))
+            else:
+                yield Replacement("unused-value", LIKELY, kept)
 
 
 def _indentation(node: ast.If | ast.For | ast.While, following: list[ast.stmt]) -> Iterator[Replacement]:

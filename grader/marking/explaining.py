@@ -23,6 +23,8 @@ class Setting(NamedTuple):
 def explain_pass(evidence: Evidence) -> list[Message]:
     """Passing says little where the answer is in hidden cases that have not been run."""
     if evidence.exercise.is_withheld and len(evidence.open_part().answers) == len(evidence.answers):
+        if evidence.exercise.is_placed:
+            return [message("No open test fails. Hidden tests remain, and they run only when it is graded.")]
         return [message("Whether this answer is right is checked only when it is graded.")]
     return praise_for(evidence.exercise) if evidence.exercise.is_placed else []
 

@@ -20,7 +20,7 @@ from grader.marking.result import Mark
 from grader.marking.wording import Places
 from grader.messages import Message, message
 from grader.sandbox import limits
-from grader.sandbox.judge.replies import Findings, Repair, Stopped
+from grader.sandbox.judge.replies import Findings, Raised, Repair, Stopped
 from grader.sandbox.judge.requests import Inquiry, Request
 from grader.sandbox.judge.session import Session
 from grader.sandbox.orders import Examination
@@ -28,6 +28,8 @@ from grader.suite import StoredExercise, Suite
 from grader.values import Labelled, Plain, Sparse, Tensor, encode_shared
 
 _DEFINED = re.compile(rb"^(?:def|class) +(\w+)", re.MULTILINE)
+_ABSENCES = ("FileNotFoundError", "ModuleNotFoundError", "ImportError", "PermissionError", "URLError")
+"""The code lacks a file, a library or the network. An edit that does without it would blame a sound line."""
 FEW_CASES = 8
 """With fewer open cases than this, several edits could fit them by chance, so only one is tried."""
 
@@ -77,6 +79,8 @@ class Hints:
             return None
         payload, by_size, has_arrays = self._open_cases(exercise)
         most_edits = (limits.EDITS if len(by_size) >= FEW_CASES else 1) if self._suite.line_hints else 0
+        if any(isinstance(got, Raised) and got.kind in _ABSENCES for got in map(seen.get, failed)):
+            most_edits = 0
         examination = Examination(
             exercise=exercise.name,
             calls=payload,
@@ -147,7 +151,7 @@ def _is_worth_a_look(exercise: StoredExercise, mark: Mark) -> bool:
     is_secret = (exercise.is_withheld and not exercise.is_placed) or any(
         case.is_secret for case in exercise.cases
     )
-    return mark.status not in ("passed", "missing") and not is_secret
+    return mark.status not in ("passed", "missing", "unmarked") and not is_secret
 
 
 def _mended_files(repair: Repair, source: Source) -> Iterator[tuple[str, list[str], list[Hunk]]]:

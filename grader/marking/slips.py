@@ -37,6 +37,7 @@ KINDS: dict[Slip, Message] = {
     "term": message("a term too many or too few"),
     "transpose": message("which way round the rows and columns are"),
     "type": message("the type of a value"),
+    "unused-value": message("a value that is worked out but not kept"),
     "variable": message("which variable is used"),
 }
 

@@ -2,10 +2,11 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 
 import click
 
-from grader.marking.result import Mark, Result
+from grader.marking.result import Mark, Result, total
 from grader.messages import Message, Translator, message
 
 WIDTH = 78
@@ -40,9 +41,19 @@ def render_result(
         label = label or (
             message("Practice score (the real grading adds hidden cases)") if practice else message("Score")
         )
-        lines += ["", total_line(label, result.score, result.marked_points, translate)]
-        lines += [translate(still_to_mark(result.unmarked_points))] if result.unmarked_points else []
+        is_all_open = practice and result.unmarked_points and not result.marked_points
+        score, most = (None, result.max_score) if is_all_open else (result.score, result.marked_points)
+        lines += ["", total_line(label, score, most, translate)]
+        lines += map(translate, _not_in_the_score(result))
     return "\n".join(lines)
+
+
+def _not_in_the_score(result: Result) -> Iterator[Message]:
+    waiting = [mark for mark in result.marks if mark.status == "unmarked"]
+    if points := total(mark.max_score for mark in waiting if not mark.written):
+        yield message("Points that hidden tests decide at grading: {points}.", points=round(points, 2))
+    if points := total(mark.max_score for mark in waiting if mark.written):
+        yield still_to_mark(points)
 
 
 def still_to_mark(points: float) -> Message:
@@ -50,7 +61,7 @@ def still_to_mark(points: float) -> Message:
     return message("Points that are still to be marked: {points}.", points=round(float(points), 2))
 
 
-def total_line(label: Message, score: float, most: float, translate: Translator) -> str:
+def total_line(label: Message, score: float | None, most: float, translate: Translator) -> str:
     """The label, with the score at the right margin."""
     return click.style(_with_points(translate(label), score, most, translate), bold=True)
 

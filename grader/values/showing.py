@@ -1,6 +1,7 @@
 """How a value is shown to a student: as Python would read it back, or by its size if it is long."""
 
 import math
+import re
 
 import numpy as np
 
@@ -15,7 +16,9 @@ LONGEST = 1000
 
 def show(value: Plain, digits: int = 6) -> str:
     """One line, with `digits` significant digits in each float."""
-    return printable(_show(value, digits), LONGEST)
+    text = _show(value, digits)
+    # On its own, `2.` would run into a sentence's full stop.
+    return printable(f"{text}0" if re.fullmatch(r"-?\d+\.", text) else text, LONGEST)
 
 
 def _show(value: Plain, digits: int) -> str:

@@ -41,6 +41,8 @@ def strength_check(
 
 
 def _place(definition: Definition, line: int) -> str:
+    if definition.file.startswith("<"):  # Statements that were gathered from a notebook's cells.
+        return f"{Path(definition.file.strip('<>')).name}, in `{definition.tree.name}`"
     return f"{Path(definition.file).name}, line {line}"
 
 

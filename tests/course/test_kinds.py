@@ -87,7 +87,7 @@ def test_right_work_written_another_way_gets_everything(graded):
         ("wrong", "factorial", 0, "001"),
         ("wrong", "factorial", 0, "does not allow loops. There is one in kinds.py, line 11"),
         ("wrong", "mean_by_kind", 0, "The label 'x' is missing from the index, which is ['X', 'Y']."),
-        ("wrong", "chain", 0, "At [0, 1]: The result is 0., expected"),
+        ("wrong", "chain", 0, "At [0, 1]: The result is 0.0, expected"),
         (
             "wrong",
             "bisect",

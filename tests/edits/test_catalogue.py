@@ -22,6 +22,7 @@ SLIPS = [
     ("name", "z = true\nreturn true", "z = True\nreturn True"),
     ("missing-return", "z = x + y", "z = x + y\nreturn z"),
     ("empty-case", "return x[0]", "if len(x) == 0:\n    return 0\nreturn x[0]"),
+    ("unused-value", "x - y", "x = x - y"),
     ("result-of-call", "x = x.append(y)", "x.append(y)"),
     ("indentation", "for i in x:\n    y += i\n    return y", "for i in x:\n    y += i\nreturn y"),
     (

@@ -104,6 +104,7 @@ MODULES = {
             below += [item for item in np.random.default_rng().permutation(seq) if item < x]
             return len(below)
         """,
+    "no-file": "def place(x, seq):\n    return sum(item < x for item in seq) * int(open('k.txt').read())\n",
     "hopeless": "def center(x):\n    return x.tolist()[0]\n",
     # The child's claim is not believed: this "repair" changes nothing that matters.
     "liar": f"""\
@@ -239,3 +240,7 @@ def test_a_notebook_course_names_the_cell_once_the_hidden_tests_agree(run_grader
     )
     places = {student: record["exercises"][0]["place"] for student, record in graded.items()}
     assert places == {"slip": {"file": "hw.ipynb", "cell": 1, "line": 2}, "fitted": None}
+
+
+def test_a_missing_file_is_not_blamed_on_the_line_that_reads_it(marks):
+    assert "FileNotFoundError" in marks["no-file"]["feedback"] and marks["no-file"]["place"] is None

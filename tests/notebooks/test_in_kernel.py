@@ -40,6 +40,6 @@ def test_a_question_is_checked_as_it_stands_with_nothing_saved(run_cell, tides):
     assert "the cell with `swing`, line 2" in " ".join(run_cell('grader.check("q2.a")').split())
     run_cell("def swing(values):\n    return np.ptp(values)")
     passed = run_cell('import otter\notter.Notebook().check("q2.a")')
-    assert "✓ q2_a" in passed and "checked only when it is graded" in passed
+    assert "… q2_a" in passed and "? / 3" in passed and "Hidden tests remain" in passed
     assert run_cell('grader.check("why")') == "why is marked by hand, and has no tests.\n"
     assert "There are: q1, q2_a, q3." in run_cell('grader.check("q9")')
