@@ -1,32 +1,39 @@
 """Moodle's downloads have no times, so its worksheet and the order of imports must tell."""
 
+from datetime import datetime
+from itertools import product
+
 import pytest
 
 from grader.actions.decisions import override
 from grader.actions.students import set_group, unmatched
 from grader.actions.undoing import undo
 from grader.errors import GraderError, Slip
-from tests.books import fill, grade, hand_in, only, result, roster, scores, set_policy
+from tests.books import Given, fill, grade, grade_all, hand_in, only, result, roster, scores, set_policy
 
 HEAD = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)"
 RULES = "timezone = 'UTC'\n[pca]\ndeadline = 2026-09-14\nlate.percent = 10\n"
 SUBMITTED = "Submitted for grading"
 
 
-def moodle(key="1", name="Kari N", code="A"):
-    return hand_in(key, code, system="moodle", name=name)
+def moodle(key="1", name="Kari N", code="A", day=None):
+    fetched_at = day and datetime(2026, 9, int(day), 23)
+    return hand_in(key, code, system="moodle", name=name, fetched_at=fetched_at)
 
 
 def play(book, events):
-    """A letter is a download with right (R) or broken (B) code, and a number a worksheet with that day."""
+    """A letter is a download with right (R) or broken (B) code, and a number a worksheet with that day.
+
+    `R14` is a download whose zip is dated late on the 14th.
+    """
     for event in events.split():
-        if event in "RB":
-            grade(book, moodle(code=event), result(1 if event == "R" else 0))
+        if event[0] in "RB":
+            grade(book, moodle(code=event[0], day=event[1:] or None), result(1 if event[0] == "R" else 0))
         else:
             status = {"draft": "Draft (not submitted)", "none": "No submission"}.get(event, SUBMITTED)
             time = f'"{event} September 2026, 9:00 PM"' if event.isdigit() else "-"
             filled = fill(book, HEAD, f"Participant 1,Kari N,k@x.edu,{status},,20.00,{time}")
-    return filled if event not in "RB" else None
+    return filled if event[0] not in "RB" else None
 
 
 @pytest.mark.parametrize(
@@ -35,7 +42,6 @@ def play(book, events):
         ("R", 100, ["time_unknown"]),
         ("R 14", 100, []),
         ("R 15", 90, ["late"]),
-        ("R 14 15", 100, ["changed_since_download"]),
         ("B 13 R 15", 90, ["late"]),
         ("R 13 B 14", 40, []),
         # An older download after a newer one.
@@ -50,7 +56,28 @@ def play(book, events):
         ("R 12 B 13 R 14", 100, []),
         ("R 12 B 13 R 15", 100, []),
         # A worksheet that is newer, or older, than the download.
-        ("R 15 14", 100, []),
+        ("R14 14 15", 100, ["changed_since_download"]),
+        ("R14 14 15 R15 15", 100, []),
+        ("R14 15", 90, ["late", "changed_since_download"]),
+        ("R14 15 14", 100, []),
+        ("R15 14 15", 90, ["late"]),
+        ("R15 15 14", 90, ["late"]),
+        ("B14 15 R15 15", 90, ["late"]),
+        ("B12 17 R15 15", 90, ["late"]),
+        ("B12 15 R15 17 15", 90, ["late"]),
+        ("B14 R17 14", 100, ["time_unknown", "old_worksheet"]),
+        ("B14 14 R17 14", 100, ["time_unknown", "old_worksheet"]),
+        ("B15 15 R17 15", 100, ["time_unknown", "old_worksheet"]),
+        ("R12 12 B13 13 R14 13", 100, []),
+        # The same with unpacked downloads, which have no dates.
+        ("R 15 14", 100, ["worksheets_differ"]),
+        ("R 14 15", 90, ["late", "worksheets_differ"]),
+        ("B R 17 14", 90, ["late", "worksheets_differ"]),
+        ("B R 14 17", 90, ["late", "worksheets_differ"]),
+        ("B 13 R 13", 100, ["time_unknown", "old_worksheet"]),
+        ("B 15 R 15", 90, ["late", "old_worksheet"]),
+        ("B 13 R 15 12", 90, ["late"]),
+        ("R 12 B 13 R 14 13", 100, []),
         ("B 13 R 13 15", 90, ["late"]),
         ("B 13 R 15 13", 90, ["late"]),
         ("R draft", None, ["draft"]),
@@ -65,6 +92,38 @@ def test_which_attempt_counts_and_when_it_came(book, events, score, flags):
     set_policy(book, RULES)
     play(book, events)
     assert (only(book).score, only(book).flags) == (score, flags)
+
+
+@pytest.mark.parametrize("downloads", [("B14", "R17"), ("B", "R")])
+def test_the_right_worksheet_mends_any_slip_and_no_later_slip_spoils_it(book, downloads):
+    set_policy(book, RULES)
+    start = book.last_step()
+    for between, after in product(["", "14", "17"], ["17 14", "17 14 17"]):
+        play(book, f"{downloads[0]} {between} {downloads[1]} {after}")
+        assert (only(book).score, only(book).attempt.submitted_at.day) == (90, 17), (between, after)
+        for step in range(book.last_step(), start, -1):
+            undo(book, step)
+        start = book.last_step()
+
+
+def test_a_file_that_was_only_saved_again_keeps_its_time(book):
+    set_policy(book, RULES)
+    play(book, "R 14")
+    grade_all(book, [moodle(code="R"), moodle("2", "Ola H")], Given(lambda _: result()))
+    play(book, "15")
+    assert scores(book)["Kari N"] == 100
+
+
+def test_the_export_names_the_student_whom_its_worksheet_is_too_old_for(book):
+    set_policy(book, RULES)
+    assert "Check: Kari N, time unknown; the worksheet seems older" in play(book, "B14 14 R17 14").lines[1]
+
+
+def test_a_zip_that_is_dated_in_utc_does_not_make_its_own_worksheet_look_newer(book):
+    set_policy(book, RULES.replace("UTC", "Europe/Istanbul"))
+    grade(book, hand_in("1", system="moodle", name="Kari N", fetched_at=datetime(2026, 9, 14, 18, 30)))
+    play(book, "14")
+    assert only(book).flags == []
 
 
 def test_a_classmate_who_did_not_upload_gets_the_uploaders_score_and_time(book):

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import pytest
 
+from grader.gradebook.scoring.standing import FLAG_TEXT
 from tests.books import empty_postgres
 from tests.downloads import write
 from tests.released.using import COURSE, RELEASE, printed, restore_postgres, restore_sqlite, serving
+
+NEW_FLAG = "apart_from_group"
 
 
 class Released(NamedTuple):
@@ -35,7 +38,11 @@ def released(request, tmp_path):
 
 
 def differences(then, now, place):
-    """Where a value of then is another now. A record may have gained fields."""
+    """Where a value of then is another now. A record may have gained fields, and a flag that is new since."""
+    if place.endswith(".flags") and isinstance(now, list):
+        now = [flag for flag in now if flag != NEW_FLAG]
+    elif place.endswith(".flags"):
+        now = now.replace(f"; {FLAG_TEXT[NEW_FLAG]}", "")
     if isinstance(then, dict) and isinstance(now, dict):
         for name, value in then.items():
             if name in now:

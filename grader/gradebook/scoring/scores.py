@@ -86,6 +86,12 @@ def _standing(
         raised |= order.flags - {"order_unknown", "older_seen_again", "older_download"}
     else:
         raised |= order.flags
+    is_alone = standing.attempt and not standing.attempt.group
+    if is_alone and not chosen and any(one.group for one in standing.attempts):
+        raised.add("apart_from_group")
+    # Once another exercise has an override, the instructor may have set it again under a new name.
+    if not standing.overrides and standing.idle_overrides.keys() - records.points.keys():
+        raised.add("override_idle")
     if standing.attempt and standing.attempt.hand_in_id in records.by_other_cases:
         raised.add("other_cases")
     standing.flags = [flag for flag in FLAG_TEXT if flag in raised] if raised else []

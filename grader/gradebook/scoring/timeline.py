@@ -7,16 +7,20 @@ unless the downloads' own dates or a worksheet know better.
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import combinations
+from typing import Literal
 
 from grader.gradebook.scoring.dossiers import Dossier
-from grader.gradebook.scoring.policy import Policy
+from grader.gradebook.scoring.policy import Policy, lateness
 from grader.gradebook.scoring.records import Arrival, Grade, Listing
 from grader.gradebook.scoring.standing import Attempt, Flag
 from grader.identity import kind_of
 
 CLOCK_SLACK = timedelta(minutes=1)
 """Two downloads that are dated within this say nothing about their order."""
+FIRST_REAL_DATE = datetime(2001, 1, 1)
+"""The downloads of an upgraded gradebook have made-up dates before this, which give only their order."""
 
 
 @dataclass
@@ -34,7 +38,7 @@ def timeline(dossier: Dossier, grades: Mapping[int, Grade], policy: Policy) -> T
         arrival, group = arrivals[0]
         return Timeline([_attempt(arrival, group, grades.get(arrival.hand_in_id))], set())
     uploaders = {listing.reference for listing in dossier.uploaders_listings}
-    sources: dict[str, _Source] = defaultdict(_Source)
+    sources: dict[str, _Source] = defaultdict(lambda: _Source(policy))
     events: list[tuple[float, Arrival | Listing, str | None]] = [(a.id, a, group) for a, group in arrivals]
     # A sheet was read between the arrival that it names and the next.
     events += [(listing.after + 0.5, listing, None) for listing in listings]
@@ -81,6 +85,7 @@ def _looks_outdated(returned: Attempt, last: Attempt) -> bool:
 class _Source:
     """One student's attempts from one system."""
 
+    policy: Policy
     attempts: list[Attempt] = field(default_factory=list)
     flags: set[Flag] = field(default_factory=set)
     became_last: dict[int, int] = field(default_factory=dict)
@@ -90,6 +95,13 @@ class _Source:
     """Whether the system itself dates or numbers its hand-ins."""
     _fetched_at: datetime | None = None
     """Of the download that the last attempt came in."""
+    _first_fetched: dict[int, datetime] = field(default_factory=dict)
+    _last_fetched: dict[int, datetime] = field(default_factory=dict)
+    """By hand-in: the dates of the oldest and the newest download that held it."""
+    _downloaded_again: set[int] = field(default_factory=set)
+    """The hand-ins that a download has held since they got their time."""
+    _has_old_time: bool = False
+    """Whether the worksheets so far seem to be from before the last attempt."""
     _came_back: bool = False
     """Whether the last attempt is code that the student had handed in before another."""
     _in_doubt: Attempt | None = None
@@ -113,13 +125,24 @@ class _Source:
             self._is_ordered = True
             self.attempts += [attempt] if is_new else []
         else:
+            self._note_download(attempt, arrival.fetched_at)
             self._place(attempt, is_new, arrival)
+
+    def _note_download(self, attempt: Attempt, fetched_at: datetime | None) -> None:
+        number = attempt.hand_in_id
+        if attempt.submitted_at:
+            self._downloaded_again.add(number)
+        if fetched_at and fetched_at >= FIRST_REAL_DATE:
+            self._first_fetched[number] = min(fetched_at, self._first_fetched.get(number, fetched_at))
+            self._last_fetched[number] = max(fetched_at, self._last_fetched.get(number, fetched_at))
 
     def _place(self, attempt: Attempt, is_new: bool, arrival: Arrival) -> None:
         """Puts an attempt that has no date or number last, unless its download looks like an old one."""
         fetched_at = arrival.fetched_at
         gap = fetched_at - self._fetched_at if fetched_at and self._fetched_at else timedelta()
         if self.attempts and attempt is self.attempts[-1]:
+            if gap > CLOCK_SLACK:
+                self.flags.discard("changed_since_download")
             self._fetched_at = max(filter(None, (fetched_at, self._fetched_at)), default=None)
             self._in_doubt = None
             self.flags -= {"older_seen_again", "older_download"}
@@ -131,6 +154,10 @@ class _Source:
             self.flags.add("older_seen_again")
             self._in_doubt = attempt
         else:
+            for other in self.attempts:  # A time from after its download was that of later work.
+                time = other.submitted_at
+                if time and self._side(time, self._last_fetched.get(other.hand_in_id)) == "after":
+                    other.submitted_at = None
             self._make_last(attempt)
             self._fetched_at, self._came_back = fetched_at, not is_new
             # A folder is what it holds now. An LMS's download may be an old one.
@@ -138,7 +165,7 @@ class _Source:
 
     def _make_last(self, attempt: Attempt) -> None:
         self.attempts = [*(other for other in self.attempts if other is not attempt), attempt]
-        self._in_doubt = None
+        self._in_doubt, self._has_old_time = None, False
         self.flags.clear()
 
     def read(self, listing: Listing) -> None:
@@ -152,8 +179,11 @@ class _Source:
             for attempt in self.attempts if earlier_state != "absent" else ():
                 attempt.left_out = "withdrawn"
             return
-        if listing.submitted_at and not self._is_ordered:
-            self._date(listing.submitted_at)
+        if (time := listing.submitted_at) and not self._is_ordered:
+            if older := self._older_attempt_at(time):
+                self._date_older(older, time)
+                return
+            self._date_last(time)
         last = self.attempts[-1]
         if state == "submitted":
             last.left_out = None
@@ -163,33 +193,109 @@ class _Source:
                 if attempt is last or attempt.hand_in_id not in self._submitted:
                     attempt.left_out = attempt.left_out or "draft"
 
-    def _date(self, time: datetime) -> None:
-        """Code keeps the earliest time at which it is known to have been handed in."""
+    def _side(self, time: datetime, fetched_at: datetime | None) -> Literal["before", "after"] | None:
+        """Of a download, if that is sure. A zip's date has no zone, and may be the class's or UTC."""
+        if not fetched_at:
+            return None
+        in_zone = self.policy.instant(fetched_at)
+        offset = fetched_at.replace(tzinfo=UTC) - in_zone if in_zone else timedelta()
+        earliest, latest = sorted([fetched_at, fetched_at + offset])
+        return "before" if time < earliest else "after" if time > latest + CLOCK_SLACK else None
+
+    def _held_after(self, time: datetime) -> Attempt | None:
+        """The earlier attempt that a download still held after this time, so that the last was yet to come."""
+        *earlier, last = self.attempts
+        came = self._first_fetched.get(last.hand_in_id)
+        for attempt in earlier:
+            held = self._last_fetched.get(attempt.hand_in_id)
+            if came and held and came - held > CLOCK_SLACK and self._side(time, held) == "before":
+                return attempt
+        return None
+
+    def _own_time(self) -> datetime | None:
+        """The last attempt's. One that it shares came from a worksheet that was older or newer than its download."""
+        *earlier, last = self.attempts
+        return None if any(one.submitted_at == last.submitted_at for one in earlier) else last.submitted_at
+
+    def _older_attempt_at(self, time: datetime) -> Attempt | None:
+        """The attempt that an old worksheet speaks of. None if it may speak of the last."""
+        own, held = self._own_time(), self._held_after(time)
+        # A zip that was packed anew has too late a date, so it alone never denies a second hand-in its time.
+        if held and (own or not held.submitted_at or time <= held.submitted_at):
+            return None if time == own else held
+        if own and (time < own or self._is_order_sure):
+            for attempt in self.attempts[:-1]:
+                known = attempt.submitted_at
+                if known and (time == known or time < known < own):
+                    return attempt
+        return None
+
+    def _date_older(self, attempt: Attempt, time: datetime) -> None:
+        """It takes the time if it has none, or has one from after its download."""
+        self._has_old_time = self._has_old_time or not self._own_time()
+        known = attempt.submitted_at
+        if not known or self._side(known, self._first_fetched.get(attempt.hand_in_id)) == "after":
+            attempt.submitted_at = min(time, known or time)
+
+    def _date_last(self, time: datetime) -> None:
+        """The time may also show that the attempts are in the wrong order."""
         *earlier, last = self.attempts
         times = {one.submitted_at: one for one in earlier if one.submitted_at}
-        # A time that two attempts share came from a worksheet that was older or newer than its download.
-        own = None if last.submitted_at in times else last.submitted_at
+        own = self._own_time()
         self.flags.discard("changed_since_download")
-        if own and time in times:
-            if time > own:
-                self._make_last(times[time])
-                self._fetched_at, self._is_order_sure = None, True
-        elif own:
-            last.submitted_at = min(own, time)
-            if time > own and self._in_doubt:
-                self._make_last(self._in_doubt)
-                self._came_back = self._is_order_sure = True
-            elif time > own and self._came_back:
-                self._is_order_sure = True
-            elif time > own:
-                self.flags.add("changed_since_download")
-        else:
-            is_first_time, last.submitted_at = last.submitted_at is None, time
+        if not own:
+            shared, last.submitted_at = last.submitted_at, time
+            self._has_old_time = bool(self._held_after(time))
             if times and time > max(times):
                 self._is_order_sure = True
-            elif times and time not in times and is_first_time and not self._is_order_sure:
-                self._make_last(times[max(times)])
-                self._fetched_at, self._is_order_sure = None, True
+            elif times and time < max(times) and time not in times:
+                if not shared and not self._is_order_sure:
+                    self._reorder(times[max(times)])
+                else:
+                    last.submitted_at, self._has_old_time = shared, True
+        elif time in times:
+            self._reorder(times[time])
+        elif time > own and self._in_doubt:
+            self._make_last(self._in_doubt)
+            self._came_back = self._is_order_sure = True
+        elif self._came_back:  # Code keeps the earliest time at which it is known to have been handed in.
+            last.submitted_at = min(own, time)
+            self._is_order_sure = self._is_order_sure or time > own
+        elif time != own:
+            self._choose_time(own, time)
+        if self._side(time, self._last_fetched.get(self.attempts[-1].hand_in_id)) == "after":
+            self.flags.add("changed_since_download")
+
+    def _reorder(self, latest: Attempt) -> None:
+        self._make_last(latest)
+        self._fetched_at, self._is_order_sure = None, True
+
+    def _choose_time(self, own: datetime, time: datetime) -> None:
+        """Two worksheets differ on the last attempt. Its time is the latest from before it was first downloaded."""
+        *earlier, last = self.attempts
+        early, late = sorted([own, time])
+        side = self._side(late, self._first_fetched.get(last.hand_in_id))
+        if side == "after":
+            last.submitted_at = early
+        elif earlier and not earlier[-1].submitted_at:
+            earlier[-1].submitted_at, last.submitted_at = early, late
+        elif side == "before":
+            last.submitted_at = late
+        elif time < own or last.hand_in_id not in self._downloaded_again:  # Or else it was only saved again.
+            last.submitted_at = time
+            self._downloaded_again.discard(last.hand_in_id)
+        self._has_old_time = False
+        if not side:
+            self.flags.add("worksheets_differ")
+
+    def _part_shared_time(self, older: Attempt, newer: Attempt, time: datetime) -> None:
+        """Where no download's date says whose it is, it makes neither look later nor more punctual than it was."""
+        side = self._side(time, self._first_fetched.get(older.hand_in_id))
+        instant, deadline = self.policy.instant(time), self.policy.deadline
+        is_late = instant and deadline and lateness(instant, deadline)
+        (older if side == "after" or (is_late and not side) else newer).submitted_at = None
+        if newer is self.attempts[-1] and side != "after":
+            self._has_old_time = True
 
     def settle(self) -> None:
         """Call it after the last event."""
@@ -202,11 +308,13 @@ class _Source:
                 )
             )
             return
-        taken: set[datetime | None] = set()
-        for attempt in reversed(self.attempts):
-            if attempt.submitted_at in taken:
-                attempt.submitted_at = None
-            taken.add(attempt.submitted_at)
+        for older, newer in combinations([one for one in self.attempts if one.submitted_at], 2):
+            if older.submitted_at and older.submitted_at == newer.submitted_at:
+                self._part_shared_time(older, newer, older.submitted_at)
+        if self._has_old_time:
+            self.flags.add("old_worksheet")
+        if not self.policy.deadline:  # Then the time costs nothing.
+            self.flags -= {"old_worksheet", "worksheets_differ"}
         *earlier, last = self.attempts
         is_lower = last.raw_score is not None and any((a.raw_score or 0) > last.raw_score for a in earlier)
         if is_lower and not self._is_order_sure:
