@@ -21,6 +21,7 @@ class Remedy(Enum):
     NAME_ASSIGNMENT = "Add --assignment to use them."
     NAME_COLUMN = "Name the column to fill with --column."
     NAME_STUDENT = "If all of this is one student's, give --student."
+    READ_SHEET = "To add them from the LMS's sheet: grader roster SHEET --assignment ASSIGNMENT"
     SCALE_SCORES = "--out-of scales them."
     SEE_HISTORY = "`grader history` shows the steps, and `grader undo` takes one back."
     SEE_STUDENTS = "`grader roster` lists the students."

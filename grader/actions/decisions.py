@@ -95,6 +95,11 @@ def extend(
                 raise Slip(shortens)
             notes.append(shortens)
         deciding.settle(moment.isoformat(), f"Extension until {policy.show_time(moment)}", reason)
+        if policy.deadline and _span(until):
+            notes.append(
+                f"{until} counts from the class's deadline, {policy.show_time(policy.deadline)}, and not from an "
+                "earlier extension. The new time stays if that deadline moves."
+            )
         if not policy.deadline:
             notes.append(f"{assignment} has no deadline, so nobody is late until it has.")
     return deciding.step.outcome

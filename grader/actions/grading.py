@@ -64,11 +64,11 @@ def draw_cases(course: CourseHandle, assignment: str, seed: str, replacing: Case
     return Cases(suite.version, seed, suite.points, suite.to_bytes(), written=written, out_of=out_of)
 
 
-def outdated_note(course: CourseHandle, assignment: str, pinned: Cases) -> list[str]:
-    """A line for the instructor, if the course has changed since these cases were drawn."""
-    if pinned.version == course.outline.version:
+def outdated_note(course: CourseHandle, assignment: str, version: str) -> list[str]:
+    """A line for the instructor, if the course has changed since the `version` that the gradebook marks by."""
+    if version == course.outline.version:
         return []
     return [
-        f"The course has changed. This gradebook marks by version {pinned.version} "
+        f"The course has changed. This gradebook marks by version {version} "
         f"until you run: grader regrade {assignment}"
     ]

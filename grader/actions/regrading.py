@@ -13,8 +13,10 @@ from grader.actions.steps import Outcome, new_step
 from grader.course.handle import CourseHandle
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook, pinned_id
+from grader.gradebook.book import standings as current_standings
 from grader.gradebook.scoring.moves import moves
 from grader.gradebook.scoring.scores import standings
+from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import grades, hand_ins, people, records, suites
 from grader.gradebook.storage.suites import Cases
 from grader.marking.conditions import installed_versions
@@ -41,7 +43,26 @@ def preview(book: Gradebook, assignment: str, cases: Cases, grader: Grader) -> O
         faults += [result.fault] if result.fault else []
     _require_none(faults)
     after = replace(before, grades=graded, points=dict(cases.points), by_other_cases=set(), marking=marking)
-    return Outcome(moves=moves(standings(before, directory), standings(after, directory), directory))
+    old, new = standings(before, directory), standings(after, directory)
+    return Outcome(moves=moves(old, new, directory), notes=_left_behind(old, cases))
+
+
+def _left_behind(before: Standings, cases: Cases) -> list[str]:
+    """Overrides and marks by hand go by an exercise's name, so they do not follow it to a new one."""
+    notes, names = [], before.names
+    for exercise in (name for name in before.points if name not in cases.points):
+        gone = f"The course no longer has {exercise}, so"
+        if students := [names[row.student.id] for row in before.rows if exercise in row.overrides]:
+            notes.append(
+                f"{gone} its override stops applying for {'; '.join(students)}. If you renamed it, give it "
+                "its old name and regrade, or set the override again under the new name."
+            )
+        if (question := before.marking.questions.get(exercise)) and question.marks:
+            notes.append(
+                f"{gone} its marks by hand stop applying: {len(question.marks)}. They are kept. If you renamed "
+                "it, give it its old name and regrade, or mark the answers again."
+            )
+    return notes
 
 
 def regrade(
@@ -62,6 +83,8 @@ def regrade(
                     step.connection, assignment, pinned_id(step.connection, assignment)
                 )
                 _require_none([faults[number] for number in left - unsettled_before])
+                step.before = current_standings(step.connection, assignment)
+                step.outcome.notes += _left_behind(step.before, cases)
                 suites.switch(step.connection, step.number, assignment, staged.id)
                 step.outcome.what = f"Regraded under course version {cases.version}"
         if step.outcome.step:

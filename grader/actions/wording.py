@@ -26,7 +26,10 @@ def move_lines(moves: Sequence[Move], verb: str, most: int | None = None) -> lis
         shown = sorted(moves, key=lambda move: (move.after or 0) - (move.before or 0))[:most]
     is_mixed = len({move.assignment for move in moves}) > 1
     lines = [f"Scores that {verb}: {sum(move.is_real for move in moves)}."]
-    for move in shown:
+    heading = "These scores stay as they are, but what is behind them changes:"
+    for move in sorted(shown, key=lambda move: not move.is_real):
+        if not move.is_real and heading not in lines:
+            lines.append(heading)
         before, after = (
             "no score" if score is None else number(score) for score in (move.before, move.after)
         )

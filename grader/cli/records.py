@@ -19,6 +19,9 @@ from grader.reports.terminal import escaped
 if TYPE_CHECKING:
     from grader.actions.steps import Outcome
 
+WORK_SUFFIXES = (".zip", ".py", ".ipynb", ".toml")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
 
 def open_gradebook(db: str, create: bool = False) -> Gradebook:
     """Use it in a `with`. Says so if the gradebook is new, since the command may be in the wrong folder."""
@@ -73,10 +76,25 @@ def read_limited(file: Path, limit: int) -> bytes:
         return source.read(limit + 1)
 
 
-def refuse_replacing_work(output: Path | None) -> None:
-    """A download, code or a policy as the output is a slip of the hand, and may be the only copy."""
-    if output and output.is_file() and output.suffix.lower() in (".zip", ".py", ".ipynb", ".toml"):
+def refuse_replacing_work(output: Path | None, is_table: bool = False) -> None:
+    """A download, code, a policy or a sheet as the output is a slip of the hand, and may be the only copy."""
+    others = WORK_SUFFIXES if is_table else WORK_SUFFIXES + SHEET_SUFFIXES
+    if output and output.is_file() and output.suffix.lower() in others:
         raise Slip(f"{output} exists and is another kind of file, so it was not replaced.")
+
+
+def course_changes(book: Gradebook, assignments: Iterable[str]) -> list[str]:
+    """Says which are marked by an older version. Only with --course, since finding a course takes time."""
+    if not click.get_current_context().meta.get("course"):
+        return []
+    from grader.actions.grading import outdated_note
+
+    try:
+        course = current_course()
+        held = [name for name in assignments if name in course.outline.exercises]
+    except GraderError as error:  # The scores do not depend on it.
+        return [f"The course could not be read, to see if it has changed. {error}"]
+    return [line for name in held for line in outdated_note(course, name, book.pinned_outline(name)[0])]
 
 
 def write_output(file: Path, content: bytes, db: str) -> None:

@@ -12,7 +12,7 @@ from grader.gradebook.scoring import scores
 from grader.gradebook.scoring.dossiers import dossiers
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import Policy, Settings
-from grader.gradebook.scoring.standing import Attempt, Standings
+from grader.gradebook.scoring.standing import Attempt, Standing, Standings
 from grader.gradebook.storage import grades, hand_ins, hand_marks, people, records, steps, suites
 from grader.gradebook.storage.database import Database
 from grader.gradebook.storage.history import HistoryLine, history
@@ -97,6 +97,18 @@ class Gradebook(Database):
     def marking(self, assignment: str) -> Marking:
         with self.reading() as connection:
             return marking(connection, assignment)
+
+    def former_questions(self, table: Standings, standing: Standing) -> dict[str, list[str]]:
+        """By unmarked question: the names, now gone from the course, under which its answer was marked."""
+        found = {}
+        with self.reading() as connection:
+            for name in standing.unmarked:
+                marked = hand_marks.questions_marked(
+                    connection, table.assignment, standing.marks[name].written or ""
+                )
+                if gone := sorted(marked - table.marking.questions.keys()):
+                    found[name] = gone
+        return found
 
     def answers(self, digests: Collection[str]) -> dict[str, list[Part]]:
         """Written answers, by `Mark.written`."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any, Literal, get_args
 
+from grader.errors import GraderError
 from grader.gradebook.scoring.standing import FLAG_TEXT, Standing, Standings
 
 Format = Literal["csv", "xlsx", "json"]
@@ -67,6 +68,19 @@ def export(table: Standings, format: Format, *, decimal_comma: bool = False) -> 
         one["flags"] = "; ".join(FLAG_TEXT[flag] for flag in one["flags"])
         rows.append([*(one[column] for column in COLUMNS), *one["exercises"].values()])
     return as_xlsx(rows, table.assignment) if format == "xlsx" else as_csv(rows, decimal_comma=decimal_comma)
+
+
+def is_export(content: bytes) -> bool:
+    """Whether `export` wrote this file."""
+    from grader.lms.spreadsheet import read_table
+
+    def fit(rows: list[list[str]]) -> bool:
+        return bool(rows) and tuple(rows[0][: len(COLUMNS)]) == COLUMNS
+
+    try:
+        return content.startswith(b"[") or fit(read_table(content, fit, keep_bytes=True).rows)
+    except GraderError:
+        return False
 
 
 def as_csv(rows: Iterable[Sequence[Cell]], *, decimal_comma: bool = False) -> bytes:

@@ -140,12 +140,19 @@ def facts(table: Standings, standing: Standing) -> Iterator[Message]:
         yield message("The deadline is extended to {time}.", time=show_time(standing.deadline))
     if standing.deadline and standing.late_by:
         hours, minutes = divmod(math.ceil(standing.late_by / timedelta(minutes=1)), 60)
-        yield message(
-            "It came {hours} h {minutes} min after the deadline, which was {time}.",
-            hours=hours,
-            minutes=minutes,
-            time=show_time(standing.deadline),
-        )
+        span: dict[str, int | str] = {
+            "hours": hours % 24,
+            "minutes": minutes,
+            "time": show_time(standing.deadline),
+        }
+        if days := hours // 24:
+            yield message(
+                "It came {days} d {hours} h {minutes} min after the deadline, which was {time}.",
+                days=days,
+                **span,
+            )
+        else:
+            yield message("It came {hours} h {minutes} min after the deadline, which was {time}.", **span)
     if standing.penalty_percent and standing.score is not None:
         yield message(
             "The late penalty takes {percent}% off the exercises' total of {points}.",

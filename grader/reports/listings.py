@@ -42,7 +42,8 @@ def remarks(standing: Standing, routine: bool = True) -> str:
     """Without `routine`, only what calls for a look."""
     said = [] if standing.status == "graded" else [standing.status.replace("_", " ")]
     if routine and standing.attempt and standing.attempt.group:
-        said.append(f"with {standing.attempt.group}")
+        is_uploader = standing.attempt.reference in standing.student.references
+        said.append("handed in for the group" if is_uploader else f"with {standing.attempt.group}")
     for flag in standing.flags:
         if not routine and flag in ROUTINE_FLAGS and flag != "unmarked":
             continue
@@ -98,6 +99,13 @@ def standing_lines(table: Standings, standing: Standing) -> Iterator[str]:
             f"Override of {exercise or 'the score'}: {number(one.score)} / {number(one.max_score)}, "
             f"when the raw mark was {number(one.automatic)}. {one.reason}"
         )
+    for exercise, one in standing.idle_overrides.items():
+        why = (
+            "the policy drops it."
+            if exercise in table.policy.drop
+            else "the course no longer has it. If you renamed it, set the override again under the new name."
+        )
+        yield f"The override of {exercise}, {number(one.score)} / {number(one.max_score)}, does not apply: {why}"
     yield from columns(
         (
             f"Attempt {position}",

@@ -35,15 +35,41 @@ class Mailing:
         """By the name of their page in Moodle's zip."""
         self._participants: dict[int, str] = {}
         """By student id: the name of their page there."""
+        uploaders = self._uploaders()
+        alone = []
         for one in self.rows:
             attempt = one.attempt
-            if attempt and attempt.group and (name := self._moodle_name(attempt.group, [attempt.reference])):
+            by_group = attempt and attempt.group and attempt.reference not in uploaders
+            if attempt and by_group and (name := self._moodle_name(attempt.group or "", [attempt.reference])):
                 self._groups[name].append(one)
-        # Moodle reads every number as a group's where an assignment is handed in by groups.
-        for one in [] if self._groups else self.rows:
+            else:
+                alone.append(one)
+        self._left_out: list[Standing] = []
+        for one in alone:
             own = [one.attempt.reference] if one.attempt and not one.attempt.group else []
-            if name := self._moodle_name(one.student.name, [*own, *one.student.references]):
+            # Moodle reads every number as a group's where an assignment is handed in by its own groups.
+            references = own if self._groups else [*own, *one.student.references]
+            if name := self._moodle_name(one.student.name, references):
                 self._participants[one.student.id] = name
+            else:
+                self._left_out.append(one)
+
+    def _uploaders(self) -> set[str]:
+        """The references of students, who may hand in for classmates. To Moodle they are no group."""
+        has_listed_groups = any(one.group for one in self.table.rows)
+        people = [one for one in self._book.directory().students.values() if one.enrolled]
+        people += [] if has_listed_groups else [one.student for one in self.table.rows]
+        return {reference for student in people for reference in student.references}
+
+    def left_out_lines(self) -> list[str]:
+        """Who has a page that the zip for Moodle lacks, if there is such a zip."""
+        if not (self.in_moodle_zip and self._left_out):
+            return []
+        names = self.table.names
+        return [
+            f"Not in {MOODLE_ZIP}, since no Moodle number of theirs is known for this assignment: "
+            f"{'; '.join(names[one.student.id] for one in self._left_out)}. Send them their pages yourself."
+        ]
 
     @property
     def in_moodle_zip(self) -> int:

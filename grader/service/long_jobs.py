@@ -125,6 +125,7 @@ def regrade(visit: Visit, assignment: str, preview: bool) -> jobs.Job:
         if preview:
             outcome = replace(regrading.preview(book, assignment, cases, grader), what="A preview")
             headline, lines = "Nothing has been changed.", move_lines(outcome.moves, "would move")
+            lines += outcome.notes
         else:
             outcome = regrading.regrade(book, assignment, cases, grader, visit.holder.name)
             headline = f"{outcome.what}."

@@ -38,6 +38,9 @@ WORDINGS = {
         "Name the one to fill under “Column”.", "Name the one to fill with column=NAME.", "column"
     ),
     Remedy.NAME_STUDENT: Wording(_OWN_FOLDER, _OWN_FOLDER),
+    Remedy.READ_SHEET: Wording(
+        "Import the LMS's sheet as a roster to add them.", "Import the LMS's sheet as a roster to add them."
+    ),
     Remedy.SCALE_SCORES: Wording("“Out of” scales them.", "out_of scales them."),
     Remedy.SEE_HISTORY: Wording(
         "The History page shows the steps, each with its undo.", "/api/class/steps lists the steps."

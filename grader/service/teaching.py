@@ -116,4 +116,6 @@ def feedback_zip(
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in mailing.files(decimal_comma=decimal_comma):
             archive.writestr(name, content)
+        if left_out := mailing.left_out_lines():
+            archive.writestr("not-in-moodle.txt", "\n".join(left_out))
     return packed.getvalue()

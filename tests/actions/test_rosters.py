@@ -3,12 +3,13 @@
 import pytest
 
 from grader.actions import students
-from grader.actions.decisions import override
+from grader.actions.decisions import choose_attempt, override
 from grader.errors import GraderError, Slip
 from grader.gradebook.people import directory as directories
 from grader.gradebook.people import matching
 from grader.gradebook.people.facts import Mention
 from grader.identity import Identity, name_words
+from grader.reports.listings import remarks
 from tests.books import fill, grade, hand_in, result, roster, scores
 
 
@@ -131,6 +132,23 @@ def test_a_name_is_linked_only_when_the_instructor_says_so(book):
     students.unlink(book, "folder:Kari N")
     assert scores(book, student=book.student("3")) == {"Kari N": None}
     assert scores(book, student=book.student("folder:Kari N")) == {"Kari N": 50}
+
+
+def test_a_member_who_hands_in_alone_afterwards_is_pointed_out(book):
+    roster(book, "Name,Username", "Ada,ada", "Bob,bob")
+    grade(book, hand_in("ada"))
+    students.set_group(book, "pca", "ada", ["Bob"])
+    assert [*map(remarks, book.standings("pca").rows)] == ["handed in for the group", "with ada"]
+    grade(book, hand_in("bob", "B"), result(0))
+    assert [(row.score, row.flags) for row in book.standings("pca").rows] == [
+        (100, []),
+        (40, ["apart_from_group"]),
+    ]
+    choose_attempt(book, "pca", book.student("bob"), 1)
+    assert [(row.score, row.flags) for row in book.standings("pca").rows] == [
+        (100, []),
+        (100, ["chosen_attempt"]),
+    ]
 
 
 def test_a_group_by_hand(book):

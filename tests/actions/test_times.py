@@ -54,5 +54,5 @@ def test_an_assignment_opens_before_its_deadline(book):
 def test_a_mark_that_changes_under_an_override_is_no_moved_score(book):
     grade(book, hand_in(), result(0))
     decisions.override(book, "pca", book.student("ada"), 95, "oral exam")
-    first, second = move_lines(regrade(book, Given(lambda _: result())).moves, "moved")
-    assert first == "Scores that moved: 0." and "→" not in second
+    first, heading, second = move_lines(regrade(book, Given(lambda _: result())).moves, "moved")
+    assert first == "Scores that moved: 0." and "stay as they are" in heading and "→" not in second

@@ -12,7 +12,7 @@ from grader.cli import grader
 from grader.cli.commands.check import _times_saved
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring import scores
-from tests.books import UNREADABLE, grade, hand_in, result
+from tests.books import UNREADABLE, Given, grade, grade_all, hand_in, result
 
 
 @pytest.fixture(autouse=True)
@@ -119,6 +119,31 @@ def test_no_output_replaces_a_download(command):
     Path("download.zip").write_text("the only copy")
     assert "--force" in run(f"{command} pca -o download.zip", 1).output
     assert Path("download.zip").read_text() == "the only copy"
+
+
+@pytest.mark.parametrize("command", ["export", "report", "similar"])
+def test_no_output_replaces_a_sheet(command):
+    Path("sheet.csv").write_text("Name,Email,pca\n")
+    assert "--force" in run(f"{command} pca -o sheet.csv", 1).output
+    assert Path("sheet.csv").read_text() == "Name,Email,pca\n"
+
+
+@pytest.mark.parametrize("options", ["a.csv", "a.csv --decimal-comma", "a.xlsx", "a.csv --format json"])
+def test_an_export_replaces_an_earlier_one(options):
+    for _ in range(2):
+        run(f"export pca -o {options}")
+
+
+def test_a_refused_export_and_an_unknown_address_point_to_the_roster():
+    with Gradebook.open("gradebook.db") as book, pytest.raises(ZeroDivisionError):
+        grade_all(book, [hand_in("waits")], Given(lambda _: 1 / 0))
+    Path("sheet.csv").write_text("Name,Email,pca\nIda,ida@x.edu,\n")
+    assert "grader roster sheet.csv --assignment pca" in run("export pca --sheet sheet.csv", 1).output
+    assert "grader roster SHEET" in run("extend pca ida@x.edu +1d", 1).output
+    run("roster sheet.csv --assignment pca")
+    Path("p.toml").write_text('timezone = "UTC"\n[pca]\ndeadline = 2026-09-14')
+    run("policy p.toml")
+    assert "+1d counts from the class's deadline" in run("extend pca ida@x.edu +1d").output
 
 
 def test_files_whose_names_are_unsafe_are_all_saved_inside_the_folder():

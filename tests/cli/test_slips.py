@@ -74,10 +74,14 @@ def test_the_wrong_download_is_refused_and_if_forced_can_be_undone(run, tmp_path
     assert scores(run) == {"ada": 10, "Bo Berg": 10, "dag": 10}
 
 
-def test_the_instructor_hears_of_a_missing_library_and_a_short_time_limit(run, tmp_path):
+def test_the_instructor_hears_of_a_missing_library_a_short_time_limit_and_a_changed_course(run, tmp_path):
     write(tmp_path / "class", {"ada/sums.py": module("import rare_library")})
     for said in (run("grade", "sums", "class", "--time-limit", 8).stderr, run("scores").stderr):
         assert "`rare_library` is not installed here" in said and "time limit of 8 s" in said
+    assert "The course has changed" not in run("export", "sums").stderr
+    write(tmp_path, {"course/course.py": COURSE + "\nEDITED = True\n"})
+    for command in ("scores", "export"):
+        assert "until you run: grader regrade sums" in run(command, "sums", stdin=subprocess.DEVNULL).stderr
     conditions = records(run("scores", "--json"))["ada"]["conditions"]
     assert (conditions["python"], conditions["libraries"]["numpy"]) == (
         platform.python_version(),

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from babel.messages.extract import extract_from_file
 
 from grader.actions.decisions import extend, override
+from grader.actions.students import set_group
 from grader.messages import Translator, message
 from grader.reports.feedback import all_feedback, as_text
 from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
@@ -112,6 +113,36 @@ def test_moodle_finds_the_participant_in_each_name(book):
     ((name, page),) = in_moodle_zip(book).items()
     assert name.split("_", 4)[1:] == ["70123", "assignsubmission", "file", "pca-feedback.html"]
     assert '"score">70 ' in page
+
+
+def test_a_pair_that_was_linked_by_hand_costs_nobody_their_page_in_moodle(book):
+    for number, name in (("1", "Kari"), ("2", "Pia")):
+        grade(book, hand_in(number, system="moodle", name=name))
+    rows = (f"Participant {n},{name},{name}@x.edu,,20.00" for n, name in enumerate(["Kari", "Pia", "Per"], 1))
+    roster(book, "Identifier,Full name,Email address,Grade,Maximum Grade", *rows, assignment="pca")
+    set_group(book, "pca", "Pia", ["Per"])
+    assert sorted(name.partition("_assign")[0] for name in in_moodle_zip(book)) == [
+        "Kari_1",
+        "Per_3",
+        "Pia_2",
+    ]
+    assert Mailing(book, "pca", PAGES).left_out_lines() == []
+    grade(book, hand_in("By Email"))
+    assert ": By Email. Send" in Mailing(book, "pca", PAGES).left_out_lines()[0]
+
+
+def test_a_moodle_group_whose_members_are_not_named_yet_keeps_its_page(book):
+    for number, name in (("1", "Team 1"), ("2", "Team 2")):
+        grade(book, hand_in(number, system="moodle", name=name))
+    roster(book, "Name,Email", "Ada,ada@x.edu")
+    set_group(book, "pca", "Team 1", ["Ada"])
+    assert sorted(name.partition("_assign")[0] for name in in_moodle_zip(book)) == ["Team-1_1", "Team-2_2"]
+
+
+def test_a_student_reads_their_lateness_in_days_as_the_instructor_does(book):
+    grade(book, hand_in(at="2026-09-17 09:00"))
+    set_policy(book, 'timezone = "UTC"\n[pca]\ndeadline = 2026-09-14')
+    assert "It came 2 d 9 h 1 min after" in page_of(book)
 
 
 def test_a_moodle_group_gets_one_page_with_nothing_personal(book):

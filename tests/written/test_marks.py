@@ -16,6 +16,7 @@ from grader.gradebook.storage import hand_marks, suites
 from grader.gradebook.storage.suites import Cases
 from grader.marking.result import Mark, Result
 from grader.reports.feedback import all_feedback
+from grader.reports.listings import standing_lines
 from grader.reports.marking import piles
 from grader.service.kept import KeptStandings
 from grader.written import EMPTY, Part, digest_of, packed
@@ -115,6 +116,32 @@ def test_a_mark_belongs_to_the_answer(desk):
     assert [move.after for move in regrading.preview(desk.book, "pca", reworded, Given(result)).moves] == [62]
     regrading.regrade(desk.book, "pca", reworded, Given(result))
     assert scores(desk.book)["ada"] == 62
+
+
+def test_what_a_renamed_question_leaves_behind_is_said_and_comes_back_with_its_name(desk):
+    book = desk.book  # noqa: F811
+    names = {"covariance": "cov", "why": "because"}
+    desk.mark("Units.", "units")
+    decisions.override(book, "pca", book.student("ada"), 30, "copied", "covariance")
+    written = {"because": cases().written["why"]}
+    renamed = Cases("2", "ab", {names[name]: POINTS[name] for name in POINTS}, b"new", written=written)
+
+    def under_new_names(handed_in):
+        marks = tuple(one.model_copy(update={"name": names[one.name]}) for one in result(handed_in).marks)
+        return result(handed_in).model_copy(update={"marks": marks})
+
+    for act in (regrading.preview, regrading.regrade):
+        override, marks = act(book, "pca", renamed, Given(under_new_names)).notes
+        assert "covariance, so its override stops applying for ada" in override
+        assert "why, so its marks by hand stop applying: 1" in marks
+    table = book.standings("pca", student=book.student("ada"))
+    assert table.rows[0].flags == ["unmarked", "override_idle"]
+    assert "The override of covariance, 30 / 60, does not apply" in "".join(
+        standing_lines(table, table.rows[0])
+    )
+    assert book.former_questions(table, table.rows[0]) == {"because": ["why"]}
+    assert regrading.regrade(book, "pca", cases(earlier=renamed, version="3"), Given(result)).notes == []
+    assert scores(book)["ada"] == 33
 
 
 def test_the_best_attempt_is_marked_for_as_long_as_it_may_be_the_best(desk):

@@ -65,6 +65,7 @@ def command(
     """Write the scores as a table, or fill them into the LMS's sheet."""
     from grader.actions.exporting import Filling, require_finished
     from grader.cli.records import (
+        course_changes,
         echo_lines,
         echo_outcome,
         link_advice,
@@ -80,9 +81,12 @@ def command(
     if not sheet and (column or out_of or encoding):
         raise click.UsageError("--column, --out-of and --encoding go with --sheet.")
     if not force:
-        refuse_replacing_work(output)
+        refuse_replacing_work(output, is_table=True)
+        if output and not sheet:
+            _refuse_replacing_sheet(output)
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
+        echo_lines(course_changes(book, [assignment]), err=True)
         if sheet:
             given = read_sheet(read_limited(sheet, MAX_BYTES), assignment, encoding, needs_names=False)
             own = "xlsx" if given.is_workbook else "csv"
@@ -91,7 +95,7 @@ def command(
             _require_printable(kind or own, output)
             in_place = bool(output and output.exists() and output.samefile(sheet))
             filling = Filling(column, out_of, (kind or own) == "csv", in_place, incomplete)
-            filled = _fill(book, assignment, given, sheet.name, filling, force)
+            filled = _fill(book, db, assignment, given, sheet, filling, force)
             _deliver(filled.content, output, db)
             echo_lines(filled.lines, err=not output)
             if filled.absent:
@@ -106,6 +110,22 @@ def command(
             _deliver(content if output else content.removeprefix(codecs.BOM_UTF8), output, db)
     if output:
         echo_lines([f"Wrote {output}."])
+
+
+def _refuse_replacing_sheet(output: Path) -> None:
+    """A table of ours replaces no other table, since --sheet may have been forgotten."""
+    from grader.cli.records import SHEET_SUFFIXES, read_limited
+    from grader.errors import Slip
+    from grader.lms.spreadsheet import MAX_BYTES
+    from grader.reports.exports import is_export
+
+    if output.is_file() and output.suffix.lower() in SHEET_SUFFIXES:
+        content = read_limited(output, MAX_BYTES)
+        if content and not is_export(content):
+            raise Slip(
+                f"{output} exists and is not a table of scores from this command, so it was not replaced. "
+                "If it is the LMS's sheet, give it as --sheet, with another name as --output."
+            )
 
 
 def _require_printable(kind: str | None, output: Path | None) -> None:
@@ -123,20 +143,25 @@ def _deliver(content: bytes, output: Path | None, db: str) -> None:
 
 
 def _fill(
-    book: "Gradebook", assignment: str, sheet: "Sheet", name: str, filling: "Filling", force: bool
+    book: "Gradebook", db: str, assignment: str, sheet: "Sheet", file: Path, filling: "Filling", force: bool
 ) -> "FilledSheet":
     """On a terminal, asks for the column if that is unclear."""
-    from grader.actions.exporting import fill_sheet
-    from grader.cli.records import echo_lines
+    from grader.actions.exporting import Unfinished, fill_sheet
+    from grader.cli.records import command_for, echo_lines
     from grader.lms.filling import ColumnUnclear
     from grader.reports.listings import columns
 
     try:
-        return fill_sheet(book, assignment, sheet, name, filling, insist=force)
+        return fill_sheet(book, assignment, sheet, file.name, filling, insist=force)
+    except Unfinished as unfinished:
+        reading = command_for(db, "roster", str(file), "--assignment", assignment)
+        raise Unfinished(
+            f"{unfinished}\nThe sheet was not read. To use its students, addresses and times now: {reading}"
+        ) from None
     except ColumnUnclear as unclear:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise
         choices = unclear.choices
         echo_lines([unclear.problem, *columns((str(n), one) for n, one in enumerate(choices, 1))], err=True)
         column = choices[click.prompt("Column", type=click.IntRange(1, len(choices)), err=True) - 1]
-        return fill_sheet(book, assignment, sheet, name, filling._replace(column=column), insist=force)
+        return fill_sheet(book, assignment, sheet, file.name, filling._replace(column=column), insist=force)

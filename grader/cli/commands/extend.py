@@ -16,7 +16,8 @@ def command(
 ) -> None:
     """Give a student a later deadline.
 
-    UNTIL is a time like 2026-09-18 12:00 in the policy's zone, a whole day, or +3d or +12h from the deadline.
+    UNTIL is a time like 2026-09-18 12:00 in the policy's zone, a whole day, or +3d or +12h.
+    Those count from the class's deadline, so they do not add up. The time then stays if that deadline moves.
     """
     from grader.actions.decisions import extend
     from grader.cli.records import assignment_named, echo_lines, echo_outcome, open_gradebook

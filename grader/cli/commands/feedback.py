@@ -29,7 +29,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
     """Write each student's feedback page, a mail-merge CSV and a zip for Moodle."""
     from grader.actions.exporting import require_finished
     from grader.actions.saving import save_feedback
-    from grader.cli.records import echo_lines, open_gradebook
+    from grader.cli.records import course_changes, echo_lines, open_gradebook
     from grader.reports.mailing import MAIL_MERGE, MOODLE_ZIP, Mailing
     from grader.reports.pages import Pages
 
@@ -40,6 +40,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
         if not incomplete:
             require_finished(book, mailing.table)
         left_over = save_feedback(mailing.files(decimal_comma=decimal_comma), assignment, folder)
+        echo_lines(course_changes(book, [assignment]), err=True)
     rows = mailing.rows
     said = [f"Feedback pages in {folder}: {len(rows)}."]
     unreachable = sum(not one.student.email for one in rows)
@@ -49,6 +50,7 @@ def command(assignment: str, output: Path | None, decimal_comma: bool, incomplet
     )
     if mailing.in_moodle_zip:
         said.append(f'For Moodle\'s "Upload multiple feedback files in a zip": {folder / MOODLE_ZIP}.')
+    said += mailing.left_out_lines()
     if held := sum(one.held_back for one in rows):
         said.append(f"Pages with a provisional score, since the policy's hold_hidden still applies: {held}.")
     if left_over:

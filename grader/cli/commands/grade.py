@@ -97,7 +97,7 @@ def command(
     if not as_json:
         echo_lines(score_lines(done.table, done.table.rows))
     remarks = [*batch.unused_lines(), *done.summary(), *condition_lines([done.table])]
-    echo_lines(remarks + outdated_note(course, assignment, done.cases), err=True)
+    echo_lines(remarks + outdated_note(course, assignment, done.cases.version), err=True)
     unchanged = "These hand-ins were stored by an earlier step, which `grader history` shows."
     echo_outcome(done.outcome, db, err=True, unchanged=unchanged)
     done.require_no_faults("The same command tries them again.")

@@ -41,7 +41,7 @@ def command(
         grader = Grader(await_workers(), partial(with_progress, label=assignment))
         if preview:
             outcome = regrading.preview(book, assignment, cases, grader)
-            echo_lines(move_lines(outcome.moves, "would move"))
+            echo_lines(move_lines(outcome.moves, "would move") + outcome.notes)
             return
         outcome = regrading.regrade(book, assignment, cases, grader)
         remarks = condition_lines([book.standings(assignment)])

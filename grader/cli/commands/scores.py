@@ -13,7 +13,7 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
     """List the scores of one assignment, or of all."""
     from grader.actions.exporting import unfinished
     from grader.actions.wording import condition_lines
-    from grader.cli.records import echo_json, echo_lines, link_advice, open_gradebook
+    from grader.cli.records import course_changes, echo_json, echo_lines, link_advice, open_gradebook
     from grader.errors import GraderError
     from grader.reports.exports import record
     from grader.reports.listings import score_lines
@@ -32,7 +32,7 @@ def command(assignment: str | None, missing: bool, db: str, as_json: bool) -> No
                 echo_json(record(table, one) for one in rows)
             else:
                 echo_lines([*([] if table is tables[0] else [""]), *score_lines(table, rows)])
-        echo_lines(condition_lines(tables), err=True)
+        echo_lines(condition_lines(tables) + course_changes(book, names), err=True)
         strangers = {one.student.id for table in tables for one in table.rows if "not_on_roster" in one.flags}
         if strangers:
             echo_lines(link_advice(book, db, strangers), err=True)

@@ -73,6 +73,11 @@ def command(
                 echo_json([shown | facts | {"exercises": shown["exercises"]}])
                 continue
             echo_lines([*([] if table is tables[0] else [""]), *standing_lines(table, standing)])
+            echo_lines(
+                f"The answer to {name} was marked as {' and '.join(former)}, which the course no longer has. "
+                "Give the question its old name and regrade, or mark the answer again."
+                for name, former in book.former_questions(table, standing).items()
+            )
             if result:
                 _echo_result(result, translate)
             if attempt and with_source:

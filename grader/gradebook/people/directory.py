@@ -65,6 +65,9 @@ class Directory:
         cause = f"The gradebook has no student {text!r}."
         if near:
             raise GraderError(f"{cause} Did you mean {_listed(near[:5])}?")
+        if not any(student.enrolled for student in self.present):
+            cause += " It has no roster yet, so it lacks email addresses, and those who have not handed in."
+            raise GraderError(Advice(cause, Remedy.READ_SHEET))
         raise GraderError(Advice(cause, Remedy.SEE_STUDENTS))
 
     def knows(self, text: str) -> bool:

@@ -77,6 +77,12 @@ def add(
     return connection.execute(counted).scalar_one()
 
 
+def questions_marked(connection: Connection, assignment: str, answer: str) -> set[str]:
+    """The names of the questions under which this answer has been given a mark."""
+    query = select(hand_marks.c.question).filter_by(assignment=assignment, answer=answer)
+    return set(connection.scalars(query.join(steps).where(steps.c.stands)))
+
+
 def parts_of(connection: Connection, answers: Collection[str]) -> dict[str, list[Part]]:
     """By digest."""
     found = {EMPTY_DIGEST: EMPTY} | contents.load(connection, answers)
