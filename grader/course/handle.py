@@ -96,6 +96,10 @@ class CourseHandle:
     def practice(self, assignment: str) -> Suite:
         return Suite.from_bytes((self.folder / f"{self.require(assignment)}.suite").read_bytes())
 
+    def confirmed_practice(self, assignment: str) -> Suite:
+        """For pinning or handing out: cached cases are used only if the reference still agrees with them."""
+        return self.practice(assignment)
+
     def open_data(self, assignment: str, path: str) -> BinaryIO:
         """One of the assignment's data files, by its path in the kit, of which `folder` is `.engine/course`."""
         return (self.folder.parent.parent / path).open("rb")
@@ -104,4 +108,4 @@ class CourseHandle:
         """The practice suite with hidden cases from `seed`."""
         from grader.course.building import add_hidden
 
-        return add_hidden(self.practice(assignment), self.assignment(assignment), seed)
+        return add_hidden(self.confirmed_practice(assignment), self.assignment(assignment), seed)

@@ -1,4 +1,4 @@
-"""Which files a course's code opens, so that its cases are cached only if its version covers them all."""
+"""What a course's code asks of the machine, so that its cases are cached only if a change there would be noticed."""
 
 import os
 import sys
@@ -6,11 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from grader.course.sources import is_digested, is_own
 
-_records: list[set[str]] = []
+OPENING = {"open", "sqlite3.connect"}
+LISTING = {"os.listdir", "os.scandir"}
+STARTING = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.fork"}
+_HEARD = OPENING | LISTING | STARTING
+
+_records: list["OpenedFiles"] = []
 """Those that are being made now."""
 
 
@@ -21,30 +27,64 @@ def _listen() -> None:
 
 
 def _hear(event: str, arguments: Sequence[Any]) -> None:
-    if event in ("open", "sqlite3.connect") and not isinstance(arguments[0], int):
-        for names in _records:
-            names.add(os.fsdecode(arguments[0]))
+    if _records and event in _HEARD:
+        for record in _records:
+            record.note(event, arguments, sys._getframe().f_back)
 
 
 class OpenedFiles:
-    """A record of the files that Python opens inside `recording`."""
+    """A record of the files that Python opens inside `recording`, the folders it lists and the processes it starts."""
 
     def __init__(self) -> None:
-        self._names: set[str] = set()
+        self._opened: set[str] = set()
+        self._searched: set[str] = set()
+        """Folders that were listed, and files that were not there."""
+        self._has_started_process = False
 
     @contextmanager
     def recording(self) -> Iterator[None]:
         _listen()
-        _records.append(self._names)
+        _records.append(self)
         try:
             yield
         finally:
             _records.pop()
 
-    def outside(self, sources: Sequence[Path]) -> list[Path]:
-        """Those that are neither in the digest of `sources` nor Python's, a library's or the system's."""
-        files = (_source_of(Path(name).resolve()) for name in self._names if ".hypothesis" not in name)
-        return [file for file in files if is_own(file) and file.is_file() and not is_digested(file, sources)]
+    def note(self, event: str, arguments: Sequence[Any], caller: FrameType | None) -> None:
+        """Takes one of Python's audit events."""
+        if event in STARTING:
+            self._has_started_process |= _is_the_courses(caller)
+        elif not isinstance(arguments[0], int):
+            name = os.fsdecode(arguments[0] or ".")
+            if event in OPENING:
+                self._opened.add(name)
+            is_missing = event == "open" and not arguments[2] & os.O_CREAT and not Path(name).exists()
+            if (event in LISTING or is_missing) and _is_the_courses(caller):
+                self._searched.add(name)
+
+    def are_within(self, sources: Sequence[Path], folder: Path) -> bool:
+        """Whether it has read only what is in the digest of `sources`, and searched only there and in `folder`.
+
+        What is Python's, a library's or the system's does not count.
+        """
+        files = (_source_of(Path(name).resolve()) for name in self._opened if ".hypothesis" not in name)
+        places = (Path(name).resolve() for name in self._searched)
+        used = [*filter(Path.is_file, files), *(one for one in places if not one.is_relative_to(folder))]
+        return not self._has_started_process and all(
+            is_digested(one, sources) for one in filter(is_own, used)
+        )
+
+
+def _is_the_courses(frame: FrameType | None) -> bool:
+    """Whether the course made this call. Imports and libraries search and start things for their own ends."""
+    while frame is not None:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if "importlib" in package:
+            return False
+        if package not in sys.stdlib_module_names:
+            return is_own(Path(frame.f_code.co_filename).resolve())
+        frame = frame.f_back
+    return False
 
 
 def _source_of(file: Path) -> Path:

@@ -25,6 +25,7 @@ from grader.course.sources import (
     place_of,
     without_bytecode,
 )
+from grader.course.surroundings import surroundings
 from grader.errors import CourseError, GraderError
 from grader.files import built_in_root, write_whole
 from grader.intake.names import assignment_meant
@@ -32,7 +33,7 @@ from grader.suite import Suite
 from grader.values import decode, encode
 
 if TYPE_CHECKING:
-    from grader.course.declarations import Assignment, Course
+    from grader.course.declarations import Course
 
 COURSE_FILE = "course.py"
 BUILDER = ("course", "edits", "suite", "values", "charts.py", "messages.py", "model.py", "written.py")
@@ -50,6 +51,8 @@ class SourceCourse(CourseHandle):
         self._course: Course | None = None
         self._data: dict[str, dict[str, bytes | Path]] = {}
         self._imported: set[str] = set()
+        self._unconfirmed: set[str] = set()
+        """The assignments with open cases from the cache, which this process has not run."""
 
     @cached_property
     def _cache(self) -> Path:
@@ -60,7 +63,7 @@ class SourceCourse(CourseHandle):
     @cached_property
     def outline(self) -> Outline:
         with contextlib.suppress(OSError, ValueError):
-            stored = Outline.model_validate_json((self._cache / OUTLINE_FILE).read_bytes())
+            stored = Outline.model_validate_json(self._kept(OUTLINE_FILE, self._surroundings))
             if stored.version == digest(stored.sources):
                 return stored
         from grader.course.data import file_paths, files_read
@@ -92,7 +95,7 @@ class SourceCourse(CourseHandle):
             submissions=course.submissions,
         )
         if self._is_covered(outline):
-            store(self._cache / OUTLINE_FILE, outline.model_dump_json().encode())
+            self._keep(OUTLINE_FILE, self._surroundings, outline.model_dump_json().encode())
         return outline
 
     @property
@@ -124,10 +127,18 @@ class SourceCourse(CourseHandle):
     def practice(self, assignment: str) -> Suite:
         name = self.require(assignment)
         with contextlib.suppress(OSError, GraderError):
-            stored = Suite.from_bytes(self._kept(f"{name}.suite"))
+            stored = Suite.from_bytes(self._kept(f"{name}.suite", self._libraries + self._surroundings))
             if stored.version == self.outline.version:
+                self._unconfirmed.add(name)
                 return stored
-        return self._build(self.assignment(name))
+        earlier, surroundings_then = {}, self._surroundings
+        with contextlib.suppress(OSError, ValueError):
+            earlier, surroundings_then = decode(self._kept(f"{name}.exercises", self._libraries))
+        return self._build(name, earlier, must_confirm=surroundings_then != self._surroundings)
+
+    def confirmed_practice(self, assignment: str) -> Suite:
+        name, suite = self.require(assignment), self.practice(assignment)
+        return suite if name not in self._unconfirmed or self._still_holds(suite) else self._build(name, {})
 
     def open_data(self, assignment: str, path: str) -> BinaryIO:
         from grader.course.data import data_sources, open_source
@@ -141,21 +152,36 @@ class SourceCourse(CourseHandle):
     def _import(self) -> ModuleType:
         return importlib.import_module(self._module)
 
-    def _build(self, assignment: "Assignment") -> Suite:
-        """The open cases, with as much as can be reused of the last build."""
+    def _build(self, name: str, earlier: dict[bytes, bytes], must_confirm: bool = False) -> Suite:
+        """The open cases, with as much as can be reused of the `earlier` exercises."""
         from grader.course.building import build_practice
         from grader.course.reuse import Reuse
 
-        earlier, libraries = {}, self.load().libraries
-        with contextlib.suppress(OSError, ValueError):
-            earlier = decode(self._kept(f"{assignment.name}.exercises"))
+        assignment, libraries = self.assignment(name), self.load().libraries
         reuse = Reuse(assignment, libraries, self.outline.sources, earlier)
         with self._running():
             suite = build_practice(assignment, self.outline.version, libraries, reuse)
+        self._unconfirmed.discard(name)
+        if earlier.keys() & reuse.kept.keys():
+            if not must_confirm:
+                self._unconfirmed.add(name)
+            elif not self._still_holds(suite):
+                return self._build(name, {})
         if self._is_covered(self.outline):
-            self._keep(f"{assignment.name}.suite", suite.to_bytes())
-            self._keep(f"{assignment.name}.exercises", encode(reuse.kept))
+            self._keep(f"{name}.suite", self._libraries + self._surroundings, suite.to_bytes())
+            self._keep(f"{name}.exercises", self._libraries, encode([reuse.kept, self._surroundings]))
+        else:
+            for ending in ("suite", "exercises"):
+                with contextlib.suppress(OSError):
+                    (self._cache / f"{name}.{ending}").unlink()
         return suite
+
+    def _still_holds(self, suite: Suite) -> bool:
+        from grader.course.confirming import still_holds
+
+        assignment = self.assignment(suite.assignment)
+        with self._running():
+            return still_holds(suite, assignment)
 
     def _running(self) -> contextlib.AbstractContextManager[None]:
         """Around the course's own code."""
@@ -182,17 +208,22 @@ class SourceCourse(CourseHandle):
         return digest(outline.sources) == outline.version
 
     @cached_property
-    def _stamp(self) -> bytes:
-        """Starts each file of built cases, since another version of a library may give other results."""
+    def _libraries(self) -> bytes:
+        """A digest of their versions, since another version may give other results."""
         return hashlib.sha256(str(installed_versions()).encode(errors="replace")).digest()
 
-    def _keep(self, name: str, content: bytes) -> None:
-        store(self._cache / name, self._stamp + content)
+    @cached_property
+    def _surroundings(self) -> bytes:
+        """A digest of what lies beside the course's own files. A package has nothing there."""
+        return b""
 
-    def _kept(self, name: str) -> bytes:
-        """What `_keep` stored with the libraries that are installed now. Raises OSError if there is none."""
+    def _keep(self, name: str, stamp: bytes, content: bytes) -> None:
+        store(self._cache / name, stamp + content)
+
+    def _kept(self, name: str, stamp: bytes) -> bytes:
+        """What `_keep` stored with this stamp. Raises OSError if there is none."""
         with (self._cache / name).open("rb") as file:
-            if file.read(len(self._stamp)) != self._stamp:
+            if file.read(len(stamp)) != stamp:
                 raise FileNotFoundError(name)
             return file.read()
 
@@ -235,8 +266,12 @@ class FolderCourse(SourceCourse):
         return super()._code() | {path.resolve() for path in own}
 
     def _is_covered(self, outline: Outline) -> bool:
-        """Nor if it has read a file elsewhere, whose next change would go unnoticed."""
-        return not self._opened.outside(outline.sources) and super()._is_covered(outline)
+        """Nor if it has used something elsewhere, whose next change would go unnoticed."""
+        return self._opened.are_within(outline.sources, self.folder) and super()._is_covered(outline)
+
+    @cached_property
+    def _surroundings(self) -> bytes:
+        return surroundings(self.folder, self._cache.parent)
 
 
 def _forget_modules_in(folder: Path) -> None:

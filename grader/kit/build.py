@@ -40,7 +40,7 @@ def kit_files(
     course: CourseHandle, assignment: str, translate: Translator, weights: Weights | None = None
 ) -> Files:
     """Every file of the kit, in the translator's language, with the points that `weights` give."""
-    declared, suite = course.assignment(assignment), course.practice(assignment)
+    declared, suite = course.assignment(assignment), course.confirmed_practice(assignment)
     if total := course.outline.out_of.get(declared.name):
         weights = (weights or Weights()).by_default_out_of(total)
     if weights:

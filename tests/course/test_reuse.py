@@ -116,7 +116,7 @@ class Author:
         assert text.count(old) == 1
         (self.folder / file).write_text(text.replace(old, new))
 
-    def build(self, cache="cache"):
+    def build(self, cache="cache", method="practice"):
         """The suite's bytes, and the names of the exercises that were built for it."""
         self._built.clear()
         linecache.clearcache()
@@ -126,7 +126,7 @@ class Author:
         course._cache = self.folder.with_name(cache)
         try:
             with decimal.localcontext(), np.printoptions():
-                return course.practice("sums").to_bytes(), " ".join(self._built)
+                return getattr(course, method)("sums").to_bytes(), " ".join(self._built)
         finally:
             for name in own:
                 sys.modules.pop(name, None)
@@ -247,6 +247,47 @@ def test_a_hidden_file_that_the_course_reads_is_never_stale(author):
     before, _ = author.build()
     author.edit("3", "4", "data/.weight")
     assert author.build()[0] != before
+
+
+@pytest.mark.parametrize(
+    ("top", "term"),
+    [
+        ("EXTRA = len(list((HERE / 'images').glob('*')))", "EXTRA"),
+        ("", "len(os.listdir(HERE / 'images'))"),
+        ("", "(HERE / 'images/new').exists()"),
+        (
+            "try:\n    EXTRA = len((HERE / '../images/new').read_text())\nexcept OSError:\n    EXTRA = 0",
+            "EXTRA",
+        ),
+        ("", "len(os.listdir(HERE / '../images'))"),
+        ("EXTRA = len(subprocess.check_output(['ls', HERE / '../images']))", "EXTRA"),
+    ],
+)
+def test_a_file_that_the_course_only_looks_for_is_never_stale(author, top, term):
+    author.edit("# top", f"import os, subprocess\n{top}")
+    author.edit("constants.SCALE * x", f"constants.SCALE * x + {term}")
+    images = (author.folder.parent if "../" in top + term else author.folder) / "images"
+    images.mkdir()
+    before, _ = author.build()
+    (images / "new").write_text("1")
+    assert author.build()[0] != before
+
+
+def test_what_an_instructor_keeps_in_the_folder_builds_nothing(author):
+    author.build()
+    for name in ("grades.db", "download.zip"):
+        (author.folder / name).write_text("1")
+        assert author.build()[1] == ""
+    assert author.build(method="confirmed_practice")[1] == ""
+
+
+def test_cases_are_run_again_before_they_are_pinned_or_handed_out(author):
+    author.edit("constants.SCALE * x", "constants.SCALE * x + (HERE / '../flag').exists()")
+    before, _ = author.build()
+    author.folder.with_name("flag").touch()
+    after, built = author.build(method="confirmed_practice")
+    assert (built, after != before) == (ALL, True)
+    assert author.build() == (after, "")
 
 
 def test_a_damaged_cache_is_built_anew(author):
