@@ -27,6 +27,7 @@ from grader.course.needs import modules_needed
 from grader.course.recording import recorded_calls
 from grader.course.reference import Reference, Ungradable, stored_mistake
 from grader.course.sources import place_of
+from grader.course.ties import Ties
 from grader.course.upstream import Upstream
 from grader.suite import Case, StoredExercise, StoredMistake, Suite
 from grader.suite.stored import StoredWritten
@@ -180,9 +181,8 @@ def _samples(reference: Reference) -> Iterator[Case]:
     if not exercise.sources:
         yield reference.case((), "example")
     sources, rng = [one for one in exercise.sources if not isinstance(one, Edge)], _rng(exercise, 0)
-    yield from map(
-        next, itertools.cycle([fair_cases(reference, source, "practice", rng) for source in sources])
-    )
+    streams = [fair_cases(reference, source, "practice", rng, with_any_ties=True) for source in sources]
+    yield from map(next, itertools.cycle(streams))
 
 
 def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:
@@ -193,22 +193,26 @@ def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:
 
 
 def _examples(reference: Reference) -> list[Case]:
-    exercise = reference.exercise
+    exercise, ties = reference.exercise, Ties(reference)
     if exercise.examples or exercise.target:
-        return [
+        declared = (
             reference.case(example.source, "example", example.about)  # type: ignore[arg-type]
             if isinstance(example, Edge)
             else reference.case(example, "example")
             for example in exercise.examples
-        ]
+        )
+        return [ties.freed(case)[0] for case in declared]
     if not exercise.sources:
         case = reference.case((), "example")
         require_repeatable(reference, case)
-        return [case]
+        return [ties.freed(case)[0]]
     source = next(source for source in exercise.sources if not isinstance(source, Edge))
     kept, among = (3, 30) if reference.stored.probe.repeats == 1 else (1, 3)
-    drawn = itertools.islice(fair_cases(reference, source, "practice", _rng(exercise, 0)), among)
-    smallest = sorted(drawn, key=lambda case: case.input_size)[:kept]
+    rng = _rng(exercise, 0)
+    drawn = itertools.islice(fair_cases(reference, source, "practice", rng, with_any_ties=True), among)
+    by_size = map(ties.freed, sorted(drawn, key=lambda case: case.input_size))
+    fair = (case for case, is_fair in by_size if is_fair)
+    smallest = itertools.islice(itertools.chain(fair, fair_cases(reference, source, "practice", rng)), kept)
     return [case.model_copy(update={"origin": "example"}) for case in smallest]
 
 

@@ -8,12 +8,16 @@ import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge
 from grader.course.reference import Reference, Ungradable
-from grader.course.row_order import depends_on_ties
+from grader.course.ties import Ties
 from grader.suite import Case
 from grader.values import Plain, is_definite
 
 ATTEMPTS = 500
 NUDGE = 1e-13
+DEPENDS_ON_TIES = (
+    "the result depended on how a sort breaks ties, so right answers would differ. "
+    "Draw fewer ties, or sort by a further column and say so in the task"
+)
 
 
 class Unfair(Exception):
@@ -37,11 +41,15 @@ def fair_cases(
     origin: Literal["practice", "hidden"],
     rng: np.random.Generator,
     verdicts: Counter[str] | None = None,
+    with_any_ties: bool = False,
 ) -> Iterator[Case]:
-    """An endless stream of cases on which right answers agree. `verdicts` counts the kept and the rejected."""
+    """An endless stream of cases on which right answers agree. `verdicts` counts the kept and the rejected.
+
+    `with_any_ties` leaves it to the caller to see what depends on how a sort breaks ties.
+    """
     edge, inner = (source.about, source.source) if isinstance(source, Edge) else (None, source)
     draw = inner if callable(inner) else _strategy_drawer(inner)
-    is_first = True
+    is_first, ties = True, Ties(reference)
     while True:
         objections: Counter[str] = Counter()
         for _ in range(ATTEMPTS):
@@ -50,7 +58,8 @@ def fair_cases(
             except Unfair:
                 objections["require(...) did not hold"] += 1
                 continue
-            if (objection := _objection(reference, case, rng)) is None:
+            case, is_fair = (case, True) if with_any_ties else ties.freed(case)
+            if (objection := _objection(reference, case, rng) if is_fair else DEPENDS_ON_TIES) is None:
                 break
             objections[objection] += 1
             if objections.total() == 1:
@@ -96,11 +105,6 @@ def _objection(reference: Reference, case: Case, rng: np.random.Generator) -> st
         return (
             "the answer moved by a tenth of the tolerance when the inputs were rounded. "
             "Allow more, or draw tamer inputs"
-        )
-    if depends_on_ties(reference, case):
-        return (
-            "the reference sorted rows that tie, by something that its result does not hold. "
-            "Draw fewer ties, or say whether the order counts with Close(ordered=True) or Close(ordered=False)"
         )
     return None
 

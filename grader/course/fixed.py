@@ -22,6 +22,7 @@ from grader.course.reference import (
     stored_mistake,
     stored_probe,
 )
+from grader.course.ties import Ties
 from grader.suite import Case, StoredExercise
 from grader.suite.comparators import Accuracy, Choice, Close, Comparator, SameForm, family_of, kind_of
 from grader.suite.comparators.chance import FEWEST_DRAWS, draws_of
@@ -51,6 +52,9 @@ def _from_function(reference: Reference) -> StoredExercise:
     exercise, case = reference.exercise, reference.case((), "practice")
     require_repeatable(reference, case)
     reference.compare_by(row_order.for_reference(reference, iter([case])))
+    case, _ = Ties(reference).freed(case)
+    reference.compare_by(reference.stored.comparator_for(case))
+    case = case.model_copy(update={"compare": None})
     measured = reference.with_rules_measured(reference.stored.model_copy(update={"cases": [case]}))
     wrong = [(mistake, reference.result(case, mistake.function)) for mistake in exercise.mistakes]
     return _with_answer(measured, case.expected, wrong, exercise.check_in_kit)

@@ -224,5 +224,7 @@ class Reference:
 
     def accepts(self, got: Plain, case: Case, factor: float = 1) -> bool:
         """Whether `got` is right on `case`, at `factor` times the tolerance."""
-        compare = Close() if isinstance(case.expected, Thrown) else self.stored.compare.scaled(factor)
+        compare = (
+            Close() if isinstance(case.expected, Thrown) else self.stored.comparator_for(case).scaled(factor)
+        )
         return got is not RAISED and compare.given(case.arguments, case.keywords).matches(got, case.expected)

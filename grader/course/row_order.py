@@ -6,70 +6,89 @@ solution's own code makes is.
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from types import CodeType
 from typing import Any
 
-from grader.course.reach import functions_of, names_in, used_by
 from grader.course.reference import Reference
+from grader.course.reordering import (
+    OTHER_SORTS,
+    codes_of,
+    reordered,
+    result_with,
+    rows_of,
+    sorts_of,
+    tables_in,
+    tied_ranks,
+    with_each_close,
+)
+from grader.course.sorts import Sorter
 from grader.suite import Case, StoredExercise
 from grader.suite.comparators import Close, Comparator
-from grader.suite.comparators.parts import Parts, sorted_tables_of
+from grader.suite.comparators.parts import sorted_tables_of
+from grader.suite.comparators.rows import are_positions, label_key
 from grader.suite.comparators.sorting import SortedTable, SortKey, sort_keys
-from grader.values import Column, Labelled, Plain, Time
+from grader.values import Labelled, Plain, Time
 
-SORTING = {"sort_values", "sort_index", "nlargest", "nsmallest", "argsort", "lexsort", "sorted", "sort"}
 SAMPLES = 30
 STEPS_BEYOND_CHANCE = 4
 """A column that rises or falls this often, and never the other way, is taken to be sorted."""
 
-Path = tuple[int | str, ...]
-Finder = Callable[[Sequence[Labelled], Sequence[Plain]], tuple[SortKey, ...] | None]
-"""Gives the keys by which some tables are sorted, or None if they are not. It also gets what the reference gives
-in place of each when the rows of its arguments are reversed."""
-
 
 def for_reference(reference: Reference, cases: Iterator[Case]) -> Comparator:
     """The exercise's comparator, told which tables its reference sorts. `cases` are drawn only if it may."""
-    solution, compare = reference.exercise.reference, reference.stored.compare
-    codes = [one.__code__ for used in (solution, *used_by(solution)) for one in functions_of(used)]
-    sorts = SORTING.intersection(name for code in codes for name in names_in(code))
-    first = next(cases, None) if sorts and not reference.exercise.target else None
-    if first is None or not any(_tables_in(first.expected)):
+    compare, sorts = reference.stored.compare, sorts_of(reference)
+    first = next(cases, None) if sorts else None
+    if first is None or not any(tables_in(first.expected)):
         return compare
     samples = [first, *itertools.islice(cases, SAMPLES)]
-    named = {text for code in codes for text in _texts_in(code)}
+    named = {text for code in codes_of(reference) for text in _texts_in(code)}
 
-    def find(tables: Sequence[Labelled], from_reversed: Sequence[Plain]) -> tuple[SortKey, ...] | None:
-        if all(map(_has_rising_labels, tables)) and "sort_index" not in sorts:
+    swappers = [Sorter("neighbors swapped") for _ in samples]
+
+    def find(results: list[Plain]) -> tuple[SortKey, ...] | None:
+        runs = [run for run in zip(*[iter(results)] * 4, strict=True) if isinstance(run[0], Labelled)]
+        if not runs:
             return None
-        keys = _keys_of(tables, least_steps=1, later=named)
+        tables, retied, swapped, from_reversed = zip(*runs, strict=True)
+        keys = _keys_of(tables, least_steps=1, later=named, retied=retied)
+        if _follows_swaps(tables, swapped):
+            return keys
+        if all(are_positions(table.row_labels) for table in tables):
+            if not sorts & OTHER_SORTS or any(sorter.has_sorted for sorter in swappers):
+                return None
+        elif all(map(_has_rising_labels, tables)) and "sort_index" not in sorts:
+            return None
         return keys if keys or _is_sorted_by_absent_key(tables, from_reversed) else None
 
-    results = [case.expected for case in samples]
-    return _told(compare, results, [reference.result(_reversed(case)) for case in samples], find)
+    results = []
+    for case, swapper in zip(samples, swappers, strict=True):
+        results += [
+            result_with(reference, case, Sorter("ties kept")),
+            result_with(reference, case, Sorter("ties reversed")),
+            result_with(reference, case, swapper),
+            reference.result(reordered(case)),
+        ]
+    return _told(compare, results, find)
 
 
 def for_answer(compare: Comparator, expected: Plain) -> Comparator:
     """For a value that comes with no code, so that only its own order can tell."""
 
-    def find(tables: Sequence[Labelled], _: Sequence[Plain]) -> tuple[SortKey, ...] | None:
+    def find(tables: list[Plain]) -> tuple[SortKey, ...] | None:
         (table,) = tables
-        is_counts = table.header is None and table.column_labels[0] in ("count", "proportion")
-        if is_counts or _has_rising_labels(table):
+        if are_positions(table.row_labels) and len(table.columns) > 1:
+            # As after `reset_index()`, where the first column holds what were the labels.
+            rises = _moves(table, SortKey(False, 0))
+            is_by_label, values = sum(rises) == len(table.row_labels) - 1, table.column_labels[1:]
+        else:
+            is_by_label, values = _has_rising_labels(table), [] if table.header else table.column_labels
+        if is_by_label or values in (["count"], ["proportion"]):
             return None
         return _keys_of(tables, STEPS_BEYOND_CHANCE, later=set()) or None
 
-    return _told(compare, [expected], [None], find)
-
-
-def depends_on_ties(reference: Reference, case: Case) -> bool:
-    """Whether rows tie in a key that the result does not hold. The judge could not allow for that."""
-    if all(table.keys for table in sorted_tables_of(reference.stored.compare)):
-        return False
-    again = reference.result(_reversed(case))
-    return _label_orders(again) != _label_orders(case.expected)
+    return _told(compare, [expected], find)
 
 
 def with_order_stated(stored: StoredExercise) -> StoredExercise:
@@ -78,34 +97,37 @@ def with_order_stated(stored: StoredExercise) -> StoredExercise:
     return stored.model_copy(update={"sorts_rows": any(map(sorted_tables_of, comparators))})
 
 
-def _told(compare: Comparator, results: list[Plain], from_reversed: list[Plain], find: Finder) -> Comparator:
-    if isinstance(compare, Parts):
-        absent = [None] * len(compare.named)
-        ours, others = ([compare.split(one) or absent for one in side] for side in (results, from_reversed))
-        named = {
-            name: _told(part, [one[place] for one in ours], [one[place] for one in others], find)
-            for place, (name, part) in enumerate(compare.named.items())
-        }
-        return compare.model_copy(update={"named": named})
-    if not isinstance(compare, Close) or compare.ordered is not None or not compare.same_labels:
-        return compare
-    found = []
-    for path, _ in _tables_in(results[0]):
-        within = SortedTable(path=path).within
-        places = [place for place, one in enumerate(results) if isinstance(within(one), Labelled)]
-        tables = [within(results[place]) for place in places]
-        if (keys := find(tables, [within(from_reversed[place]) for place in places])) is not None:
-            found.append(SortedTable(path=path, keys=keys))
-    return compare.model_copy(update={"sorted_tables": tuple(found)}) if found else compare
+def _told(
+    compare: Comparator, results: list[Plain], find: Callable[[list[Plain]], tuple[SortKey, ...] | None]
+) -> Comparator:
+    """`find` gets one table from each result. It gives the keys by which they are sorted, or None if they are not."""
+
+    def tell(close: Close, own: list[Plain]) -> Close:
+        found = [
+            SortedTable(path=path, keys=keys)
+            for path, _ in tables_in(own[0])
+            if (keys := find(list(map(SortedTable(path=path).within, own)))) is not None
+        ]
+        return close.model_copy(update={"sorted_tables": tuple(found)}) if found else close
+
+    return with_each_close(compare, results, tell)
 
 
-def _tables_in(result: Plain, path: Path = ()) -> Iterator[tuple[Path, Labelled]]:
-    if isinstance(result, Labelled):
-        yield path, result
-    elif isinstance(result, (list, tuple, dict)):
-        for step, item in result.items() if isinstance(result, dict) else enumerate(result):
-            if isinstance(step, (int, str)):
-                yield from _tables_in(item, (*path, step))
+def _follows_swaps(tables: Sequence[Labelled], swapped: Sequence[Plain]) -> bool:
+    """Whether rows change places when neighbors in what a sort gives do. Now and then values do so by chance."""
+
+    def has_swap(ours: list[Plain], theirs: list[Plain]) -> bool:
+        pairs = zip(*(itertools.pairwise(map(label_key, side)) for side in (ours, theirs)), strict=False)
+        return any(a != b and other == (b, a) for (a, b), other in pairs)
+
+    def follows(table: Labelled, other: Labelled) -> bool:
+        if are_positions(table.row_labels) and are_positions(other.row_labels):
+            return any(has_swap(a.items, b.items) for a, b in zip(table.columns, other.columns, strict=False))
+        return has_swap(table.row_labels, other.row_labels)
+
+    pairs = zip(tables, swapped, strict=True)
+    found = [follows(a, b) for a, b in pairs if isinstance(b, Labelled) and len(a.row_labels) > 1]
+    return sum(found) > len(found) / 4
 
 
 def _has_rising_labels(table: Labelled) -> bool:
@@ -114,9 +136,19 @@ def _has_rising_labels(table: Labelled) -> bool:
     return all(all(_moves(table, level, levels[: level.place])) for level in levels)
 
 
-def _keys_of(tables: Sequence[Labelled], least_steps: int, later: set[str]) -> tuple[SortKey, ...]:
-    """The first key, and after it what settles its ties: columns named in `later`, or the index's other levels."""
+def _keys_of(
+    tables: Sequence[Labelled], least_steps: int, later: set[str], retied: Sequence[Plain] = ()
+) -> tuple[SortKey, ...]:
+    """The first key, and after it what settles its ties: columns named in `later`, or the index's other levels.
+
+    `retied` are the same tables with their ties broken otherwise, which cannot change a key.
+    """
     common = [key for key in sort_keys(tables[0]) if all(key in sort_keys(table) for table in tables)]
+    for table, other in zip(tables, retied, strict=False):
+        if isinstance(other, Labelled) and sort_keys(other) == sort_keys(table):
+            common = [key for key in common if label_key(key.entries(table)) == label_key(key.entries(other))]
+    if all(are_positions(table.row_labels) for table in tables):
+        common = [key for key in common if not key.is_index]
     steps = {key: _steps(tables, key) for key in common}
     # Of two columns that are both in order, the one with more ties allows more.
     first = min((key for key in common if steps[key] >= least_steps), key=steps.__getitem__, default=None)
@@ -159,34 +191,17 @@ def _ranks(table: Labelled, key: SortKey) -> list[Any]:
 
 
 def _is_sorted_by_absent_key(tables: Sequence[Labelled], from_reversed: Sequence[Plain]) -> bool:
-    """Then the order of the labels follows the data, and not the order in which the rows were given."""
-    pairs = {pair for table in tables for pair in itertools.pairwise(map(repr, table.row_labels))}
+    """Then the order of the rows follows the data, and not the order in which they were given."""
+    pairs = {pair for table in tables for pair in itertools.pairwise(rows_of(table))}
     is_fixed_order = not any((b, a) in pairs for a, b in pairs if a != b)
     kept = [
-        _label_orders(table) == _label_orders(other)
+        isinstance(other, Labelled)
+        and Counter(rows_of(table)) == Counter(rows_of(other))
+        and len(set(tied_ranks([table, other]))) != 1
         for table, other in zip(tables, from_reversed, strict=True)
         if len(table.row_labels) > 2
     ]
-    return not is_fixed_order and sum(kept) > len(kept) / 2
-
-
-def _label_orders(result: Plain) -> list[str]:
-    return [repr(table.row_labels) for _, table in _tables_in(result)]
-
-
-def _reversed(case: Case) -> Case:
-    """With the rows of each table among its arguments in the opposite order, under their own labels."""
-
-    def backwards(columns: list[Column]) -> list[Column]:
-        return [replace(column, entries=column.entries[::-1]) for column in columns]
-
-    def turned(value: Plain) -> Plain:
-        if not isinstance(value, Labelled):
-            return value
-        return Labelled(backwards(value.index), value.header, backwards(value.columns))
-
-    keywords = {name: turned(value) for name, value in case.keywords.items()}
-    return case.model_copy(update={"arguments": list(map(turned, case.arguments)), "keywords": keywords})
+    return not is_fixed_order and sum(kept) > 0.9 * len(kept)
 
 
 def _texts_in(constant: object) -> Iterator[str]:

@@ -8,6 +8,7 @@ import pytest
 
 from grader.course import Answer, Assignment, Close, Exercise, Test, changed_argument, parts
 from grader.course.building import add_hidden, build_practice
+from grader.errors import CourseError
 from grader.kit.starter import Starter
 from grader.messages import Translator
 from grader.suite import Suite
@@ -25,8 +26,9 @@ def built(question):
     return assignment, Suite.from_bytes(suite.to_bytes())
 
 
-def passing(exercise, *solutions):
+def passing(exercise, *solutions, sorts_rows=None):
     (stored,) = built(exercise)[1].exercises
+    assert sorts_rows in (None, stored.sorts_rows)
     return [
         all(
             stored.comparator_for(case).matches(
@@ -131,7 +133,7 @@ def test_a_table_that_is_sorted_in_place():
     assert passing(exercise, arrange, lambda t: t.insert(0, "rank", t["time"].rank())) == [True, False]
 
 
-def test_rows_that_tie_in_an_absent_key_are_not_drawn():
+def test_rows_that_tie_in_an_absent_key_may_swap():
     def teams(t):
         return t.sort_values("goals")["team"]
 
@@ -140,6 +142,114 @@ def test_rows_that_tie_in_an_absent_key_are_not_drawn():
 
     exercise = Exercise(teams, 1, "", sometimes_tied, draws=20)
     assert passing(exercise, lambda t: teams(t[::-1]), lambda t: t["team"]) == [True, False]
+
+
+def players(rng):
+    """Every case has many ties, and is long enough for NumPy's sort to be unstable."""
+    names = rng.permutation([f"p{number}" for number in range(20)])
+    return (
+        pd.DataFrame({"name": names, "team": rng.choice(list("wxyz"), 20), "goals": rng.integers(0, 9, 20)}),
+    )
+
+
+def renumbered(t):
+    return t.sort_values("goals").reset_index(drop=True)
+
+
+def ignoring_index(t):
+    return t.sort_values("goals", ignore_index=True)
+
+
+def names(t):
+    return t.sort_values("goals")["name"]
+
+
+def renumbered_teams(t):
+    return t.sort_values("goals")["team"].reset_index(drop=True)
+
+
+def under_teams(t):
+    return t.sort_values("goals").set_index("team")
+
+
+def keyed(t):
+    return t.sort_values("goals", key=lambda goals: (goals - 4).abs())
+
+
+def top_three(t):
+    return t.nlargest(3, "goals")
+
+
+def top_names(t):
+    return t.sort_values("goals").head(3)[["name", "team"]].reset_index(drop=True)
+
+
+def by_numpy(t):
+    return t.iloc[np.argsort(t["goals"])]["name"]
+
+
+def by_array_method(t):
+    return t.iloc[t["goals"].to_numpy().argsort()]["name"]
+
+
+def league(t):
+    return t.groupby("team", as_index=False)["goals"].max().sort_values("goals", ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        *(renumbered, ignoring_index, names, renumbered_teams, under_teams, keyed),
+        *(top_three, top_names, by_numpy, by_array_method, league),
+    ],
+)
+def test_ties_may_be_broken_in_any_way_but_the_sort_counts(reference):
+    def backwards(t):
+        table = reference(t)[::-1]
+        return table.reset_index(drop=True) if list(table.index[::-1]) == list(range(len(table))) else table
+
+    exercise = Exercise(reference, 1, "", players, draws=3)
+    others = (lambda t: reference(t[::-1]), lambda t: reference(t.sample(frac=1, random_state=1)))
+    assert passing(exercise, *others, backwards, sorts_rows=True) == [True, True, False]
+
+
+def test_a_case_is_not_drawn_if_ties_decide_what_the_result_holds():
+    def commonest(t):
+        return t["team"].value_counts().index[0], t.groupby("team")["goals"].nlargest(1)
+
+    assert passing(Exercise(commonest, 1, "", results, draws=6), lambda t: commonest(t[::-1])) == [True]
+
+
+def test_a_course_is_refused_if_ties_always_decide():
+    def listed(t):
+        return list(t.sort_values("goals")["goals"].index)
+
+    def all_tied(rng):
+        return (pd.DataFrame({"goals": [1, 1]}),)
+
+    with pytest.raises(CourseError, match="how a sort breaks ties"):
+        built(Exercise(listed, 1, "", all_tied))
+
+
+@pytest.mark.parametrize("compare", [Close(), Close(ordered=False), Close(ordered=False, same_labels=False)])
+def test_rows_that_are_only_numbered_are_matched_by_their_contents(compare):
+    def means(t):
+        return t.sort_values("name").groupby("team", as_index=False)["goals"].mean()
+
+    def right(t):
+        table = t.groupby("team", as_index=False, sort=False)["goals"].mean()
+        return table.assign(goals=table["goals"] * (1 + 1e-10))[["goals", "team"]]
+
+    def mixed_up(t):
+        return means(t).assign(team=means(t)["team"].to_numpy()[::-1])
+
+    exercise = Exercise(means, 1, "", players, compare, draws=3)
+    assert passing(exercise, right, mixed_up, sorts_rows=False) == [True, False]
+
+
+def test_one_column_keeps_its_places_unless_the_author_frees_them():
+    ours, theirs = to_plain(pd.Series([1, 3, 2])), to_plain(pd.Series([3, 1, 2]))
+    assert [Close(ordered=ordered).matches(theirs, ours) for ordered in (None, False)] == [False, True]
 
 
 TABLE = results(np.random.default_rng(0))[0]
@@ -151,6 +261,7 @@ TABLE = results(np.random.default_rng(0))[0]
     [
         (TABLE.sort_values("time"), True),
         (TABLE, False),
+        (TABLE.sort_values("time", ignore_index=True), True),
         (pd.Series(list("aaaaaebbbbbbccddddfff")).value_counts(), False),
     ],
 )

@@ -55,10 +55,12 @@ class Close(Comparator):
         is_usual = self.same_shape and not (self.same_type or self.same_dtype or self.ordered is False)
         if is_usual and type(expected) in (np.ndarray, float, int):
             return self._numbers_match(got, np.asarray(expected))
-        return self._structure().difference(got, expected) is None and not self._disorder(got, expected)
+        return self._structure(expected).difference(got, expected) is None and not self._disorder(
+            got, expected
+        )
 
     def explain(self, got: Plain, expected: Plain) -> Message:
-        difference = self._structure().difference(got, expected)
+        difference = self._structure(expected).difference(got, expected)
         return (
             difference()
             if difference
@@ -66,7 +68,8 @@ class Close(Comparator):
         )
 
     def _disorder(self, got: Plain, expected: Plain) -> Message | None:
-        return next(filter(None, (table.objection(got, expected) for table in self.sorted_tables)), None)
+        found = (table.objection(got, expected, self._structure(expected)) for table in self.sorted_tables)
+        return next(filter(None, found), None)
 
     def resembles(self, got: Plain, mistaken: Plain, expected: Plain) -> bool:
         if is_definite(mistaken):
@@ -86,7 +89,7 @@ class Close(Comparator):
         tolerance: float | Array = self.atol + self.rtol * size + self.at_zero * (size <= self.at_zero)
         return tolerance
 
-    def _structure(self) -> Structure:
+    def _structure(self, expected: Plain) -> Structure:
         return Structure(
             self._numbers_match,
             self._explain_numbers,
@@ -94,6 +97,7 @@ class Close(Comparator):
             self.same_dtype,
             self.same_labels,
             self.ordered,
+            tuple(table.within(expected) for table in self.sorted_tables) if self.sorted_tables else (),
         )
 
     def _for_dtype(self, expected: Array) -> Self:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from grader.messages import Message
 from grader.model import Model
-from grader.suite.comparators.structure import explain_order, label_key, paired
+from grader.suite.comparators.rows import are_positions, label_key, paired
+from grader.suite.comparators.structure import Structure, explain_order
 from grader.values import Labelled, Plain
 
 
@@ -24,18 +25,38 @@ class SortedTable(Model):
     path: tuple[int | str, ...] = ()
     """The indexes and keys that lead to it, if the result holds more than the table."""
     keys: tuple[SortKey, ...] = ()
-    """Rows tie if they are equal in all of these. With none, no rows tie."""
+    """Rows tie if they are equal in all of these."""
+    ranks: tuple[int, ...] = ()
+    """For one case, if the table does not hold what it is sorted by: a number for each row, shared by rows that tie."""
 
-    def objection(self, got: Plain, expected: Plain) -> Message | None:
-        """For a result that has the right rows."""
+    def objection(self, got: Plain, expected: Plain, structure: Structure) -> Message | None:
+        """For a result in which `structure` has found the right rows."""
         theirs, ours = self.within(got), self.within(expected)
         if not isinstance(ours, Labelled) or not isinstance(theirs, (Labelled, dict)):
             return None  # Without labels, the rows have been compared in order.
-        their_labels = list(theirs) if isinstance(theirs, dict) else theirs.row_labels
-        places, _, _ = paired(ours.row_labels, their_labels)
-        columns = [key.entries(ours) for key in self.keys if key in sort_keys(ours)]
-        ranks = list(map(label_key, zip(*columns, strict=True) if columns else ours.row_labels))
-        return None if [ranks[place] for place in places] == ranks else explain_order(ours.row_labels)
+        labels, ranks = ours.row_labels, self._ranks(ours)
+        places = list(range(len(labels)))
+        if structure.same_labels:
+            places, _, _ = paired(list(theirs) if isinstance(theirs, dict) else theirs.row_labels, labels)
+        if isinstance(theirs, Labelled):
+            columns = paired(theirs.column_labels, ours.column_labels)[0] if ours.header else [0]
+            places = structure.row_places(theirs, ours, places, columns)
+        if [ranks[place] for place in places] == ranks:
+            return None
+        if structure.same_labels and not are_positions(labels):
+            return explain_order(labels)
+        return explain_order(self.keys[0].entries(ours) if self._has_keys(ours) else ours.columns[0].items)
+
+    def _has_keys(self, table: Labelled) -> bool:
+        """What a known mistake gives may have fewer columns."""
+        return bool(self.keys) and set(self.keys) <= set(sort_keys(table))
+
+    def _ranks(self, table: Labelled) -> list[Plain]:
+        if self._has_keys(table):
+            columns = [key.entries(table) for key in self.keys]
+            return list(map(label_key, zip(*columns, strict=True)))
+        length = len(table.row_labels)
+        return list(self.ranks if len(self.ranks) == length else range(length))
 
     def within(self, result: Plain) -> Plain:
         """What `path` leads to, or None."""

@@ -1,9 +1,7 @@
 """Walks two values side by side, and finds their first difference: a key, a label, an item or a number."""
 
 import itertools
-import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -11,7 +9,8 @@ import numpy as np
 
 from grader.messages import Message, message
 from grader.suite.comparators.ladder import explain_kind, explain_shapes, kind_of
-from grader.values import Array, Column, Labelled, Plain, Sparse, Tensor, as_array, encode, printable, show
+from grader.suite.comparators.rows import are_positions, label_key, paired, paired_by_contents
+from grader.values import Array, Column, Labelled, Plain, Sparse, Tensor, as_array, printable, show
 
 Difference: TypeAlias = Callable[[], Message] | None
 """None if there is none. Most are never shown, so the words are put together only on demand."""
@@ -29,6 +28,8 @@ class Structure:
     same_dtype: bool
     same_labels: bool
     ordered: bool | None
+    sorted_tables: tuple[Plain, ...] = ()
+    """Those within the expected value whose order is checked afterwards, with ties free."""
 
     def difference(self, got: Plain, expected: Plain) -> Difference:
         if self.same_type and kind_of(got) != kind_of(expected):
@@ -173,6 +174,7 @@ class Structure:
                 "The label {label} should not be in the index.", label=_brief(their_rows[surplus[0]])
             )
 
+        places = self.row_places(got, expected, places, columns)
         found = (
             (name, self._column(got.columns[place], ours, places, rows))
             for name, place, ours in zip(names, columns, expected.columns, strict=True)
@@ -181,6 +183,32 @@ class Structure:
         if inner and expected.header:
             return lambda: message("In the column {label}: {problem}", label=_brief(name), problem=inner())
         return inner or self._order(places, rows) or self._order(columns, names)
+
+    def row_places(
+        self, got: Labelled, expected: Labelled, by_label: list[int], columns: list[int]
+    ) -> list[int]:
+        """Where each expected row is in `got`. Its contents decide if the labels cannot, and the order is free."""
+        labels = expected.row_labels
+        is_free = self.ordered is False or any(expected is table for table in self.sorted_tables)
+        if self.ordered or not (is_free or self.same_labels):
+            return by_label
+        if self.same_labels and not are_positions(labels):
+            if len(set(map(label_key, labels))) == len(labels):
+                return by_label
+            places = paired_by_contents(got, expected, columns, with_labels=True)
+            theirs = got.row_labels
+            is_by_label = all(
+                label_key(theirs[at]) == label_key(own) for at, own in zip(places, labels, strict=True)
+            )
+            return places if is_by_label else by_label
+        # A single column is like a list: only its place tells what an entry is about.
+        is_renumbered = not self.same_labels or self.ordered is False or are_positions(got.row_labels)
+        if not is_renumbered or not (is_free or len(columns) > 1):
+            return by_label
+        pairs = zip(columns, expected.columns, strict=True)
+        if not any(self._column(got.columns[place], ours, by_label, labels) for place, ours in pairs):
+            return by_label
+        return paired_by_contents(got, expected, columns, with_labels=False)
 
     def _column(self, got: Column, expected: Column, places: list[int], rows: list[Plain]) -> Difference:
         items = got.items
@@ -273,30 +301,4 @@ def _holds_labels(value: Plain) -> bool:
 def _has_only_positions(value: Labelled, rows_count: bool) -> bool:
     """Whether its labels say nothing that a list or an array would not."""
     labels = [value.row_labels] * rows_count + [value.column_labels] * bool(value.header)
-    return all(list(map(label_key, one)) == list(range(len(one))) for one in labels)
-
-
-def label_key(value: Plain) -> Hashable:
-    """Equal for labels that are the same but for rounding, and for all that are missing."""
-    if isinstance(value, float):
-        return None if math.isnan(value) else value if value.is_integer() else float(f"{value:.12g}")
-    if isinstance(value, (tuple, list)):
-        return tuple(map(label_key, value))
-    if isinstance(value, int) and value.bit_length() > 60:
-        return "whole", hex(value)  # Long numbers can be chosen to share a hash.
-    is_hashable = isinstance(value, Hashable) and not isinstance(value, (Labelled, Sparse, Tensor))
-    return value if is_hashable else ("encoded", encode(value))
-
-
-def paired(got: list[Plain], expected: list[Plain]) -> tuple[list[int], list[int], list[int]]:
-    """Where each expected label is in `got`, the places of those that are not, and those left over in `got`."""
-    wanted = list(map(label_key, expected))
-    needed = Counter(wanted)
-    places: defaultdict[Hashable, list[int]] = defaultdict(list)
-    extra: list[int] = []
-    for place, key in enumerate(map(label_key, got)):
-        (places[key] if key in needed and len(places[key]) < needed[key] else extra).append(place)
-    waiting = {key: iter(found) for key, found in places.items()}
-    mates = [next(waiting[key], None) if key in waiting else None for key in wanted]
-    missing = [place for place, mate in enumerate(mates) if mate is None]
-    return [mate for mate in mates if mate is not None], missing, extra
+    return all(map(are_positions, labels))
