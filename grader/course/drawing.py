@@ -16,7 +16,8 @@ ATTEMPTS = 500
 NUDGE = 1e-13
 DEPENDS_ON_TIES = (
     "the result depended on how a sort breaks ties, so right answers would differ. "
-    "Draw fewer ties, or sort by a further column and say so in the task"
+    "Draw fewer ties, or sort by a further column and say so in the task. "
+    "If the task keeps tied rows as they came, give Close(ordered=True)"
 )
 
 

@@ -13,7 +13,6 @@ from typing import Any
 
 from grader.course.reference import Reference
 from grader.course.reordering import (
-    OTHER_SORTS,
     codes_of,
     reordered,
     result_with,
@@ -48,17 +47,21 @@ def for_reference(reference: Reference, cases: Iterator[Case]) -> Comparator:
     swappers = [Sorter("neighbors swapped") for _ in samples]
 
     def find(results: list[Plain]) -> tuple[SortKey, ...] | None:
-        runs = [run for run in zip(*[iter(results)] * 4, strict=True) if isinstance(run[0], Labelled)]
+        runs = [run for run in zip(*[iter(results)] * 5, strict=True) if isinstance(run[0], Labelled)]
         if not runs:
             return None
-        tables, retied, swapped, from_reversed = zip(*runs, strict=True)
+        tables, retied, swapped, backwards, from_reversed = zip(*runs, strict=True)
         keys = _keys_of(tables, least_steps=1, later=named, retied=retied)
         if _follows_swaps(tables, swapped):
             return keys
+        is_reached = any(sorter.has_sorted for sorter in swappers)
         if all(are_positions(table.row_labels) for table in tables):
-            if not sorts & OTHER_SORTS or any(sorter.has_sorted for sorter in swappers):
+            if is_reached:
+                return keys if keys and _turns_round(tables, backwards, keys[0]) else None
+            is_grouped = "groupby" in sorts_of(reference, "groupby")
+            if is_grouped and all(map(_has_rising_first_column, tables)):
                 return None
-        elif all(map(_has_rising_labels, tables)) and "sort_index" not in sorts:
+        elif all(map(_has_rising_labels, tables)) and not (is_reached and "sort_index" in sorts):
             return None
         return keys if keys or _is_sorted_by_absent_key(tables, from_reversed) else None
 
@@ -68,6 +71,7 @@ def for_reference(reference: Reference, cases: Iterator[Case]) -> Comparator:
             result_with(reference, case, Sorter("ties kept")),
             result_with(reference, case, Sorter("ties reversed")),
             result_with(reference, case, swapper),
+            result_with(reference, case, Sorter("backwards")),
             reference.result(reordered(case)),
         ]
     return _told(compare, results, find)
@@ -80,8 +84,7 @@ def for_answer(compare: Comparator, expected: Plain) -> Comparator:
         (table,) = tables
         if are_positions(table.row_labels) and len(table.columns) > 1:
             # As after `reset_index()`, where the first column holds what were the labels.
-            rises = _moves(table, SortKey(False, 0))
-            is_by_label, values = sum(rises) == len(table.row_labels) - 1, table.column_labels[1:]
+            is_by_label, values = _has_rising_first_column(table), table.column_labels[1:]
         else:
             is_by_label, values = _has_rising_labels(table), [] if table.header else table.column_labels
         if is_by_label or values in (["count"], ["proportion"]):
@@ -134,6 +137,21 @@ def _has_rising_labels(table: Labelled) -> bool:
     """As after `groupby`, or where the rows are as they came."""
     levels = [SortKey(True, place) for place in range(len(table.index))]
     return all(all(_moves(table, level, levels[: level.place])) for level in levels)
+
+
+def _has_rising_first_column(table: Labelled) -> bool:
+    """As after `groupby(..., as_index=False)`."""
+    return len(table.columns) > 1 and sum(_moves(table, SortKey(False, 0))) == len(table.row_labels) - 1
+
+
+def _turns_round(tables: Sequence[Labelled], backwards: Sequence[Plain], key: SortKey) -> bool:
+    """Whether the key mostly runs the other way when the sorts do."""
+    turned = [
+        set(_moves(other, key)) == {not moves[0]}
+        for table, other in zip(tables, backwards, strict=True)
+        if isinstance(other, Labelled) and key in sort_keys(other) and (moves := _moves(table, key))
+    ]
+    return sum(turned) > len(turned) / 2
 
 
 def _keys_of(

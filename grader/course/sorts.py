@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-Way = Literal["ties kept", "ties reversed", "ties shuffled", "neighbors swapped"]
-"""The first three are as right as the solution's own way. The last is wrong wherever the order counts."""
+Way = Literal["ties kept", "ties reversed", "ties shuffled", "neighbors swapped", "backwards"]
+"""The first three are as right as the solution's own way. The others are wrong wherever the order counts."""
 
 SELECTING = ("nlargest", "nsmallest")
 METHODS = ("sort_values", "sort_index", *SELECTING)
@@ -82,5 +82,5 @@ class Sorter:
         return np.arange(length)[:: -1 if self._way == "ties reversed" else 1]
 
     def _after(self, length: int) -> Any:
-        places = np.arange(length)
+        places = np.arange(length)[:: -1 if self._way == "backwards" else 1]
         return np.minimum(places ^ 1, length - 1) if self._way == "neighbors swapped" else places

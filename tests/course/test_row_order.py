@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.course import Answer, Assignment, Close, Exercise, Test, changed_argument, parts
+from grader.course import Answer, Assignment, Close, Exercise, Test, changed_argument, choosing, parts
 from grader.course.building import add_hidden, build_practice
 from grader.errors import CourseError
 from grader.kit.starter import Starter
@@ -18,6 +18,12 @@ from grader.values import to_plain
 def results(rng):
     columns = {"team": rng.choice(list("abcd"), 8), "goals": rng.integers(0, 4, 8), "time": rng.random(8)}
     return (pd.DataFrame(columns),)
+
+
+@pytest.fixture(autouse=True)
+def without_mutants(monkeypatch):
+    """They only add cases, and take time."""
+    monkeypatch.setattr(choosing, "mutants_of", lambda *_: [])
 
 
 def built(question):
@@ -76,6 +82,10 @@ def as_they_appear(t):
     return t.groupby("team", sort=False)["time"].agg(lambda times: sorted(times)[0])
 
 
+def sorted_columns(t):
+    return t.groupby("team")[["time", "goals"]].sum().sort_index(axis=1)
+
+
 def summary(t):
     times = sorted(t["time"])
     return pd.Series({"middle": times[4], "first": times[0], "last": times[-1]})
@@ -103,7 +113,9 @@ def test_the_order_that_the_reference_makes_counts(reference, right, wrong):
     assert passing(Exercise(reference, 1, "", results, draws=8), right, wrong) == [True, False]
 
 
-@pytest.mark.parametrize("reference", [first_of_each, counts, above_median, as_they_appear, summary])
+@pytest.mark.parametrize(
+    "reference", [first_of_each, counts, above_median, as_they_appear, sorted_columns, summary]
+)
 def test_an_order_that_comes_by_the_way_is_free(reference):
     assert passing(Exercise(reference, 1, "", results, draws=4), lambda t: reference(t)[::-1]) == [True]
 
@@ -192,6 +204,10 @@ def by_array_method(t):
     return t.iloc[t["goals"].to_numpy().argsort()]["name"]
 
 
+def fewest_of_each(t):
+    return t.sort_values(["team", "goals"]).groupby("team").head(1)[["team", "goals"]].reset_index(drop=True)
+
+
 def league(t):
     return t.groupby("team", as_index=False)["goals"].max().sort_values("goals", ignore_index=True)
 
@@ -200,7 +216,7 @@ def league(t):
     "reference",
     [
         *(renumbered, ignoring_index, names, renumbered_teams, under_teams, keyed),
-        *(top_three, top_names, by_numpy, by_array_method, league),
+        *(top_three, top_names, by_numpy, by_array_method, fewest_of_each, league),
     ],
 )
 def test_ties_may_be_broken_in_any_way_but_the_sort_counts(reference):
@@ -211,6 +227,12 @@ def test_ties_may_be_broken_in_any_way_but_the_sort_counts(reference):
     exercise = Exercise(reference, 1, "", players, draws=3)
     others = (lambda t: reference(t[::-1]), lambda t: reference(t.sample(frac=1, random_state=1)))
     assert passing(exercise, *others, backwards, sorts_rows=True) == [True, True, False]
+
+
+def test_a_list_may_break_ties_as_the_series_that_it_stands_for():
+    exercise = Exercise(renumbered_teams, 1, "", results, draws=3)
+    right, wrong = (lambda t: list(renumbered_teams(t[::-1]))), (lambda t: list(t["team"]))
+    assert passing(exercise, right, wrong) == [True, False]
 
 
 def test_a_case_is_not_drawn_if_ties_decide_what_the_result_holds():

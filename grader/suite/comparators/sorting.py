@@ -32,15 +32,13 @@ class SortedTable(Model):
     def objection(self, got: Plain, expected: Plain, structure: Structure) -> Message | None:
         """For a result in which `structure` has found the right rows."""
         theirs, ours = self.within(got), self.within(expected)
-        if not isinstance(ours, Labelled) or not isinstance(theirs, (Labelled, dict)):
+        theirs = structure.as_series(theirs, ours) if isinstance(ours, Labelled) else None
+        if not isinstance(theirs, Labelled):
             return None  # Without labels, the rows have been compared in order.
         labels, ranks = ours.row_labels, self._ranks(ours)
-        places = list(range(len(labels)))
-        if structure.same_labels:
-            places, _, _ = paired(list(theirs) if isinstance(theirs, dict) else theirs.row_labels, labels)
-        if isinstance(theirs, Labelled):
-            columns = paired(theirs.column_labels, ours.column_labels)[0] if ours.header else [0]
-            places = structure.row_places(theirs, ours, places, columns)
+        by_label = paired(theirs.row_labels, labels)[0] if structure.same_labels else list(range(len(labels)))
+        columns = paired(theirs.column_labels, ours.column_labels)[0] if ours.header else [0]
+        places = structure.row_places(theirs, ours, by_label, columns)
         if [ranks[place] for place in places] == ranks:
             return None
         if structure.same_labels and not are_positions(labels):

@@ -134,11 +134,7 @@ class Structure:
         return lambda: _at(f"{row}, {column}", _unequal(theirs[worst].item(), ours[worst].item()))
 
     def _labelled(self, got: Plain, expected: Labelled) -> Difference:
-        rows = expected.row_labels
-        if isinstance(got, dict) and expected.header is None:
-            got = Labelled(
-                [Column(None, list(got), "object")], None, [Column(None, list(got.values()), "object")]
-            )
+        rows, got = expected.row_labels, self.as_series(got, expected)
         if not isinstance(got, Labelled) and _has_only_positions(expected, self.same_labels):
             return self.difference(got, expected.unlabelled())
         if not isinstance(got, Labelled) or got.kind != expected.kind:
@@ -184,12 +180,27 @@ class Structure:
             return lambda: message("In the column {label}: {problem}", label=_brief(name), problem=inner())
         return inner or self._order(places, rows) or self._order(columns, names)
 
+    def as_series(self, got: Plain, expected: Labelled) -> Plain:
+        """A dict as the Series that it stands for, and so a list if its ties may swap. Anything else as it is."""
+        if expected.header is not None or isinstance(got, Labelled):
+            return got
+        if isinstance(got, dict):
+            labels, items = list(got), list(got.values())
+        elif self._is_sorted(expected) and are_positions(expected.row_labels) and (listed := _items(got)):
+            labels, items = list(range(len(listed))), listed
+        else:
+            return got
+        return Labelled([Column(None, labels, "object")], None, [Column(None, items, "object")])
+
+    def _is_sorted(self, expected: Labelled) -> bool:
+        return any(expected is table for table in self.sorted_tables)
+
     def row_places(
         self, got: Labelled, expected: Labelled, by_label: list[int], columns: list[int]
     ) -> list[int]:
         """Where each expected row is in `got`. Its contents decide if the labels cannot, and the order is free."""
         labels = expected.row_labels
-        is_free = self.ordered is False or any(expected is table for table in self.sorted_tables)
+        is_free = self.ordered is False or self._is_sorted(expected)
         if self.ordered or not (is_free or self.same_labels):
             return by_label
         if self.same_labels and not are_positions(labels):
