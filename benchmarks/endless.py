@@ -1,4 +1,4 @@
-"""Times a `pca` hand-in with `while True` in one function, in the time of a right one.
+"""Times a `pca` hand-in with an endless loop in one function, in the time of a right one.
 
 Each is graded by `grader grade` on one job, with the default limits. The command's start-up is taken off.
 """
@@ -22,8 +22,12 @@ from benchmarks.timing import GRADER, compile_project, timed
 from grader.course.loader import find_course
 
 LOOPS = {
+    "idle": "while True: pass",
     "plain": "count = 0\n    while True:\n        count += 1",
     "numpy": "vector = np.ones(19)\n    while True:\n        vector = vector / np.linalg.norm(vector)",
+    "overshooting": "i = 0\n    while i != 5:\n        i += 2",
+    # Nothing shows that this one will not end, so it gets the whole time limit.
+    "wandering": "x = 0.0\n    while x * x != 2:\n        x += 0.1",
 }
 RIGHT_HAND_INS = 30
 

@@ -74,8 +74,9 @@ class Hints:
         seen = {i: got for i, got in answers.items() if exercise.cases[i].origin != "hidden"}
         with np.errstate(all="ignore"):
             failed = Evidence.of(exercise, seen).failed
-        stops = {got.status for got in seen.values() if isinstance(got, Stopped)}
-        if not failed or "error" in stops:
+        stops = {got for got in seen.values() if isinstance(got, Stopped)}
+        # The search counts steps and processor time, so it could only wait for code that sleeps.
+        if not failed or any(stop.status == "error" or stop.reason == "asleep" for stop in stops):
             return None
         payload, by_size, has_arrays = self._open_cases(exercise)
         most_edits = (limits.EDITS if len(by_size) >= FEW_CASES else 1) if self._suite.line_hints else 0

@@ -110,7 +110,7 @@ class Places:
 
 def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
     match stop.reason:
-        case "timeout":
+        case "timeout" | "asleep":
             return message(
                 "It ran out of time (limit: {seconds} s). Look for a loop that never ends.",
                 seconds=float(seconds),
@@ -122,7 +122,7 @@ def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
                 "A loop never ends: it has no way out, or each round takes it further from its end."
             )
         case "hung again":
-            return message("It was stopped in a loop that has already used up the time of another exercise.")
+            return message("It was stopped in a loop that did not end in another exercise either.")
         case "memory":
             return message(
                 "It ran out of memory (limit: {size} MiB). Look for a list or an array that keeps growing.",

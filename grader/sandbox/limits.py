@@ -17,7 +17,7 @@ REFUNDED_LINES, REFUND_SECONDS = 1_000_000, 0.5
 NO_END_SECONDS = 1.0
 """For a loop that has no way out, or is running away from it."""
 HUNG_AGAIN_SECONDS = 0.2
-"""For a loop on a tiny example, once it has used up a time limit on another."""
+"""For a loop on a tiny example, once it has had to be stopped on another."""
 
 SCRIPT_STOPS = 4
 LOAD_STOPS = 24

@@ -19,7 +19,7 @@ import pytest
 from grader.gradebook.book import Gradebook
 from tests.downloads import write
 from tests.installs import public_folder
-from tests.small_course import COURSE, feedback, lay_out, losses, module, records
+from tests.small_course import feedback, lay_out, losses, module, records
 
 PRELUDE = """
 import ctypes, fcntl, mmap, resource, signal, socket, subprocess, tempfile, threading
@@ -208,9 +208,7 @@ def trial(way):
         actions |= {name: action for name, (action, *_) in LIMITS.items()}
         actions |= {"honest": "pass", "litter": LITTER}
         top = f"{PRELUDE}globals().update({known!r})"
-        # The search for a line would only try each attempt many more times, in a child that is confined alike.
-        course = COURSE.replace("second)])", "second)], line_hints=False)")
-        arguments = lay_out(here, {name: module(action, top) for name, action in actions.items()}, course)
+        arguments = lay_out(here, {name: module(action, top) for name, action in actions.items()})
         way.own(here)
         subprocess.run([way.install.python, "-m", "compileall", "-q", way.install.packages / "reference"])
         before = _state(here / "kept")

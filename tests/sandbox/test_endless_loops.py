@@ -117,7 +117,7 @@ def test_any_other_gets_the_whole_limit_but_only_once(graded):
     first, second = graded["is called"]["exercises"]
     assert (first["status"], second["status"]) == ("timeout", "timeout")
     assert "limit: 2.5 s" in first["feedback"]
-    assert "already used up the time" in second["feedback"]
+    assert "in another exercise either" in second["feedback"]
 
 
 def test_endless_statements_are_skipped_and_the_rest_is_run(graded):

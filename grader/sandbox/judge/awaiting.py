@@ -11,7 +11,7 @@ NO_STAND_INS = StandIns()
 
 
 class HungLoops:
-    """The loops of one hand-in that have used up a time limit on a tiny example. Its callers need not wait too."""
+    """The loops of one hand-in that had to be stopped on a tiny example. Their callers need not wait too."""
 
     def __init__(self) -> None:
         self._hung: set[tuple[str, int]] = set()
@@ -25,8 +25,9 @@ class HungLoops:
 
     def end_batch(self, reply: Answered | Stopped, time_limit: float) -> None:
         # Reports come ever more seldom, so the last may be from well before the end.
-        if reply == Stopped("timeout"):
-            self._hung |= {place for place, seconds in self._going.items() if seconds > time_limit / 2}
+        if reply in (Stopped("timeout"), Stopped("no end")):
+            allowed = time_limit if reply == Stopped("timeout") else limits.NO_END_SECONDS
+            self._hung |= {place for place, seconds in self._going.items() if seconds > allowed / 2}
         self._going.clear()
 
 

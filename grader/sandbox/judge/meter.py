@@ -15,7 +15,7 @@ from grader.sandbox.judge.oversight import OnCharge
 if TYPE_CHECKING:
     import psutil
 
-Excess = Literal["timeout", "memory", "disk", "threads"]
+Excess = Literal["timeout", "asleep", "memory", "disk", "threads"]
 Events = TypeVar("Events")
 
 TICK = 0.05
@@ -38,6 +38,7 @@ class Meter:
         self._cpu = self._listened = 0.0
         self._ticks = self.most_memory = 0
         self._resident: int | None = None
+        self._is_asleep = False
 
     def wait(self, select: Callable[[float], Events]) -> Events:
         """Until the next tick at most. At other times a sleeping child may be waiting for the judge."""
@@ -50,7 +51,8 @@ class Meter:
     def check(self, deadline: float) -> Excess | None:
         before = self.charged
         excess = self.tick() if time.monotonic() >= self._last + TICK else None
-        excess = excess or ("timeout" if self.charged > deadline else None)
+        if not excess and self.charged > deadline:
+            excess = "asleep" if self._is_asleep else "timeout"
         if not excess and self.charged > before and self._on_charge:
             self._on_charge(self._pid, self.charged - before)
         return excess
@@ -71,7 +73,9 @@ class Meter:
             self.charged += listened
             return None
         computed = min(cpu - self._cpu, elapsed * (os.cpu_count() or 1)) if self._process else 0
-        self.charged += max(computed, elapsed * WAITING_RATE, 0 if self._wants_to_run() else listened)
+        slept = 0 if self._wants_to_run() else listened
+        self._is_asleep = slept > 10 * computed
+        self.charged += max(computed, elapsed * WAITING_RATE, slept)
         self._process, self._cpu = process, cpu
         # A confined child meets its address-space limit first. A spawned one has only this.
         self._resident = self._resident or resident

@@ -39,13 +39,15 @@ class Raised(NamedTuple):
 class Stopped:
     """The child was ended, or ended itself, before it answered."""
 
-    reason: Literal["timeout", "repeats", "no end", "hung again", "memory", "disk", "threads", "crash"]
-    """`repeats`, `no end` and `hung again` are why a loop was stopped before the time limit."""
+    reason: Literal[
+        "timeout", "asleep", "repeats", "no end", "hung again", "memory", "disk", "threads", "crash"
+    ]
+    """`asleep` is a timeout while it slept or waited. The next three stop a loop before the time limit."""
 
     @property
     def status(self) -> Literal["timeout", "memory", "error"]:
         """Of the exercise that was stopped."""
-        if self.reason in ("timeout", "repeats", "no end", "hung again"):
+        if self.reason in ("timeout", "asleep", "repeats", "no end", "hung again"):
             return "timeout"
         return "memory" if self.reason == "memory" else "error"
 

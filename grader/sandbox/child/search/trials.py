@@ -19,8 +19,8 @@ STEPS_OF_A_CALL = 30
 STEPS_OF_A_STALL = 100_000
 LEAST_STEP_SECONDS, SLOWDOWN = 0.02, 20
 """One step of edited code may take so long, or so many times as long as the whole run took without the edit."""
-UNKNOWN_STEP_SECONDS, OWN_STEP_SECONDS = 0.05, 0.2
-"""For one step of edited code where the unedited code gave no result, and for one of the unedited code."""
+UNKNUNKNOWN_STEP_SECONDS = 0.05
+"""For one step on a case that the unedited code has given no result for."""
 NO_RESULT = encode([None])
 """The `mark` of a run that returned None."""
 
@@ -112,11 +112,11 @@ class Bench:
         for version, case in pairs:
             self.install(version)
             if version.edits:
-                step_seconds = self._step_seconds.get(case, UNKNOWN_STEP_SECONDS)
+                step_seconds = self._step_seconds.get(case, UNKNUNKNOWN_STEP_SECONDS)
                 outcome, trial = self._run(self._calls[case], most(case), seconds, step_seconds, seen)
             else:
                 start = time.process_time()
-                outcome, trial = self._run(self._calls[case], most(case), seconds, OWN_STEP_SECONDS, seen)
+                outcome, trial = self._run(self._calls[case], most(case), seconds, UNKNOWN_STEP_SECONDS, seen)
                 if trial.has_result:
                     took = time.process_time() - start
                     self._step_seconds[case] = max(LEAST_STEP_SECONDS, SLOWDOWN * took)
