@@ -1,5 +1,6 @@
 """What tests of every package share."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -46,3 +47,9 @@ def postgres():
 
     with postgres_server() as url:
         yield url
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server, a browser or a time limit, so one worker more keeps the cores busy."""
+    return min(os.cpu_count() or 1, 8) + 1

@@ -19,7 +19,7 @@ STEPS_OF_A_CALL = 30
 STEPS_OF_A_STALL = 100_000
 LEAST_STEP_SECONDS, SLOWDOWN = 0.02, 20
 """One step of edited code may take so long, or so many times as long as the whole run took without the edit."""
-UNKNUNKNOWN_STEP_SECONDS = 0.05
+UNKNOWN_STEP_SECONDS = 0.05
 """For one step on a case that the unedited code has given no result for."""
 NO_RESULT = encode([None])
 """The `mark` of a run that returned None."""
@@ -112,7 +112,7 @@ class Bench:
         for version, case in pairs:
             self.install(version)
             if version.edits:
-                step_seconds = self._step_seconds.get(case, UNKNUNKNOWN_STEP_SECONDS)
+                step_seconds = self._step_seconds.get(case, UNKNOWN_STEP_SECONDS)
                 outcome, trial = self._run(self._calls[case], most(case), seconds, step_seconds, seen)
             else:
                 start = time.process_time()
