@@ -4,6 +4,7 @@ import datetime
 import importlib
 import math
 import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,7 @@ def from_library(value: Any, room: float) -> Any:
         _fit(max(value.size, *value.shape), room)
         if value.ndim == 1:
             return Labelled(_levels(value.index), None, [_column(value, value.name)])
-        columns = [_column(column, None) for _, column in value.items()]
-        return Labelled(_levels(value.index), _levels(value.columns), columns)
+        return Labelled(_levels(value.index), _levels(value.columns), _columns(value))
     if sparse and sparse.issparse(value) and value.ndim == 2:
         _fit(value.nnz, room)
         stored = value.tocoo(copy=True)
@@ -56,10 +56,27 @@ def _levels(index: Any) -> list[Column]:
     return [_column(index.get_level_values(level), name) for level, name in enumerate(index.names)]
 
 
+def _columns(frame: Any) -> list[Column]:
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and _is_numeric(dtype := dtypes.pop()):  # Far quicker than a Series for each column.
+        return [Column(None, entries, _dtype_name(dtype)) for entries in frame.to_numpy().T]
+    return [_column(column, None) for _, column in frame.items()]
+
+
+@cache
+def _dtype_name(dtype: np.dtype[Any]) -> str:
+    """NumPy takes longer over it than over copying a small column."""
+    return str(dtype)
+
+
+def _is_numeric(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biufc"
+
+
 def _column(column: Any, name: Any) -> Column:
     dtype = column.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufc":
-        return Column(name, column.to_numpy(), str(dtype))
+    if _is_numeric(dtype):
+        return Column(name, column.to_numpy(), _dtype_name(dtype))
     entries = [math.nan if entry is None else entry for entry in column]
     if str(dtype) == "category":
         return Column(name, entries, "category", list(dtype.categories), bool(dtype.ordered))

@@ -59,15 +59,17 @@ class _Converter:
         if kind is int:
             self._spend(value.bit_length() // 64)
             return value
+        if kind in RECORDS:
+            return self._other(value, depth)
         if isinstance(value, tuple):
             self._spend(1)
             return tuple(self._items(value, depth))
-        if isinstance(value, (list, range, deque, MappingView)):
-            return self._items(value, depth)
         if isinstance(value, (str, bytes, bytearray)):
             self._spend(len(value) // LETTERS_PER_NUMBER)
             # A lone surrogate cannot be sent.
             return str.encode(value, errors="replace").decode() if isinstance(value, str) else bytes(value)
+        if isinstance(value, (list, range, deque, MappingView)):
+            return self._items(value, depth)
         if isinstance(value, Mapping):
             return {self._key(key, depth + 1): self(item, depth + 1) for key, item in value.items()}
         if isinstance(value, Set):

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from grader.sandbox import libraries, scratch
 from grader.sandbox.child import runner
-from grader.sandbox.child.warm_up import warm_up
+from grader.sandbox.child.warm_up import warm_up, warm_up_library
 from grader.sandbox.child.withheld import withhold
 from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.wire import frame, receive
@@ -66,6 +66,8 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
         if missing := libraries.preload(modules):
             control.sendall(frame(missing))
             return
+        for module in modules:
+            warm_up_library(module)
         confinement.prepare(memory, os.fsdecode(data_folder))
         # A collection in the child would touch, and so copy, every inherited page.
         gc.freeze()

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import importlib.util
 import shutil
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -42,6 +43,22 @@ def warm_up() -> None:
         seccomp.build_filter()
     for _ in range(REHEARSALS):
         _rehearse([table, [1, 2], (0.5, "text"), {"key": None}])
+
+
+@cache
+def warm_up_library(name: str) -> None:
+    """Once it is loaded. scikit-learn looks through all installed packages at its first check of an input."""
+    table = np.arange(12.0).reshape(4, 3)
+    # A later version may have moved something, which must cost only the head start.
+    with contextlib.suppress(Exception):
+        for _ in range(REHEARSALS):
+            if name == "sklearn":
+                importlib.import_module("sklearn.utils").check_array(table)
+            elif name == "pandas":
+                frame = importlib.import_module("pandas").DataFrame(table)
+                to_plain(
+                    [(frame - frame.mean()) / frame.std(), frame.sum(axis=1).sort_values(), frame[0] > 1]
+                )
 
 
 def _rehearse(arguments: list[object]) -> None:
