@@ -39,6 +39,7 @@ def write_answered_notebooks(folder, name, size):
             is_test = not cell["metadata"].get("nbgrader", {"solution": True})["solution"]
             if not is_test and code != "".join(cell["source"]) and luck > LEFT_OPEN:
                 cell["source"] = off_by_a_number(code, rng) if luck < LEFT_OPEN + WRONG else code
+                cell["source"] += f"\n# By student {number}."  # We would run equal hand-ins only once.
         file = folder / "class" / f"student{number:02}" / name
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(notebook))
