@@ -95,6 +95,7 @@ def summary(t):
     ("reference", "right", "wrong"),
     [
         (by_goals, lambda t: t.sort_values("goals")[::-1], lambda t: t),
+        (by_goals, lambda t: by_goals(t).reset_index(drop=True), lambda t: t.reset_index(drop=True)),
         (
             by_goals_then_time,
             lambda t: t.sort_values("time").sort_values("goals", kind="stable"),

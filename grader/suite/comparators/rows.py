@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 
-from grader.values import Labelled, Plain, Sparse, Tensor, encode
+from grader.values import Column, Labelled, Plain, Sparse, Tensor, encode
 
 
 def label_key(value: Plain) -> Hashable:
@@ -54,6 +54,24 @@ def paired_by_contents(got: Labelled, expected: Labelled, columns: list[int], wi
     extra.sort(key=lambda place: list(map(_rank, theirs[place])))
     near, exact = dict(zip(missing, extra, strict=True)), iter(equal)
     return [near[place] if place in near else next(exact) for place in range(len(ours))]
+
+
+def numbered_like(got: Labelled, expected: Labelled) -> Labelled:
+    """After a sort, an index of unnamed numbers only tells where rows once stood, or that it was reset."""
+    columns, missing, _ = paired(got.column_labels, expected.column_labels)
+    labels = expected.row_labels
+    if missing or len(columns) < 2 or len(got.row_labels) != len(labels):
+        return got
+    if not (_has_row_numbers(got) and _has_row_numbers(expected)):
+        return got
+    places = paired_by_contents(got, expected, columns, with_labels=False)
+    numbers = [label for _, label in sorted(zip(places, labels, strict=True))]
+    return Labelled([Column(None, numbers, "int64")], got.header, got.columns)
+
+
+def _has_row_numbers(table: Labelled) -> bool:
+    is_unnamed = len(table.index) == 1 and table.index[0].name is None
+    return is_unnamed and all(type(label) is int for label in table.row_labels)
 
 
 def _rank(item: Plain) -> tuple[int, Plain]:

@@ -32,7 +32,7 @@ class SortedTable(Model):
     def objection(self, got: Plain, expected: Plain, structure: Structure) -> Message | None:
         """For a result in which `structure` has found the right rows."""
         theirs, ours = self.within(got), self.within(expected)
-        theirs = structure.as_series(theirs, ours) if isinstance(ours, Labelled) else None
+        theirs = structure.as_table(theirs, ours) if isinstance(ours, Labelled) else None
         if not isinstance(theirs, Labelled):
             return None  # Without labels, the rows have been compared in order.
         labels, ranks = ours.row_labels, self._ranks(ours)

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.messages import Message, message
 from grader.suite.comparators.ladder import explain_kind, explain_shapes, kind_of
-from grader.suite.comparators.rows import are_positions, label_key, paired, paired_by_contents
+from grader.suite.comparators.rows import are_positions, label_key, numbered_like, paired, paired_by_contents
 from grader.values import Array, Column, Labelled, Plain, Sparse, Tensor, as_array, printable, show
 
 Difference: TypeAlias = Callable[[], Message] | None
@@ -134,7 +134,7 @@ class Structure:
         return lambda: _at(f"{row}, {column}", _unequal(theirs[worst].item(), ours[worst].item()))
 
     def _labelled(self, got: Plain, expected: Labelled) -> Difference:
-        rows, got = expected.row_labels, self.as_series(got, expected)
+        rows, got = expected.row_labels, self.as_table(got, expected)
         if not isinstance(got, Labelled) and _has_only_positions(expected, self.same_labels):
             return self.difference(got, expected.unlabelled())
         if not isinstance(got, Labelled) or got.kind != expected.kind:
@@ -180,8 +180,13 @@ class Structure:
             return lambda: message("In the column {label}: {problem}", label=_brief(name), problem=inner())
         return inner or self._order(places, rows) or self._order(columns, names)
 
-    def as_series(self, got: Plain, expected: Labelled) -> Plain:
-        """A dict as the Series that it stands for, and so a list if its ties may swap. Anything else as it is."""
+    def as_table(self, got: Plain, expected: Labelled) -> Plain:
+        """A dict as the Series that it stands for, and so a list if its ties may swap.
+
+        A sorted DataFrame gets the expected numbers for its rows. Anything else stays as it is.
+        """
+        if isinstance(got, Labelled) and self._is_sorted(expected) and not self.ordered:
+            return numbered_like(got, expected)
         if expected.header is not None or isinstance(got, Labelled):
             return got
         if isinstance(got, dict):
