@@ -10,6 +10,7 @@ from grader.intake.untouched import STUB
 from grader.messages import Message, message
 
 _MOST_MODULES = 20
+_NAMED_AT_TOP = re.compile(r"^(?:def |class )?(\w++)[ \t]*+[(:=]", re.MULTILINE)
 
 
 def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
@@ -39,6 +40,24 @@ def modules_with(files: Files, notebook: Module) -> dict[str, Module]:
     paths = [path for path in files.entries if path.endswith(".py") and posixpath.dirname(path) == home]
     modules = map(files.module, paths[:_MOST_MODULES])
     return {one.name: one for one in modules if not (one is notebook or one.problem or one.is_tooling)}
+
+
+def module_in_place_of(files: Files, notebook: Module) -> Module | None:
+    """The module that has the answers, where the notebook beside it is untouched and does not use it."""
+    if notebook.problem or not notebook.is_blank or len(files.wanted.notebooks) > 1:
+        return None
+    used = {
+        *files.wanted.handed_out.student_files,
+        *(one.name for one in files.imported_by(notebook).values()),
+    }
+    asked = set(_NAMED_AT_TOP.findall(notebook.text))
+    answered = {
+        module: len(asked.intersection(scan.bound_names(module.text)))
+        for name, module in modules_with(files, notebook).items()
+        if name not in used and not module.is_blank
+    }
+    best = max(answered, key=answered.__getitem__, default=None)
+    return best if best and answered[best] else None
 
 
 def _labels_in(notebook: Module) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import islice
 
 from grader.intake import names
-from grader.intake.assigned import choose_notebooks
+from grader.intake.assigned import choose_notebooks, module_in_place_of
 from grader.intake.joining import join
 from grader.intake.limits import Refused
 from grader.intake.modules import Files, Module, holds_work, not_graded, rivals
@@ -15,6 +15,8 @@ from grader.messages import Message, message
 def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
     notebooks, notes = choose_notebooks(files) if files.wanted.notebooks else ({}, [])
+    if len(notebooks) == 1 and (module := module_in_place_of(files, *notebooks.values())):
+        return module, notes
     if notebooks:
         return next(iter(notebooks.values())), notes
     modules = [files.module(path) for path in files.entries if names.is_code(path)]

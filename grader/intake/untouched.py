@@ -14,6 +14,7 @@ _NO_WORK = re.compile(
     r"\s*+(?:|pass|raise NotImplementedError\b.*+|(?:[^=]++= *+|return )?\.\.\.)"
     r"|import (?:otter|sys)|from selfcheck import grader|sys\.path\.append\(.*-kit.\)"
     r"|grader *+= *+otter\.Notebook\(.*+|grader\.(?:check|check_all|export|to_pdf)\(.*+"
+    r"|get_ipython\(\)\.system\(.unzip .*+"
 )
 
 

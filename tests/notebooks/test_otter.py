@@ -65,6 +65,8 @@ def graded(run_grader, tides, tmp_path_factory):
     }
     for student, cells in hand_ins.items():
         write(folder / "class" / student / master.name, cells)
+    write(folder / "class" / "in-a-module" / master.name, given)
+    (folder / "class" / "in-a-module" / "mine.py").write_text("def swing(v):\n    return max(v) - min(v)\n")
     done = run_grader(
         "grade", "tides-1", "class", "--course", master, "--json", "--time-limit=0.5", cwd=folder
     )
@@ -82,6 +84,10 @@ def test_the_untouched_notebook_has_no_score_and_a_written_answer_is_work(graded
     result = graded[0]["only-writer"]
     assert set(scores(result).values()) == {0}
     assert result["marks"]["q1"]["feedback"] == "The answer is still `...`."
+
+
+def test_a_module_with_answers_goes_before_the_untouched_notebook_beside_it(graded):
+    assert scores(graded[0]["in-a-module"])["q2_a"] == FULL["q2_a"]
 
 
 def test_feedback_has_both_values_the_cell_and_the_instructors_words(graded):
