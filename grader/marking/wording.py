@@ -116,7 +116,7 @@ def stopped(stop: Stopped, seconds: float, memory: int) -> Message:
                 seconds=float(seconds),
             )
         case "repeats":
-            return message("A loop never ends: it starts a new round with the same values as an earlier one.")
+            return message("A loop never ends: the values that could end it only repeat themselves.")
         case "no end":
             return message(
                 "A loop never ends: it has no way out, or each round takes it further from its end."

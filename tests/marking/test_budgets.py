@@ -134,9 +134,7 @@ def test_a_rule_may_be_for_one_method(grade):
 
 def test_a_test_that_hangs_costs_only_its_own_share(grade):
     found = losses(grade("def step(n):\n  while n == 2: pass\n  return n"))
-    assert found == {
-        "steps": (3, "A loop never ends: it starts a new round with the same values as an earlier one.")
-    }
+    assert found == {"steps": (3, "A loop never ends: the values that could end it only repeat themselves.")}
 
 
 def test_a_check_that_hangs_is_our_fault_and_harms_nobody_else(grade):

@@ -8,7 +8,7 @@ from tests.small_course import COURSE, feedback, lay_out, losses, module, record
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grading a class needs Linux")
 
-PROVED = "A loop never ends: it starts a new round"
+PROVED = "A loop never ends: the values that could end it"
 NO_END = "A loop never ends: it has no way out"
 TOP = """
 import itertools, math, random, signal
