@@ -10,6 +10,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.course.sources import is_own
+from grader.values.code import code_within
 
 
 def functions_of(solution: Any) -> list[FunctionType]:
@@ -21,10 +22,8 @@ def functions_of(solution: Any) -> list[FunctionType]:
 
 def names_in(code: CodeType) -> Iterator[str]:
     """Of globals, attributes and imports alike."""
-    yield from (*code.co_names, *code.co_freevars)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
+    for one in (code, *code_within(code)):
+        yield from (*one.co_names, *one.co_freevars)
 
 
 @cache

@@ -5,6 +5,7 @@ brings them to life, so decoding runs no code.
 """
 
 import importlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import CodeType, NoneType
@@ -16,7 +17,7 @@ from grader.values import libraries
 from grader.values.kinds import Column, Labelled, Plain, Sparse, Tensor, Time
 
 COURSE_CODE = "<course>"
-SCALARS = frozenset({int, float, str, bool, NoneType})
+_SCALARS = frozenset({int, float, str, bool, NoneType})
 SOURCE_NAME = "__course_source__"
 """The global by which a function that was made from a `Code` is known again."""
 
@@ -66,15 +67,23 @@ def _compiled(source: str, file: str, mode: str) -> CodeType:
     return code
 
 
+def code_within(code: CodeType) -> Iterator[CodeType]:
+    """That of the functions, classes and comprehensions which `code` defines, at any depth."""
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from code_within(constant)
+
+
 def fresh(value: Plain) -> Any:
     """A new object, of the type that the stored value had when it was declared."""
     kind = type(value)
     if kind is np.ndarray:
         return value.copy()
-    if kind in SCALARS:
+    if kind in _SCALARS:
         return value
     if kind in (list, tuple, set, frozenset):
-        return kind(value if SCALARS.issuperset(map(type, value)) else map(fresh, value))
+        return kind(value if _SCALARS.issuperset(map(type, value)) else map(fresh, value))
     if kind is dict:
         return {fresh(key): fresh(item) for key, item in value.items()} if value else {}
     if kind in (Code, Imported, Made):

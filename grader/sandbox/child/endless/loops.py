@@ -7,6 +7,8 @@ from functools import cached_property
 from types import CodeType, FrameType
 from typing import NamedTuple
 
+from grader.values.code import code_within
+
 _ENDLESS_ITERATORS = {"count", "cycle", "repeat", "iter"}
 _GROWING_METHODS = {"append", "extend", "insert"}
 CLOCK_TEXTS = ("now", "today")
@@ -125,14 +127,6 @@ def _has_no_set_end(loop: ast.While | ast.For) -> bool:
         case ast.For(_, ast.Name(name)):
             return any(getattr(_added_to(node), "id", None) == name for node in ast.walk(loop))
     return isinstance(loop, ast.While)
-
-
-def code_within(code: CodeType) -> Iterator[CodeType]:
-    """That of the functions, classes and comprehensions which `code` defines, at any depth."""
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from code_within(constant)
 
 
 def _line_of(frame: FrameType) -> int:

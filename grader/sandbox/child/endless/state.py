@@ -15,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.sandbox.child.endless.loops import CLOCK_TEXTS, Loop, code_within
+from grader.sandbox.child.endless.loops import CLOCK_TEXTS, Loop
+from grader.values.code import code_within
 
 MOST_BYTES = 500_000
 _STATELESS = {

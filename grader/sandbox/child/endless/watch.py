@@ -13,6 +13,7 @@ from types import FrameType
 from grader.sandbox import limits
 from grader.sandbox.child.endless.looks import Look
 from grader.sandbox.child.endless.loops import Loop, Loops
+from grader.sandbox.child.timer import set_timer
 
 FIRST_SECONDS = 0.05
 """Of processor time, before the first look."""
@@ -54,10 +55,10 @@ class Watch:
     def restart(self) -> None:
         """Before each piece of the student's work."""
         self._start, self._rounds, self._without_end = time.process_time(), _Streaks(), _Streaks()
-        _set_timer(FIRST_SECONDS)
+        set_timer(FIRST_SECONDS)
 
     def pause(self) -> None:
-        _set_timer(0)
+        set_timer(0)
         self._end_look()
 
     def came_round(self, loop: Loop) -> None:
@@ -79,7 +80,7 @@ class Watch:
     def _on_timer(self, _: int, frame: FrameType | None) -> None:
         # This runs inside the student's code, so an exception would be taken for theirs.
         try:
-            _set_timer(max(FIRST_SECONDS, GAP * (time.process_time() - self._start)))
+            set_timer(max(FIRST_SECONDS, GAP * (time.process_time() - self._start)))
             self._end_look()
             self._rounds.next_look()
             self._without_end.next_look()
@@ -94,8 +95,3 @@ class Watch:
         handlers = filter(callable, map(signal.getsignal, signal.valid_signals()))
         ours = (self._on_timer, signal.default_int_handler)
         return bool(_thread._count()) or any(handler not in ours for handler in handlers)
-
-
-def _set_timer(seconds: float) -> None:
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)

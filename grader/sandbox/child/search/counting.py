@@ -8,9 +8,13 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
+from grader.sandbox.child.timer import set_timer
+
 BYTES_PER_STEP = 100
 """A run that may take n steps may hold a list, text or whole number of this many bytes times n."""
 STEPS_BETWEEN_WEIGHINGS = 16
+RETRY_SECONDS = 0.003
+"""The timer goes off again this often, until it is set anew."""
 _FRESH_SEED = random.SystemRandom.getrandbits.__code__
 """What `np.random.default_rng()` calls when it is given no seed."""
 _GROWING = (list, tuple, str, int)
@@ -88,17 +92,17 @@ class Counter:
             if is_stuck or self._seconds_left <= 0:
                 self._stop(frame, Stalled)
             elif self._is_running:
-                _set_timer(min(step_seconds, self._seconds_left))
+                set_timer(min(step_seconds, self._seconds_left), RETRY_SECONDS)
 
         self._is_running, self._seconds_left, self._on_timer = True, seconds, on_timer
-        _set_timer(min(step_seconds, seconds))
+        set_timer(min(step_seconds, seconds), RETRY_SECONDS)
         try:
             sys.settrace(on_call)
             return work()
         finally:
             self._is_running = False
             sys.settrace(None)
-            _set_timer(0)
+            set_timer(0)
             self.steps, self.cost = steps, steps + extra
 
     def _stop(self, frame: FrameType | None, why: type[RanOut]) -> None:
@@ -108,7 +112,8 @@ class Counter:
         while frame:
             self.stack.append(frame.f_code)
             frame = frame.f_back
-        _set_timer(0.002)  # Tracing ends with this exception, which a bare `except:` may swallow.
+        # Tracing ends with this exception, which a bare `except:` may swallow.
+        set_timer(0.002, RETRY_SECONDS)
         raise why
 
     @contextlib.contextmanager
@@ -122,11 +127,6 @@ class Counter:
             yield
         finally:
             signal.signal(signal.SIGVTALRM, before)
-
-
-def _set_timer(seconds: float) -> None:
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.003)
 
 
 def _holds_more(frame: FrameType, room: int) -> bool:

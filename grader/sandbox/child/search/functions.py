@@ -11,9 +11,9 @@ from types import CodeType, FunctionType, ModuleType
 
 from grader.edits import Crash, Edit, edits_of
 from grader.edits.edit import altered
-from grader.sandbox.child.endless.loops import code_within
 from grader.sandbox.child.script import FLAGS
 from grader.sandbox.child.statements import cells
+from grader.values.code import code_within
 
 ARRAY_LIBRARIES = ("numpy", "pandas", "scipy", "torch")
 
