@@ -12,11 +12,11 @@ import inspect
 import sys
 import textwrap
 from collections import Counter, OrderedDict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ import numpy as np
 from grader.course.sources import is_own
 from grader.course.syntax import definitions_of, file_text
 from grader.values import Code, Imported, Made, Plain, first_opaque, to_plain
+from grader.values.code import code_within
 
 AUTHORING_API = "grader.course"
 
@@ -187,16 +188,10 @@ def _closure(function: FunctionType) -> dict[str, Any]:
 @functools.lru_cache(maxsize=256)
 def _needs(source: str) -> tuple[list[str], set[str]]:
     """The global names that the source reads, and the modules that it imports."""
-    steps = list(_instructions(compile(source, "<course>", "exec", dont_inherit=True)))
+    code = compile(source, "<course>", "exec", dont_inherit=True)
+    steps = [step for one in (code, *code_within(code)) for step in dis.get_instructions(one)]
     reads = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     return sorted(reads), {step.argval for step in steps if step.opname == "IMPORT_NAME"}
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
 
 
 def _class_source(kind: type) -> str:
