@@ -28,7 +28,7 @@ def name_group(
     """Students see `name` and `advice`. Without `percent` of the points, each keeps what they have."""
     name, advice = " ".join(name.split()), " ".join((advice or "").split())
     if not 0 < len(name) <= LONGEST_NAME:
-        raise BadInput({"name": f"A group needs a name, of at most {LONGEST_NAME} characters."})
+        raise BadInput({"name": f"A pattern needs a name, of at most {LONGEST_NAME} characters."})
     if len(advice) > LONGEST_ADVICE:
         raise BadInput({"advice": f"The advice has {len(advice)} characters. The most is {LONGEST_ADVICE}."})
     if percent is not None and not 0 <= percent <= 100:
@@ -48,7 +48,7 @@ def name_group(
                 step.connection, step.number, assignment, None, "ruling", ruling._asdict(), group.id
             )
             points = "their points stay" if percent is None else f"{percent:g}% of the points"
-            step.outcome.what = f"Group {group.id} in {group.exercise} is “{name}”: {points}"
+            step.outcome.what = f"Pattern {group.id} in {group.exercise} is “{name}”: {points}"
     return step.outcome
 
 
@@ -74,9 +74,9 @@ def remove_ruling(
     """The group goes back to its automatic marks."""
     with _ruling_on(book, assignment, group_id, who, seen) as (step, group):
         if not group.ruling:
-            raise GraderError(f"Group {group.id} has not been named or accepted.")
+            raise GraderError(f"Pattern {group.id} has not been named or accepted.")
         records.decide(step.connection, step.number, assignment, None, "ruling", None, group.id)
-        step.outcome.what = f"Group {group.id} in {group.exercise} is no longer “{group.ruling.name}”"
+        step.outcome.what = f"Pattern {group.id} in {group.exercise} is no longer “{group.ruling.name}”"
     return step.outcome
 
 
@@ -102,6 +102,6 @@ def _find(groups: list[Group], group_id: str, assignment: str) -> Group:
     found = [group for group in groups if group.id == group_id.strip().lower()]
     if len(found) != 1:
         raise GraderError(
-            f"{assignment} has no group {group_id!r} now. A new hand-in or a regrade may have changed the groups."
+            f"{assignment} has no pattern {group_id!r} now. A new hand-in or a regrade may have changed them."
         )
     return found[0]

@@ -68,11 +68,11 @@ def link(
         if differ(one.keys, other.keys) and not insist:
             raise Slip(
                 f"{one.name} ({one.shown_key}) and {other.name} ({other.shown_key}) have different ids in one system, "
-                "so they were not linked. Are they one person?"
+                "so they were not joined. Are they one person?"
             )
         directory = people.add(step.connection, step.number, [Join(other.all_references, one.all_references)])
         kept = directory.owners[one.reference]
-        step.outcome.what = f"Linked {_linked(one, other)}"
+        step.outcome.what = f"Joined {_linked(one, other)}"
         step.outcome.notes.append(f"{kept.name} is now {', '.join(kept.keys)}.")
     return step.outcome
 
@@ -84,7 +84,7 @@ def link_namesakes(book: Gradebook, who: str | None = None) -> Outcome:
         if pairs:
             joins = [Join(other.all_references, one.all_references) for one, other in pairs]
             people.add(step.connection, step.number, joins)
-            step.outcome.what = f"Linked by name: {', '.join(_linked(*pair) for pair in pairs[:3])}"
+            step.outcome.what = f"Joined by name: {', '.join(_linked(*pair) for pair in pairs[:3])}"
             step.outcome.what += f" and {len(pairs) - 3} more" if pairs[3:] else ""
             step.outcome.notes += [
                 f"{one.shown_key} is now {other.name} ({other.shown_key})." for one, other in pairs
@@ -97,13 +97,13 @@ def unlink(book: Gradebook, key: str, who: str | None = None) -> Outcome:
     owner = book.student(key)
     keys = list(dict.fromkeys(map(key_in, owner.references)))
     if len(keys) == 1:
-        raise GraderError(f"{owner.name} is not linked to anyone.")
+        raise GraderError(f"{owner.name} is not joined to anyone.")
     if key_in(key) not in keys:
         raise GraderError(f"Name the key to take from {owner.name}: {', '.join(keys)}.")
     reference = next(one for one in owner.references if key_in(one) == key_in(key))
     with new_step(book, who, "link", student=owner) as step:
         student = people.add(step.connection, step.number, [Split(reference)]).owners[reference]
-        step.outcome.what = f"Unlinked {key} from {owner.name}"
+        step.outcome.what = f"Parted {key} from {owner.name}"
         step.outcome.notes.append(f"{key} is now a student of its own, {student.name}.")
     return step.outcome
 
@@ -145,7 +145,7 @@ def add(book: Gradebook, name: str, email: str, who: str | None = None) -> Outco
         people.add(step.connection, step.number, [mention])
         step.outcome.what = f"Added {name} ({key.removeprefix('email:')})"
         step.outcome.notes += [
-            f"{one.name} ({one.shown_key}) is another student of that name. If they are one person, link them."
+            f"{one.name} ({one.shown_key}) is another student of that name. If they are one person, join them."
             for one in namesakes
             if one is not owner
         ]

@@ -147,8 +147,8 @@ class Capturer:
         name = getattr(function, "__name__", type(function).__name__)
         if id(function) in self._solutions:
             raise CannotStore(
-                f"a probe, check or argument uses the solution {name}, which students would then get. "
-                f"In a probe, write work.{name}; in a check, add a parameter `expected`"
+                f"a probe, checker or argument uses the solution {name}, which students would then get. "
+                f"In a probe, write work.{name}; in a checker, add a parameter `expected`"
             )
         if not isinstance(function, FunctionType | type):
             raise CannotStore(

@@ -81,7 +81,7 @@ def own_objection(reference: Reference, case: Case) -> str | None:
     if reference.exercise.target or reference.accepts(case.expected, case):
         return None
     said = reference.stored.comparator_for(case).explain(case.expected, case.expected)
-    return f"the reference's own result is not accepted by its comparator or check (“{said}”)"
+    return f"the reference's own result is not accepted by its comparator or checker (“{said}”)"
 
 
 def require_repeatable(reference: Reference, case: Case) -> None:
@@ -90,7 +90,7 @@ def require_repeatable(reference: Reference, case: Case) -> None:
     if not reference.accepts(reference.result(case), case):
         raise Ungradable(
             "the reference gives different results for the same arguments. If it is random, "
-            "judge it by compare=SameDistribution(), by a range such as Between(0.9), or by a check"
+            "judge it by compare=SameDistribution(), by a range such as Between(0.9), or by a checker"
         )
 
 

@@ -91,7 +91,7 @@ def collect(
     if own and len(own) == len(paths):
         raise GraderError(
             f"{own[0]} is the course's own file, and no student's work. Give the students' hand-ins, "
-            "or check your solution with `grader verify`."
+            "or run `grader verify` on your solution."
         )
     given = {
         path: tree.without(tree.from_path(path), path.resolve(), instructors)

@@ -70,7 +70,7 @@ def _judge_claim(claim: Claim, numbers: Numbers) -> Verdict:
         holds = bool(claim.holds(*values))
         correction = claim.erratum and claim.erratum.format(*values)
     except Exception as error:  # The course's own code: one faulty claim must not hide the rest.
-        return "failure", f"could not be checked: {error!r}"
+        return "failure", f"could not be verified: {error!r}"
     evidence = "; ".join(
         f"{key} is {np.round(value, 6).tolist()}" for key, value in zip(claim.keys, values, strict=True)
     )

@@ -53,7 +53,7 @@ def notebook_checks(course: NotebookCourse, name: str, seed: int) -> Iterator[Ch
             section="answers stay in the judge",
             name=f"{name}: {exercise}",
             outcome="ok" if is_held else "note",
-            detail="\n".join(["These checks run in the student's process:", *checks]) if checks else "",
+            detail="\n".join(["These comparisons run in the student's process:", *checks]) if checks else "",
         )
     for question in (one for master in read.masters for one in master.questions):
         if not (question.tests or question.points):

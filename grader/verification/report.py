@@ -59,7 +59,7 @@ def _summary(checks: Sequence[CheckResult]) -> str:
     }
     return (
         ", ".join(f"{count} {words[outcome]}" for outcome, count in counts.items() if count)
-        or "nothing to check"
+        or "nothing to verify"
     )
 
 

@@ -91,7 +91,7 @@ def test_marks_that_are_held_back_show_no_ruling(ruled):
         ((REPAIR, "axis", "", 0.5), Slip, "Half is 50"),
         ((REPAIR, "axis", "", 150), GraderError, "from 0 to 100%"),
         ((REPAIR, " "), GraderError, "needs a name"),
-        (("abcdef", "axis"), GraderError, "no group 'abcdef'"),
+        (("abcdef", "axis"), GraderError, "no pattern 'abcdef'"),
     ],
 )
 def test_a_slip_changes_nothing(ruled, arguments, error, words):

@@ -83,7 +83,10 @@ class Model:
         (lambda: exercise(lambda x: None), "changed_argument(f)"),
         (lambda: exercise(lambda x: bool(x.max() > 99)), "always returns False would get full marks"),
         (lambda: exercise(np.sort, compare=Close(ordered=False)), "first argument unchanged"),
-        (lambda: exercise(np.sum, check=lambda result, x: False), "not accepted by its comparator or check"),
+        (
+            lambda: exercise(np.sum, check=lambda result, x: False),
+            "not accepted by its comparator or checker",
+        ),
         (lambda: exercise(np.sum, check=lambda result, x: None), "must return True, False or a reason"),
         (lambda: exercise(np.sum, lambda rng: (rng,)), "Generator cannot be stored"),
         (lambda: exercise(np.sum, probe=lambda work, x: work.helper(x)), "work.helper, which is no exercise"),

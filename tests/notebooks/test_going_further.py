@@ -36,7 +36,7 @@ def test_verify_names_free_points_and_checks_that_run_in_the_child(run_grader, t
     assert findings(run_grader, write(tmp_path / "hw.ipynb", cells)) == [
         ("note", "hw: some", "It gets 0.5 of 1 with nothing written."),
         ("failure", "hw: all", "It gets 1 of 1 with nothing written."),
-        ("note", "hw: all", "These checks run in the student's process:\nassert y != 3"),
+        ("note", "hw: all", "These comparisons run in the student's process:\nassert y != 3"),
     ]
 
 

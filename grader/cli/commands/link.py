@@ -5,18 +5,18 @@ from grader.cli.options import course_option, db_option
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[WHO STUDENT]")
-@click.option("--same-names", is_flag=True, help="Link all who have just one namesake on the roster.")
+@click.option("--same-names", is_flag=True, help="Join all who have just one namesake on the roster.")
 @click.option("--group", metavar="ASSIGNMENT", help="WHO is a group, and each STUDENT after it a member.")
 @click.option("--undo", metavar="KEY", help="Make this key a student of its own again.")
-@click.option("--force", is_flag=True, help="Link two who have different ids in one system.")
+@click.option("--force", is_flag=True, help="Join two who have different ids in one system.")
 @db_option
 @course_option
 def command(
     names: tuple[str, ...], same_names: bool, group: str | None, undo: str | None, force: bool, db: str
 ) -> None:
-    """Say that WHO, who handed in, is STUDENT on the roster.
+    """Join two records of one student: WHO, who handed in, is STUDENT on the roster.
 
-    The link holds for every assignment, and is remembered. With no arguments, list who needs one.
+    They are then one in every assignment. With no arguments, list who is left to join.
     """
     from grader.actions import students
     from grader.cli.records import echo_lines, echo_outcome, link_advice, open_gradebook
@@ -38,4 +38,4 @@ def command(
             echo_outcome(outcome, db)
             echo_lines(link_advice(book, db))
         else:
-            echo_lines(link_advice(book, db) or ["Nobody needs a link."])
+            echo_lines(link_advice(book, db) or ["Nobody is left to join."])

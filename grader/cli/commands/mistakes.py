@@ -13,14 +13,16 @@ NAMES_SHOWN = 8
 
 @click.command()
 @click.argument("assignment")
-@click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="The most groups to list.")
+@click.option(
+    "--top", type=click.IntRange(1), default=20, show_default=True, help="The most patterns to list."
+)
 @json_option
 @db_option
 @course_option
 def command(assignment: str, top: int, as_json: bool, db: str) -> None:
-    """List the wrong answers that no recognized mistake explains, in groups, and the near misses.
+    """List the patterns of wrong answers that no recognized mistake explains, and the near misses.
 
-    `grader name` and `grader accept` take a group's id.
+    `grader name` and `grader accept` take a pattern's id.
     """
     from grader.cli.records import command_for, echo_json, echo_lines, open_gradebook
     from grader.reports.groups import with_examples, worth_listing
@@ -39,10 +41,10 @@ def command(assignment: str, top: int, as_json: bool, db: str) -> None:
         return
     echo_lines(line for record in records for line in _lines(record))
     if more := len(groups) - len(shown):
-        click.echo(f"Smaller groups: {more}. --top lists more.")
-    naming = command_for(db, "name", table.assignment, "GROUP", "NAME", "--advice", "TEXT", "--share", "50")
+        click.echo(f"Rarer patterns: {more}. --top lists more.")
+    naming = command_for(db, "name", table.assignment, "PATTERN", "NAME", "--advice", "TEXT", "--share", "50")
     echo_lines(
-        [f"To name one: {naming}", f"To accept one: {command_for(db, 'accept', table.assignment, 'GROUP')}"]
+        [f"To name one: {naming}", f"To accept one: {command_for(db, 'accept', table.assignment, 'PATTERN')}"]
     )
 
 

@@ -5,7 +5,7 @@ from grader.cli.options import course_option, db_option, force_option
 
 @click.command()
 @click.argument("assignment")
-@click.argument("group")
+@click.argument("pattern")
 @click.argument("name", required=False)
 @click.option("--advice", help="What these students are told.")
 @click.option(
@@ -17,7 +17,7 @@ from grader.cli.options import course_option, db_option, force_option
 @course_option
 def command(
     assignment: str,
-    group: str,
+    pattern: str,
     name: str | None,
     advice: str | None,
     share: str | None,
@@ -25,9 +25,9 @@ def command(
     force: bool,
     db: str,
 ) -> None:
-    """Give a group of wrong answers a name, advice and a share of the points.
+    """Give a pattern of wrong answers a name, advice and a share of the points.
 
-    `grader mistakes` lists the groups. It holds for everyone who behaves so, later hand-ins too.
+    `grader mistakes` lists the patterns. It holds for everyone who behaves so, later hand-ins too.
     """
     from grader.actions.rulings import name_group, remove_ruling
     from grader.cli.records import echo_outcome, open_gradebook
@@ -41,7 +41,7 @@ def command(
     with open_gradebook(db) as book:
         assignment = book.require(assignment)
         if name is None:
-            outcome = remove_ruling(book, assignment, group)
+            outcome = remove_ruling(book, assignment, pattern)
         else:
-            outcome = name_group(book, assignment, group, name, advice, percent, insist=force)
-    echo_outcome(outcome, db, unchanged="The group has that name, advice and share already.")
+            outcome = name_group(book, assignment, pattern, name, advice, percent, insist=force)
+    echo_outcome(outcome, db, unchanged="The pattern has that name, advice and share already.")

@@ -16,10 +16,12 @@ USUAL_SEED = 2
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Also list the figures in this lesson text that nothing accounts for. May be repeated.",
 )
-@click.option("--only", type=click.Choice(["lessons", "marks"]), help="Run one half of the checks.")
+@click.option(
+    "--only", type=click.Choice(["lessons", "marks"]), help="Verify only the lessons, or only the marking."
+)
 @click.option("--seeds", type=click.IntRange(1), help="Try this many fresh secret seeds.")
 @click.option("--seed", type=click.IntRange(0), default=USUAL_SEED, help="Repeat the run of one seed.")
-@click.option("--verbose", "-v", is_flag=True, help="Show every check, and each in full.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every finding, and each in full.")
 @json_option
 @junit_option
 @course_option
@@ -33,9 +35,9 @@ def command(
     as_json: bool,
     junit: Path | None,
 ) -> None:
-    """Check the course against its lessons, and check its marking.
+    """Verify the course's marking, and the numbers in its lessons.
 
-    The marking is checked for ASSIGNMENTS, or for all. Exits with 1 if any check fails. A known erratum
+    The marking is verified for ASSIGNMENTS, or for all. Exits with 1 on any failure. A known erratum
     in a lesson is shown, and is no failure.
     """
     import secrets

@@ -121,8 +121,8 @@ class Expectations(Comparator):
             return message("`{code}` is not right.", code=code)
         if not check.expected:
             return message(
-                "The check `{check}` fails: `{code}` is {got}.",
-                check=printable(check.text),
+                "The test `{test}` fails: `{code}` is {got}.",
+                test=printable(check.text),
                 code=code,
                 got=show(values[0], 12),
             )

@@ -98,7 +98,7 @@ class Check(Comparator):
         if isinstance(verdict, str) and verdict:
             return Message(id=printable(verdict, 500))
         if getattr(verdict, "ndim", None) != 0 and not isinstance(verdict, bool):
-            raise TypeError(f"a check must return True, False or a reason, not {verdict!r:.40}")
+            raise TypeError(f"a checker must return True, False or a reason, not {verdict!r:.40}")
         return None if verdict else message("The result does not do what the task asks.")
 
 
