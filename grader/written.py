@@ -60,7 +60,13 @@ class Slot(Model):
     stubs: tuple[str, ...] = ()
     """The answer's cells as they are handed out."""
     others: tuple[str, ...] = ()
-    """The keys of all other cells. Any of them ends the answer."""
+    """The keys of all other cells, in their order. Any of them ends the answer."""
+    place: int = 0
+    """How many of the `others` are above the answer."""
+    following: str = ""
+    """The cell below the answer."""
+    is_text: bool = False
+    """Whether the cells to write in are all Markdown."""
 
     @property
     def needs_a_new_cell(self) -> bool:
@@ -69,7 +75,13 @@ class Slot(Model):
 
     @classmethod
     def in_notebook(
-        cls, name: str, notebook: str, cells: Sequence[str], answer: Collection[int], label: str = ""
+        cls,
+        name: str,
+        notebook: str,
+        cells: Sequence[str],
+        answer: Collection[int],
+        label: str = "",
+        is_text: bool = False,
     ) -> Self:
         """`cells` are the texts of all that are handed out, and `answer` the indexes of those to write in.
 
@@ -86,5 +98,8 @@ class Slot(Model):
             prompt=above[-1] if above else "",
             repeats=keys[:-1].count(keys[-1]) if above else 0,
             stubs=tuple(cells[index] for index in sorted(answer)),
-            others=tuple(sorted(set(map(cell_key, others)))),
+            others=tuple(map(cell_key, others)),
+            place=len(above),
+            following=next((cell for cell in cells[max(answer) + 1 :] if cell.strip()), ""),
+            is_text=is_text,
         )

@@ -7,8 +7,9 @@ from grader.course.declarations import Assignment
 from grader.course.notebooks.markers import without_otter_solutions, without_regions
 from grader.course.notebooks.master import Unreadable, as_python, open_notebook
 from grader.errors import CourseError
+from grader.intake import scan
 from grader.intake.limits import Refused
-from grader.intake.untouched import HandedOut, statement_keys
+from grader.intake.untouched import HandedOut, Starter, StarterCell, names_asked
 
 
 def stripped(code: str) -> str:
@@ -21,9 +22,15 @@ def handed_out(assignment: Assignment) -> HandedOut:
     file = Path(assignment.file).parent / str(assignment.starter)
     with suppress(OSError, ValueError, Unreadable, Refused, CourseError):
         if file.suffix == ".ipynb":
-            cells = (cell for cell in open_notebook(file).cells if cell.cell_type == "code")
-            code = "".join(as_python(stripped(cell.source)) for cell in cells)
+            sources = [cell.source for cell in open_notebook(file).cells if cell.cell_type == "code"]
+            cells = [StarterCell(as_python(stripped(one)), as_python(one)) for one in sources]
         else:
-            code = stripped(file.read_text(encoding="utf-8-sig"))
-        return HandedOut(files=(statement_keys(code),))
+            code = file.read_text(encoding="utf-8-sig")
+            cells = [StarterCell(stripped(code), code)]
+        exercises = {exercise.name for exercise in assignment.exercises}
+        if asked := names_asked(cells):
+            asked = (asked & scan.words(" ".join(cell.handed_out for cell in cells))) | exercises
+            return HandedOut(starters=(Starter.of(cells, asked),), asked=tuple(sorted(asked)))
+        code = "".join(cell.handed_out for cell in cells)
+        return HandedOut(starters=(Starter.unmarked(code, exercises),), asked=tuple(sorted(exercises)))
     return HandedOut()

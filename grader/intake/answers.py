@@ -2,11 +2,14 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from grader.intake import scan
 from grader.intake.cells import SavedCell
 from grader.intake.names import Wanted
+from grader.intake.untouched import statement_keys
 from grader.written import Part, Slot, cell_key
 
 _MARKER = re.compile(r"(?:<!--|^#)[ \t]*+answer:[ \t]*+(\w++)[ \t]*+(?:-->|$)", re.MULTILINE)
@@ -24,8 +27,13 @@ _UNWRITTEN_CODE = re.compile(
 _STRING = r'''[rRuU]?(?:"""(.*?)(?:"""|\Z)|\'\'\'(.*?)(?:\'\'\'|\Z)|"([^"\n]*+)"|'([^'\n]*+)')'''
 
 
-def in_cells(cells: Sequence[SavedCell], slots: Sequence[Slot], wanted: Wanted) -> dict[str, list[Part]]:
-    """An answer starts at its marker, its label or its prompt, wherever that is, and takes the cells added below."""
+def in_cells(
+    cells: Sequence[SavedCell], slots: Sequence[Slot], wanted: Wanted, *, is_export: bool
+) -> dict[str, list[Part]]:
+    """An answer starts at its marker, its label or its prompt, wherever that is, and takes the cells added below.
+
+    If those are gone, it is what was added where they stood. An export to `.py` keeps too little to tell that.
+    """
     cells = [piece for cell in cells for piece in _unmerged(cell)]
     keys = [cell_key(cell.source) for cell in cells]
     starts = _starts(cells, keys, slots)
@@ -41,10 +49,17 @@ def in_cells(cells: Sequence[SavedCell], slots: Sequence[Slot], wanted: Wanted) 
             found.setdefault(slot.name, []).extend(
                 _parts(cell._replace(shown=()) if is_prompt else cell, slot)
             )
-        elif slot and _ends(slot, cell, key, wanted):
+        elif slot and (
+            _ends(slot, cell, key, wanted)
+            or (not found[slot.name] and _is_earlier_version(cell, slot.following, keys))
+        ):
             slot = None
         elif slot:
             found[slot.name] += _parts(cell, slot)
+    for slot in slots:
+        if slot.notebook and slot.name not in found and not is_export:
+            added = _added_in_place_of(slot, cells, keys)
+            found[slot.name] = [part for cell in added for part in _parts(cell, slot)]
     return {name: parts for name, parts in found.items() if parts}
 
 
@@ -82,7 +97,10 @@ def _starts(
             for index, own in enumerate(beginnings)
             if keys[index] == key or (own.startswith(beginning) and keys[index] not in slot.others)
         ]
-        for index in alike[slot.repeats :][:1]:
+        if len(alike) >= max(
+            slot.others.count(key), slot.repeats + 1
+        ):  # Or else it is unclear which is gone.
+            index = alike[slot.repeats]
             starts[index] = slot, _end_of_prompt(cells[index].source, keys[index], slot)
     for index, cell in enumerate(cells):
         if cell.label in labelled:
@@ -90,6 +108,36 @@ def _starts(
         elif (marker := _MARKER.search(cell.source)) and marker[1] in by_name:
             starts[index] = by_name[marker[1]], marker.end()
     return starts
+
+
+def _added_in_place_of(slot: Slot, cells: Sequence[SavedCell], keys: list[str]) -> list[SavedCell]:
+    """The student's own cells between the nearest that are left of those above and below the answer."""
+    if len(set(slot.others) - {cell_key(slot.prompt), *keys}) > 2 * len(set(slot.others) & {*keys}):
+        return []  # It is some other notebook.
+    uses = Counter(slot.others)
+    landmarks = {key: index for index, key in enumerate(keys) if uses[key] == 1}
+    above, below = reversed(slot.others[: slot.place]), slot.others[slot.place :]
+    start = next((landmarks[key] + 1 for key in above if key in landmarks), 0)
+    end = next((landmarks[key] for key in below if landmarks.get(key, -1) >= start), len(cells))
+    added = [cells[at] for at in range(start, end) if keys[at] not in uses and _may_be_answer(cells[at])]
+    if slot.is_text:  # Code above it answers the question before.
+        added = list(dropwhile(lambda cell: cell.is_code, added))
+    if set(keys[start:end]).isdisjoint(cell_key(stub) for stub in slot.stubs if stub):
+        return added
+    neighbors = slot.prompt, slot.following
+    return [cell for cell in added if not any(_is_earlier_version(cell, one, keys) for one in neighbors)]
+
+
+def _may_be_answer(cell: SavedCell) -> bool:
+    """Not another question's cell, nor one that a tool has added."""
+    is_tools = not statement_keys(cell.source) if cell.is_code else _END.search(cell.source)
+    return not (cell.label or is_tools)
+
+
+def _is_earlier_version(cell: SavedCell, handed_out: str, keys: list[str]) -> bool:
+    """Whether it is that cell from before the instructor edited it: it has much the same words, and takes its place."""
+    own, given = scan.words(cell.source), scan.words(handed_out)
+    return 2 * len(own & given) > len(own | given) and cell_key(handed_out) not in keys
 
 
 def _beginning(source: str) -> str:

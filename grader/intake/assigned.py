@@ -10,7 +10,6 @@ from grader.intake.untouched import STUB
 from grader.messages import Message, message
 
 _MOST_MODULES = 20
-_NAMED_AT_TOP = re.compile(r"^(?:def |class )?(\w++)[ \t]*+[(:=]", re.MULTILINE)
 
 
 def choose_notebooks(files: Files) -> tuple[dict[str, Module], list[Message]]:
@@ -50,14 +49,9 @@ def module_in_place_of(files: Files, notebook: Module) -> Module | None:
         *files.wanted.handed_out.student_files,
         *(one.name for one in files.imported_by(notebook).values()),
     }
-    asked = set(_NAMED_AT_TOP.findall(notebook.text))
-    answered = {
-        module: len(asked.intersection(scan.bound_names(module.text)))
-        for name, module in modules_with(files, notebook).items()
-        if name not in used and not module.is_blank
-    }
-    best = max(answered, key=answered.__getitem__, default=None)
-    return best if best and answered[best] else None
+    modules = (one for name, one in modules_with(files, notebook).items() if name not in used)
+    answering = [one for one in modules if not one.is_blank and one.names_answered]
+    return max(answering, key=lambda one: len(one.names_answered), default=None)
 
 
 def _labels_in(notebook: Module) -> set[str]:

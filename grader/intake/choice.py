@@ -55,7 +55,9 @@ def _without_work(files: Files, modules: list[Module]) -> Module:
     if not fitting:
         raise Refused(_nothing_fits(files))
     # Work by assignments or under misspelt names goes before an untouched starter.
-    return next((module for module in (*fitting, *modules) if not module.is_blank), fitting[0])
+    # Another assignment's is refused as that, which says more than that the starter is untouched.
+    others = [module for module in modules if module.is_for_another_assignment or not module.is_unrelated]
+    return next((module for module in (*fitting, *others) if not module.is_blank), fitting[0])
 
 
 def _is_copy(other: Module, best: Module) -> bool:

@@ -72,7 +72,7 @@ class Module:
                 "\n".join(cell.source for cell in read if cell.is_code) if scan.is_cells(self.text) else text
             )
             named = {slot.name: answers.in_code(code, slot.name) for slot in slots if not slot.notebook}
-            found = named | answers.in_cells(read, slots, self.wanted)
+            found = named | answers.in_cells(read, slots, self.wanted, is_export=not scan.is_cells(self.text))
             self.answers = {name: parts for name, parts in found.items() if parts}
         return self
 
@@ -136,6 +136,25 @@ class Module:
         has_work = self.work or self.answers or self.written
         return not has_work and scan.is_blank(text, wanted.functions, wanted.supplied)
 
+    @cached_property
+    def names_answered(self) -> set[str]:
+        """Those of the names that the assignment asks for which it sets, also misspelt."""
+        asked = {*self.wanted.handed_out.asked, *self.wanted.functions}
+        own = scan.bound_names(self.text)
+        misspelt = (_nearest(name, asked) for name in sorted(own - asked)[:200])
+        return (own & asked).union(*misspelt)
+
+    @property
+    def is_unrelated(self) -> bool:
+        """Whether nothing ties it to the assignment: not its name, a name that it sets, or a written answer."""
+        wanted = self.wanted
+        is_expected = (
+            self.name in wanted.handed_out.student_files or names.stem(self.name) in wanted.handed_out.asked
+        )
+        # A notebook's tests say what they read. A course's own probe may read any name.
+        may_be_probed = wanted.has_unnamed_work and not wanted.notebooks
+        return not (self.is_named or is_expected or may_be_probed or self.answers or self.names_answered)
+
     @property
     def is_for_another_assignment(self) -> bool:
         """Whether it has others' exercises, and no sign of one that only this assignment has."""
@@ -153,7 +172,7 @@ class Module:
             return True
         # Under the right name, a helper that another assignment happens to ask for is no proof.
         functions = list(scan.definitions(self.text, rest))[:200]
-        misspelt = any(difflib.get_close_matches(name.lower()[:100], own, 1, 0.85) for name in functions)
+        misspelt = any(_nearest(name, own) for name in functions)
         return not misspelt and (len(foreign) > 2 or not functions)
 
     @property
@@ -166,6 +185,11 @@ class Module:
     def _is_kits_script(self) -> bool:
         imports = ("from grader.cli.scripts import", "from grader.kit.kernel import")
         return any(line in self.text for line in imports) and not self.work
+
+
+def _nearest(name: str, among: Iterable[str]) -> list[str]:
+    """The one that it may be a misspelling of, if any."""
+    return difflib.get_close_matches(name.lower()[:100], among, 1, 0.85)
 
 
 def rivals(first: Module, second: Module) -> Refused:

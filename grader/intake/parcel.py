@@ -73,13 +73,17 @@ class Parcel:
             raise Refused(
                 message("{file} has none of the exercises. Hand in all your files together.", file=entry.name)
             )
-        name, imported = self._needed_with(entry, files)
+        name, needed = self._needed_with(entry, files)
+        beside = modules_with(files, entry) if files.wanted.notebooks else {}
+        imported = beside | needed
         if problem := next((module.problem for module in imported.values() if module.problem), None):
             raise Refused(problem)
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
             raise Refused(ANOTHER_ASSIGNMENT)
         written = gather(files, [entry, *imported.values()])
-        is_blank = entry.is_blank and all(module.is_blank for module in imported.values())
+        is_blank = all(module.is_blank for module in (entry, *needed.values())) and all(
+            module.is_blank or module.is_unrelated for module in beside.values()
+        )
         data = files.data_named_by(entry, imported.values())
         has_own_data = not data.keys().isdisjoint(files.wanted.handed_out.student_files)
         if is_blank and not (allow_blank or written.has_work or has_own_data):
@@ -97,7 +101,7 @@ class Parcel:
         return Source(entry=name, files=content, answers=written.answers), notes + written.notes
 
     def _needed_with(self, entry: Module, files: Files) -> tuple[str, dict[str, Module]]:
-        """The name under which the entry runs, and the modules and notebooks that go beside it, by their paths."""
+        """The name under which the entry runs, and the modules and notebooks that it needs, by their paths."""
         name = entry.name
         needed = (self.neighbors.needed_by(entry) if self.neighbors else {}) | files.imported_by(entry)
         if len(files.wanted.notebooks) > 1:  # Each is run under the name that it was handed out with.
@@ -105,7 +109,7 @@ class Parcel:
             (name, _), *others = notebooks.items() or [(name, entry)]
             for place, notebook in others:
                 needed |= {place: notebook, **files.imported_by(notebook)}
-        return name, (modules_with(files, entry) | needed if files.wanted.notebooks else needed)
+        return name, needed
 
 
 def no_work(module: Module) -> Message:

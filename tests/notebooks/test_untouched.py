@@ -5,10 +5,23 @@ import json
 import pytest
 
 from grader.course.loader import find_course
+from grader.course.notebooks.assignment import read_master
 from grader.intake.collect import read_upload
 from grader.marking.judge import wanted_for
+from grader.written import unpacked
 from tests.downloads import zipped
-from tests.notebooks.samples import answered, cells_of, code, graded, question, raw, text, write
+from tests.notebooks.samples import (
+    TIDES_ANSWERS,
+    answered,
+    cell,
+    cells_of,
+    code,
+    graded,
+    question,
+    raw,
+    text,
+    write,
+)
 
 FIGURE = {"output_type": "display_data", "metadata": {}, "data": {"image/png": "AAAA"}}
 
@@ -63,6 +76,112 @@ def test_otters_notebook_is_no_work_until_something_is_answered(tides):
     assert handed_in(master, both).source.entry == "tides-1 (1).ipynb"
 
 
+def without(cells, source):
+    return [one for one in cells if source not in one["source"]]
+
+
+def edited(cells, old, new):
+    assert any(old in one["source"] for one in cells)
+    return [one | {"source": one["source"].replace(old, new)} for one in cells]
+
+
+def test_a_module_beside_the_untouched_notebook_is_work_only_if_it_bears_on_a_question(tides):
+    master, kit = tides
+    given = {master.name: (kit / master.name).read_bytes()}
+    unrelated = "import numpy as np\nseed = 3\nheights = [1]\ndef main():\n    print(np.ones(3))\n"
+    assert is_blank(master, given | {"scratch.py": unrelated})
+    for answer in ("level = 2", "def swings(values):\n    return 1"):
+        assert handed_in(master, given | {"scratch.py": unrelated, "a.py": answer}).source.entry == "a.py"
+
+
+LAB = [
+    raw("# ASSIGNMENT CONFIG\nname: lab"),
+    code('NAME = ""\nCOLLABORATORS = []'),
+    code("STUDENT_ID = ..."),
+    code("import math\ndata = [3, 1, 2]\nscale = 2\ndef show(x):\n    print(x)"),
+    *question("q1", "n = 3\ntotal = sum(data) * scale  # SOLUTION", code("assert total == 12")),
+    *question("q2", "# BEGIN SOLUTION\ndata.sort()\n# END SOLUTION", code("assert data[0] == 1")),
+    *question(
+        "q3", 'def twice(x):\n    """Doubles."""\n    return 2 * x  # SOLUTION', code("assert twice(1) == 2")
+    ),
+    *question("why", text("So."), settings="manual: true\npoints: 2", task="Why is the total so large?"),
+    code("show(total * scale + 100)"),
+    *question("how", text("Thus."), settings="manual: true\npoints: 2", task="How did you sort it?"),
+    text("The end."),
+]
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A master, and its cells as they are handed out."""
+    master = write(tmp_path_factory.mktemp("lab") / "lab.ipynb", LAB)
+    cells = read_master(master).cells
+    return master, [cell(one.kind, one.handed_out) for one in cells if one.handed_out is not None]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "blank"),
+    [
+        ('NAME = ""\nCOLLABORATORS = []', 'NAME = "Kari"\nCOLLABORATORS = [\n    "Ola",\n]', True),
+        ("STUDENT_ID = ...", "STUDENT_ID = 70123", True),
+        # As it was before the instructor edited it.
+        ("scale = 2", "scale = 3", True),
+        ("scale = 2", "factor = 2\nimport os", True),
+        ("    print(x)", "    print('It is', x)", True),
+        ("n = 3", "n = 4", True),
+        ('twice(x):\n    """Doubles."""', 'twice(y):\n    """Dubbles."""', True),
+        ("show(total * scale + 100)", "show(total * scale + 10)", True),
+        ("Why is the total so large?", "Why is the sum so large?", True),
+        # Work, wherever it is.
+        ("scale = 2", "scale = 2\ntotal = 12", False),
+        ("scale = 2", "scale = 2; total = 12", False),
+        ("scale = 2", "scale = 2\nif scale: total = 12", False),
+        ("scale = 2", "scale = 2\ndata.sort()", False),
+        ("scale = 2", "scale = 2\nfrom mine import *", False),
+        ("[3, 1, 2]", "[1, 2, 3]", False),
+        ('NAME = ""', 'NAME = ""\ntwice = lambda x: x', False),
+        ("n = 3", "n = 3\npart = sum(data)", False),
+        ("total = ...", "totl = 12", False),
+        ("n = 3\ntotal = ...", "n = 4", False),
+        ("total = ...", "total = ...\nshow(data)", False),
+        ('grader.check("q1")', "totl = 12", False),
+        ("Why is the total so large?", "It is scaled.", False),
+    ],
+)
+def test_a_change_in_the_given_code_is_work_only_if_it_may_answer_something(lab, old, new, blank):
+    master, given = lab
+    assert is_blank(master, {"lab.ipynb": saved(edited(given, old, new))}) == blank
+
+
+def test_work_under_a_wrong_name_is_work_in_merged_cells_and_in_an_export(lab):
+    master, given = lab
+    whole = "\n".join(one["source"] for one in given if one["cell_type"] == "code")
+    assert is_blank(master, {"lab.py": whole.replace('""\n', '"Kari"\n', 1)})
+    assert not is_blank(master, {"lab.py": f"{whole}\nmine = 12"})
+    assert not is_blank(master, {"lab.ipynb": saved([code("import math\nscale = 2\nmine = 12")])})
+
+
+def test_an_answer_is_found_where_its_question_stood(lab, tides):
+    def found(master, cells):
+        answers = handed_in(master, {master.name: saved(cells)}).source.answers
+        return {name: [part.content for part in unpacked(answer)] for name, answer in answers.items()}
+
+    master, given = lab
+    why, how = (at for at, one in enumerate(given) if "Type your answer" in one["source"])
+    only_why = [*given[:why], text("Scaled."), *given[why + 1 :]]
+    both = [*only_why[:how], text("In place."), *only_why[how + 1 :]]
+    assert found(master, without(only_why, "Why is")) == {"why": ["Scaled."], "how": []}
+    assert found(master, without(without(both, "Why is"), "How did")) == {
+        "why": ["Scaled."],
+        "how": ["In place."],
+    }
+    assert is_blank(master, {master.name: saved(without(given, "Why is"))})
+
+    master, kit = tides
+    cells = with_text(answered(cells_of(kit / master.name), TIDES_ANSWERS), "Type your answer")
+    assert found(master, without(cells, "Why two")) == {"why": ["Gravity."]}
+
+
 def test_work_in_one_of_nbgraders_notebooks_is_enough(vectors):
     root, kit = vectors
     first, second = (cells_of(kit / name) for name in ("vectors.ipynb", "words.ipynb"))
@@ -92,14 +211,17 @@ def test_a_module_that_a_cell_writes_may_be_the_work(tmp_path, body, blank):
     assert is_blank(master, {"hw.ipynb": saved([code(f"%%writefile own.py\ny = 1\n{body}")])}) == blank
 
 
-def test_a_python_courses_own_starter_is_no_work_either(tmp_path):
-    start = "def double(x):\n    y = float(x)\n"
-    (tmp_path / "given.py").write_text(f"{start}    return 2 * y  # SOLUTION\n")
+@pytest.mark.parametrize("last_line", ["return 2 * y  # SOLUTION", "..."])
+def test_a_python_courses_own_starter_is_no_work_either(tmp_path, last_line):
+    start = "NAME = ''\ndef double(x):\n    y = float(x)\n"
+    (tmp_path / "given.py").write_text(f"{start}    {last_line}\n")
     (tmp_path / "course.py").write_text(
-        "from given import double\nfrom grader.course import Assignment, Course, Exercise\n"
+        "from grader.course import Assignment, Course, Exercise\ndef double(x):\n    return 2 * x\n"
         "exercise = Exercise(double, 1, 'Double it.', lambda rng: (rng.normal(),))\n"
         "course = Course([Assignment('hw', 'Twice', [exercise], starter='given.py')])"
     )
-    assert is_blank(tmp_path, {"hw.py": f"{start}    ...\n"})
-    both = {"hw.py": f"{start}    ...\n", "mine.py": f"{start}    return y\n"}
-    assert handed_in(tmp_path, both).source.entry == "mine.py"
+    given = f"{start}    ...\n"
+    assert is_blank(tmp_path, {"hw.py": given.replace("''", "'Kari'"), "scratch.py": "print(1)"})
+    assert not is_blank(tmp_path, {"hw.py": given.replace("float", "int")})
+    for work in (f"{start}    return y\n", "def doubles(x):\n    return x\n"):
+        assert handed_in(tmp_path, {"hw.py": given, "mine.py": work}).source.entry == "mine.py"

@@ -20,9 +20,10 @@ from grader.course.notebooks.otter import cell_in_old_format, is_otters, read_ot
 from grader.course.notebooks.trial import SettledTest, Trial, source_of
 from grader.course.sources import is_own
 from grader.errors import CourseError
+from grader.intake import scan
 from grader.intake.handin import Source
 from grader.intake.names import python_name
-from grader.intake.untouched import HandedOut, statement_keys
+from grader.intake.untouched import HandedOut, Starter, StarterCell, names_asked, statement_keys
 from grader.sandbox.child.peers import STOOD_IN_FOR
 from grader.sandbox.libraries import imported_names
 from grader.suite.comparators import Expectations
@@ -112,16 +113,32 @@ class NotebookAssignment:
     @property
     def handed_out(self) -> HandedOut:
         """The notebooks and modules as students get them."""
-        notebooks = source_of([*self.masters, *self.others], self.name, solved=False).files.values()
-        modules = ((self.folder / path).read_bytes() for path in self.files if path.endswith(".py"))
+        masters = [*self.masters, *self.others]
+        notebooks = list(map(_starter_cells, masters))
+        written = source_of(masters, self.name, solved=False).files
+        modules = [code for path, code in written.items() if path.endswith(".py")]
+        modules += [(self.folder / path).read_bytes() for path in self.files if path.endswith(".py")]
+        asked = self._names_asked(notebooks)
         locked = (cell.label for one in self.masters for cell in one.cells if cell.is_locked or cell.is_test)
         return HandedOut(
-            files=tuple(
-                statement_keys(code.decode("utf-8-sig", "replace")) for code in (*notebooks, *modules)
+            starters=(
+                *(Starter.of(cells, asked) for cells in notebooks),
+                *(Starter(keys=statement_keys(code.decode("utf-8-sig", "replace"))) for code in modules),
             ),
+            asked=tuple(sorted(asked)),
             locked=tuple(locked),
             student_files=tuple(self.solution_files),
         )
+
+    def _names_asked(self, notebooks: list[list[StarterCell]]) -> set[str]:
+        """A kit carries these, so a name that only a solution or a hidden test has is not among them."""
+        cells = [cell for notebook in notebooks for cell in notebook]
+        tests = [test for question in self.questions for test in question.tests]
+        all_tests = "\n".join(test.code for test in tests)
+        texts = (cell.handed_out or "" for master in self.masters for cell in master.cells)
+        shown = scan.words(" ".join([*texts, *(test.code for test in tests if not test.hidden)]))
+        used = scan.words("\n".join([all_tests, *(cell.handed_out for cell in cells)]))
+        return (names_asked(cells) | scan.imports(all_tests)) & shown & used
 
     @cached_property
     def libraries(self) -> list[str]:
@@ -185,6 +202,16 @@ def _rename(master: Master, question: Question, name: str) -> None:
         question.label = name
 
 
+def _starter_cells(master: Master) -> list[StarterCell]:
+    cells = []
+    for cell in master.cells:
+        if cell.kind == "code":
+            with master.reading(cell.number):
+                shown = as_python(cell.handed_out or "")
+                cells.append(StarterCell(shown, as_python(cell.solved) if cell.has_solution else shown))
+    return cells
+
+
 def _plan(master: Master) -> NotebookPlan:
     cells = [
         Landmark(
@@ -214,7 +241,8 @@ def _slot(master: Master, question: Question) -> Slot:
         answer = [max(above, default=-1) + 1]
         texts.insert(answer[0], "")
     label = question.answer[0].label if question.answer else ""
-    return Slot.in_notebook(question.name, master.path.name, texts, answer, label)
+    is_text = bool(question.answer) and all(cell.kind != "code" for cell in question.answer)
+    return Slot.in_notebook(question.name, master.path.name, texts, answer, label, is_text)
 
 
 def _written(question: Question, slot: Slot) -> Written:

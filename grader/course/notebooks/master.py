@@ -36,6 +36,8 @@ class Cell:
     """The one whose tests run here."""
     is_test: bool = False
     is_locked: bool = False
+    has_solution: bool = False
+    """Whether students get a place for their own code or text instead of some of it."""
     metadata: dict[str, Any] = field(default_factory=dict)
     """What students may have of it."""
     attachments: dict[str, Any] = field(default_factory=dict)

@@ -111,6 +111,7 @@ def _cell(number: int, source: Any) -> Cell:
         text,
         label,
         is_locked=is_locked,
+        has_solution=bool(marks.get("solution")) or "BEGIN SOLUTION" in source.source,
         metadata=metadata,
         attachments=attachments,
     )

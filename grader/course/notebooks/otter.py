@@ -147,6 +147,7 @@ class _Reader:
             self.question.task = f"{self.question.task}\n\n{solved}".strip()
         attachments = source.get("attachments", {})
         cell = Cell(number, kind, solved, shown, metadata=kept_metadata(source), attachments=attachments)
+        cell.has_solution = shown != self.config.with_students_seed(solved)
         self.master.add(cell)
         if shown is not None and self.blocks[-1:] in (["prompt"], ["solution"]):
             self.question.answer.append(cell)
