@@ -5,13 +5,13 @@ used, and all that the hidden cases then do is to confirm one, by the ordinary g
 """
 
 import difflib
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from grader.edits import Hunk, patched
+from grader.intake import scan
 from grader.intake.handin import Source
 from grader.marking import slips
 from grader.marking.behaviors import of_repair
@@ -27,7 +27,6 @@ from grader.sandbox.orders import Examination
 from grader.suite import StoredExercise, Suite
 from grader.values import Labelled, Plain, Sparse, Tensor, encode_shared
 
-_DEFINED = re.compile(rb"^(?:def|class) +(\w+)", re.MULTILINE)
 _ABSENCES = ("FileNotFoundError", "ModuleNotFoundError", "ImportError", "PermissionError", "URLError")
 """The code lacks a file, a library or the network. An edit that does without it would blame a sound line."""
 FEW_CASES = 8
@@ -142,9 +141,9 @@ def told(
 
 def tests_own_code(exercise: StoredExercise, source: Source) -> bool:
     """Whether a notebook's open test names a function or a class of the hand-in. Most only read variables."""
-    defined = {name for code in source.code.values() for name in _DEFINED.findall(code)}
     tests = (exercise.probe_for(case).statements or "" for case in exercise.cases if case.origin != "hidden")
-    return any(word.encode() in defined for test in tests for word in re.findall(r"\w+", test))
+    named = scan.words(" ".join(tests))
+    return any(scan.definitions(code.decode(errors="replace"), named) for code in source.code.values())
 
 
 def _is_worth_a_look(exercise: StoredExercise, mark: Mark) -> bool:
