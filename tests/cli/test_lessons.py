@@ -1,4 +1,4 @@
-"""`golden`, `verify` and `lesson`, on the example course of docs/lessons.md."""
+"""`golden`, `verify` and `lesson`, on the example course of docs/verification.md."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "lessons.md"
+PAGE = Path(__file__).parents[2] / "docs" / "verification.md"
 
 
 @pytest.fixture

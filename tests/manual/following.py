@@ -13,7 +13,7 @@ Anything else fails, unless another test reads it. `not_run.py` lists the comman
 import re
 
 from tests.downloads import write
-from tests.manual.not_run import checked_instead, parse_grader
+from tests.manual.not_run import checked_instead, made_quick, parse_grader
 from tests.manual.pages import examples
 from tests.notebooks import samples
 
@@ -53,8 +53,8 @@ def _run(terminal, line, shows_failure=False):
     if checked_instead(terminal, line):
         return ""
     may_find_faults = shows_failure or CHECKS_WORK.match(line)
-    printed = terminal.run(line, exit_codes=(0, 1) if may_find_faults else (0,))
-    assert not re.search(r"^Error: ", printed, re.M), f"{line}\n{printed}"
+    printed = terminal.run(made_quick(line), exit_codes=(0, 1) if may_find_faults else (0,))
+    assert not re.search(r"^Error: |does not provide the extra", printed, re.M), f"{line}\n{printed}"
     return printed
 
 

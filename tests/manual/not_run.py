@@ -2,7 +2,7 @@
 
 import importlib.util
 import re
-import tomllib
+import subprocess
 from contextlib import chdir
 
 import click
@@ -19,23 +19,14 @@ def parse_grader(words):
     command.make_parser(click.Context(command, context)).parse_args(list(words))
 
 
-def _installing(terminal, words):
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-    match words[words.index("install") + 1 :]:
-        case ["-r", file]:
-            assert (terminal.folder / file).exists()
-        case [project]:
-            assert set(re.fullmatch(r"\.\[(.*)]", project)[1].split(",")) <= extras.keys()
-        case other:
-            raise AssertionError(other)
-
-
 def _environment(terminal, words):
     assert words in (["python", "-m", "venv", ".venv"], ["source", ".venv/bin/activate"])
 
 
 def _make(terminal, words):
-    assert re.search(rf"^{words[1]}:", (ROOT / "Makefile").read_text("utf-8"), re.M)
+    dry_run = subprocess.run([*words, "--dry-run"], cwd=ROOT, check=True, capture_output=True, text=True)
+    for arguments in re.findall(r"^\.venv/bin/grader (.*)", dry_run.stdout, re.M):
+        parse_grader(arguments.split())
 
 
 def _script(terminal, words):
@@ -58,13 +49,20 @@ def _benchmark(terminal, words):
             importlib.import_module(module).main.make_context(module, arguments)
 
 
+QUICK = r"python -m benchmarks\.(slips|paid_once)\b"
+"""These benchmarks are run, on one slip."""
+
+
+def made_quick(line):
+    return f"{line} --slips 1 --assignment pca" if re.match(QUICK, line) else line
+
+
 NOT_RUN = {
-    r"(python -m )?pip install (?!\./)": ("it fetches from the network", _installing),
-    r"python -m venv |source ": ("it prepares for installing", _environment),
+    r"python -m venv |source ": ("the tests have an environment already", _environment),
     r"make ": ("it installs from the network, and may run these very tests", _make),
     r"\.ci/run": ("it does the same", _script),
     r"docker ": ("it builds an image from the network", _docker),
-    r"python -m benchmarks\.": ("it takes minutes, or needs outside data", _benchmark),
+    rf"(?!{QUICK})python -m benchmarks\.": ("it takes minutes, or needs outside data", _benchmark),
 }
 TIMED = "performance.md"
 """The `grader` commands on this page are those that the benchmarks run. Here they are only parsed."""

@@ -46,7 +46,7 @@ def week(terminal):
         f"{ASTRID}/report.pdf": b"%PDF",
     }
     write(terminal.folder, {"download.zip": zipped(files), "sheet.csv": SHEET})
-    write(terminal.folder, {"class.csv": ROSTER, "Ida Moen Berg/pca.py": RIGHT, "fix.py": RIGHT})
+    write(terminal.folder, {"class.csv": ROSTER, "Ida Moen Berg/pca.py": RIGHT})
 
 
 def swing_question(name, settings=""):
@@ -65,9 +65,24 @@ def notebook_download(terminal):
     write(terminal.folder, {"download.zip": zipped({f"{KARI}/hw3.ipynb": work}), "sheet.csv": SHEET})
 
 
+def without_an_index(terminal):
+    """pip fetches nothing, so what is asked for must be among the libraries of the tests."""
+    # pip reads the second setting the other way round: 0 turns the isolation off.
+    terminal.environment |= {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+
+
 def notebook_and_demo(terminal):
+    needs("git")
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a clone")
     notebook_download(terminal)
     terminal.run(f"grader grade pca '{ROOT}/submissions/pca/emil' --db demo.db")
+    without_an_index(terminal)
+    terminal.environment["PIP_DRY_RUN"] = "1"
+    terminal.addresses = {
+        "https://YOUR-HOST/lesson-grader.git": ROOT.as_uri(),
+        ".[service]": f"{ROOT}[service]",
+    }
 
 
 def essay_download(terminal):
@@ -85,8 +100,6 @@ def small_course(terminal):
     terminal.run(f"export GRADER_COURSE='{terminal.folder}/course'")
     shutil.copytree(terminal.folder / "course/submissions/averages", terminal.folder / "class")
     shutil.copy(terminal.folder / "class/ben/averages.py", terminal.folder)
-    write(terminal.folder, {"class.csv": ROSTER})
-    terminal.run("grader roster class.csv")
 
 
 def shared_mistake(terminal):
@@ -99,6 +112,7 @@ def shared_mistake(terminal):
 
 def running_service(terminal):
     small_course(terminal)
+    terminal.run("grader student 'Kari Nordmann' --add --email kari@example.edu")
     url = re.search(r"Serving .* on (\S+)", terminal.run("grader serve"))[1]
     terminal.run(f"export GRADER_URL={url}")
     link, token = re.search(r"\S+#(\S+)", terminal.run("grader token kari@example.edu --student")).group(0, 1)
@@ -117,6 +131,7 @@ def students_kit(terminal):
     shutil.copy(terminal.folder / "averages.py", terminal.folder / "kit")
     terminal.folder /= "kit"
     del terminal.environment["GRADER_COURSE"]
+    without_an_index(terminal)
 
 
 def hosts(terminal):
@@ -134,26 +149,21 @@ def hosts(terminal):
 
 
 def own_site_packages(terminal):
-    """pip installs into a folder of the test's, and fetches nothing."""
     site = str(terminal.place / "site")
-    # pip reads this setting the other way round: 0 turns the isolation off.
-    settings = {"PIP_TARGET": site, "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PYTHONPATH": site}
-    terminal.environment |= settings
+    without_an_index(terminal)
+    terminal.environment |= {"PIP_TARGET": site, "PYTHONPATH": site}
 
 
-IN_THE_GRADED_WEEK = {
-    *("architecture.md", "attempts.md", "exporting.md", "feedback.md", "gradebook.md", "gradescope.md"),
-    *("instructors.md", "policy.md", "report.md", "roster.md", "scripts.md", "similarity.md"),
-}
+IN_THE_GRADED_WEEK = {"gradebook.md", "instructors.md", "kit.md", "policy.md", "sheets.md"}
 """These go on from the end of part 3 of instructors.md, where Kari is late and has 86.4."""
 SCENES = {
     "README.md": notebook_and_demo,
-    "api.md": api,
-    "course-files.md": own_site_packages,
+    "declarations.md": own_site_packages,
     "hosting.md": hosts,
     "marking-by-hand.md": essay_download,
     "mistakes.md": shared_mistake,
     "otter-and-nbgrader.md": notebook_download,
+    "scripts.md": api,
     "service.md": small_course,
     "students.md": students_kit,
 }

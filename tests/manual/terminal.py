@@ -79,13 +79,15 @@ class Terminal(ExitStack):
             "XDG_CONFIG_HOME": str(place / "config"),
         }
         self.addresses = {}
-        """The manual's example addresses, each with that of a server which the test has set up."""
+        """The manual's example addresses, each with that of a server or a folder of the test's."""
 
     def copy(self):
         """A terminal on a copy of the folder, for a command that is not meant to affect the next."""
         place = self.place / f"copy-{next(_logs)}"
         shutil.copytree(self.folder, place / "folder")
-        return Terminal(place, dict(self.environment))
+        aside = Terminal(place, dict(self.environment))
+        aside.addresses = self.addresses
+        return aside
 
     def words(self, line):
         for example, real in self.addresses.items():

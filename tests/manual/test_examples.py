@@ -14,6 +14,7 @@ from grader.actions import hand_marking
 from grader.gradebook.book import Gradebook
 from grader.gradebook.scoring.hand_marks import HandMark
 from grader.gradebook.scoring.standing import FLAG_TEXT
+from tests.conftest import ROOT
 from tests.downloads import write
 from tests.manual import scenes
 from tests.manual.following import follow
@@ -91,7 +92,7 @@ def test_the_commands_that_the_benchmarks_time_are_real(terminal):
         "```python\nx = 1\n```",
         "```toml\n# unused.toml\nout_of = 20\n```",
         "```\ngrader new course\n```",
-        "`python -m benchmarks.paid_once --slops 3`",
+        "`python -m benchmarks.kills --kolls 3`",
     ],
 )
 def test_an_example_that_does_not_work_is_noticed(terminal, example):
@@ -99,8 +100,9 @@ def test_an_example_that_does_not_work_is_noticed(terminal, example):
         follow(example, terminal)
 
 
-def test_how_points_are_given(after):
-    terminal, work, shown = after("marking.md"), {}, {}
+def test_how_points_are_given(terminal):
+    shutil.copytree(ROOT / "tests/manual/stats", terminal.folder / "stats")
+    work, shown = {}, {}
     right = (terminal.folder / "stats/course.py").read_text("utf-8")
     right = right[right.index("def mean") : right.index("def numbers")]
     for whose, code, _, earned in rows("marking.md", "Points"):
@@ -144,12 +146,12 @@ def test_rulings(after):
 
 
 def test_groups(after):
-    shown = {member: points(score) for member, score in rows("roster.md", "Score")}
-    assert shown.items() <= scores(after("roster.md"), "pca").items()
+    shown = {member: points(score) for member, score in rows("gradebook.md", "Score")}
+    assert shown.items() <= scores(after("gradebook.md"), "pca").items()
 
 
 def test_which_attempt_counts(after):
-    terminal, table = after("attempts.md"), rows("attempts.md", "The best")
+    terminal, table = after("policy.md"), rows("policy.md", "The best")
     work = {"100": ("pca.py", scenes.RIGHT), "96": ("pca.py", scenes.WRONG), "only a PDF": ("a.pdf", "%PDF")}
     for number, (attempts, _, _) in enumerate(table):
         for hour, attempt in enumerate(attempts.split(", then "), 10):
@@ -166,8 +168,8 @@ def test_which_attempt_counts(after):
 
 
 def test_scaling_on_export(after):
-    terminal = after("exporting.md")
-    for out_of, cell in rows("exporting.md", "Her cell"):
+    terminal = after("sheets.md")
+    for out_of, cell in rows("sheets.md", "Her cell"):
         write(terminal.folder, {"sheet.csv": scenes.SHEET.replace("20.00", out_of)})
         terminal.run("grader export pca --sheet sheet.csv --output filled.csv")
         kari = next(csv.DictReader((terminal.folder / "filled.csv").read_text("utf-8").splitlines()))
@@ -195,7 +197,7 @@ def test_marks_by_hand(terminal):
 
 
 def test_the_page_for_scripts_names_every_field_of_the_gradebook(after):
-    terminal = after("scripts.md")
+    terminal = after("policy.md")
     (kari,) = records(terminal, "grader show kari@example.edu pca")
     others = [records(terminal, f"grader {name}")[0] for name in ("scores", "roster", "history")]
     found = [kari, kari["exercises"][0], kari["conditions"], FLAG_TEXT, *others]
