@@ -24,6 +24,7 @@ from grader.values.kinds import (
     Thrown,
     Time,
     printable,
+    record_fields,
 )
 from grader.values.plain import DTYPES, MAX_AXES, dtype_code
 from grader.values.probes import Probe
@@ -58,7 +59,7 @@ def _packable(value: Any) -> Any:
         # In one order, so that the same suite is the same bytes.
         return [_TAGS[kind], *sorted(value, key=encode)]
     if kind in _TAGS:
-        return [_TAGS[kind], *(value if kind is tuple else vars(value).values())]
+        return [_TAGS[kind], *(value if kind is tuple else record_fields(value))]
     if kind is Opaque:
         return msgpack.ExtType(_OPAQUE, value.description.encode())
     if kind is int:

@@ -4,6 +4,7 @@ A child may have forged any of them, so each checks its fields, and raises Value
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,6 +53,15 @@ def _is_vector(value: Plain) -> bool:
 
 def _is_name(value: Plain) -> bool:
     return type(value) is str and value == printable(value)
+
+
+def _are_columns(value: Plain) -> bool:
+    return type(value) is list and set(map(type, value)) <= {Column}
+
+
+def record_fields(record: Any) -> list[Plain]:
+    """What makes a dataclass again, when it is given to its class."""
+    return [getattr(record, name) for name in record.__match_args__]
 
 
 @dataclass(frozen=True)
@@ -153,14 +163,26 @@ class Labelled:
 
     index: list[Column]
     header: list[Column] | None
-    columns: list[Column]
+    body: list[Column] | Array
+    """The columns, or a matrix if a DataFrame holds numbers of one dtype. That is far quicker to send."""
 
     def __post_init__(self) -> None:
-        for group in (self.index, self.columns, [] if self.header is None else self.header):
-            _require(type(group) is list and all(type(column) is Column for column in group))
-        _require(self.index and len({len(column.entries) for column in (*self.index, *self.columns)}) == 1)
+        _require(_are_columns(self.index) and (self.header is None or _are_columns(self.header)))
+        heights = {len(level.entries) for level in self.index}
         widths = {1} if self.header is None else {len(level.entries) for level in self.header}
-        _require(widths == {len(self.columns)})
+        _require(len(heights) == len(widths) == 1)
+        if isinstance(self.body, np.ndarray):
+            _require(self.header and self.body.shape == (*heights, *widths))
+        else:
+            _require(_are_columns(self.body) and widths == {len(self.body)})
+            _require(heights.issuperset(len(column.entries) for column in self.body))
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        if isinstance(self.body, list):
+            return self.body
+        dtype = str(self.body.dtype)
+        return [Column(None, entries, dtype) for entries in self.body.T]
 
     @property
     def kind(self) -> str:
@@ -176,6 +198,8 @@ class Labelled:
 
     def unlabelled(self) -> Plain:
         """A Series' entries, or a DataFrame's rows."""
+        if isinstance(self.body, np.ndarray):
+            return self.body
         if self.header is None:
             return self.columns[0].entries
         if not self.columns:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.values.kinds import Column, Labelled, Plain, Sparse, Tensor, Time, printable
+from grader.values.kinds import Array, Column, Labelled, Plain, Sparse, Tensor, Time, printable
 
 _EPOCH = datetime.datetime(1970, 1, 1)
 _MICROSECOND = datetime.timedelta(microseconds=1)
@@ -31,7 +31,7 @@ def from_library(value: Any, room: float) -> Any:
         _fit(max(value.size, *value.shape), room)
         if value.ndim == 1:
             return Labelled(_levels(value.index), None, [_column(value, value.name)])
-        return Labelled(_levels(value.index), _levels(value.columns), _columns(value))
+        return Labelled(_levels(value.index), _levels(value.columns), _body(value))
     if sparse and sparse.issparse(value) and value.ndim == 2:
         _fit(value.nnz, room)
         stored = value.tocoo(copy=True)
@@ -56,10 +56,11 @@ def _levels(index: Any) -> list[Column]:
     return [_column(index.get_level_values(level), name) for level, name in enumerate(index.names)]
 
 
-def _columns(frame: Any) -> list[Column]:
-    dtypes = set(frame.dtypes)
-    if len(dtypes) == 1 and _is_numeric(dtype := dtypes.pop()):  # Far quicker than a Series for each column.
-        return [Column(None, entries, _dtype_name(dtype)) for entries in frame.to_numpy().T]
+def _body(frame: Any) -> list[Column] | Array:
+    dtypes = set(frame.dtypes.to_numpy())
+    # A long double or another byte order is sent as a dtype of ours, so only a column can keep its name.
+    if len(dtypes) == 1 and _is_numeric(dtype := dtypes.pop()) and dtype.isnative and dtype.char not in "gG":
+        return np.asarray(frame.to_numpy())
     return [_column(column, None) for _, column in frame.items()]
 
 

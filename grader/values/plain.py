@@ -12,7 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from grader.values.kinds import RECORDS, Array, Opaque, Plain, Sparse, Time, printable
+from grader.values.kinds import (
+    RECORDS,
+    Array,
+    Labelled,
+    Opaque,
+    Plain,
+    Sparse,
+    Time,
+    printable,
+    record_fields,
+)
 from grader.values.libraries import from_library
 
 MAX_DEPTH = 32
@@ -27,6 +37,7 @@ DTYPES: tuple[np.dtype[Any], ...] = tuple(
 )
 """The wire format knows a dtype by its place here."""
 DTYPE_CODES = {(dtype.kind, dtype.itemsize): code for code, dtype in enumerate(DTYPES)}
+_SENT_AS_THEY_ARE = frozenset(DTYPES)
 _WIDEST = {"f": 2, "c": 3}
 _FLOATS = {float, np.float64}
 
@@ -54,6 +65,11 @@ class _Converter:
             return value
         if kind is np.float64:
             return float(value)
+        if kind is list:
+            return self._items(value, depth)
+        if kind is str and value.isascii():
+            self._spend(len(value) // LETTERS_PER_NUMBER)
+            return value
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
         if kind is int:
@@ -100,8 +116,11 @@ class _Converter:
         return complex(value) if isinstance(value, (complex, np.complexfloating)) else float(value)
 
     def _array(self, array: Array, depth: int) -> Plain:
-        if math.prod(filter(None, array.shape)) > self.room or array.ndim > MAX_AXES:
+        if (array.size or math.prod(filter(None, array.shape))) > self.room or array.ndim > MAX_AXES:
             return Opaque(printable(f"array {array.shape}"))
+        if type(array) is np.ndarray and array.dtype in _SENT_AS_THEY_ARE:
+            self.room -= array.size
+            return array.copy()
         if array.dtype.kind in "mM":
             return self(list(array) if array.ndim else array[()], depth + 1)
         if array.dtype.kind not in "biufc":
@@ -120,7 +139,7 @@ class _Converter:
             return known
         if type(known) not in RECORDS:
             return self(known, depth + 1)
-        fields = [self(field, depth + 1) for field in vars(known).values()]
+        fields = [self(field, depth + 1) for field in record_fields(known)]
         try:
             return type(known)(*fields)
         except ValueError as error:
@@ -154,7 +173,9 @@ def contents(value: Plain) -> list[Plain] | None:
         return list(value)
     if kind is dict:
         return [*value, *value.values()]
-    return list(vars(value).values()) if kind in RECORDS else None
+    if kind is Labelled:  # The same, whichever form its body has.
+        return [value.index, value.header, value.columns]
+    return record_fields(value) if kind in RECORDS else None
 
 
 def count(value: Plain) -> int:

@@ -21,8 +21,10 @@ from grader.suite.comparators import Choice
 from grader.values import (
     Code,
     Imported,
+    Labelled,
     Probe,
     Thrown,
+    contents,
     decode,
     decode_untrusted,
     encode,
@@ -207,3 +209,25 @@ def test_any_bytes_are_refused_or_can_be_judged_and_shown(data, damage, expected
             ):
                 assert str(compare.explain(got, expected)).encode()
                 assert compare.resembles(got, expected, expected) in (True, False)
+
+
+NUMBERS = pd.DataFrame(np.arange(6).reshape(3, 2), columns=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "dtype", ["bool", "uint8", "int64", "float32", "float64", "complex128", "longdouble"]
+)
+def test_a_table_of_one_dtype_is_the_same_table_as_its_columns(dtype):
+    whole = as_result(NUMBERS.astype(dtype))
+    mixed = as_result(NUMBERS.astype(dtype).assign(c="text"))
+    by_columns = Labelled(whole.index, whole.header, mixed.columns[:2])
+    assert encode(contents(whole)) == encode(contents(by_columns))
+    assert np.array_equal(whole.unlabelled(), by_columns.unlabelled())
+    pd.testing.assert_frame_equal(fresh(whole), NUMBERS.astype(dtype))
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (6,), (3, 2, 1), (3, 0), ()])
+def test_a_forged_matrix_must_fit_its_labels(shape):
+    table = to_plain(NUMBERS)
+    with pytest.raises(ValueError, match="malformed"):
+        Labelled(table.index, table.header, np.zeros(shape))
