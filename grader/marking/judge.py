@@ -70,11 +70,11 @@ class Judge:
         self._conditions = present_conditions(suite.libraries, time_limit)
         self._caller, self._rules = Caller(suite, self._seconds), Rules(suite)
         self._replays, self._hints = Replays(suite, self._seconds, self._caller), Hints(suite, self._seconds)
-        self._notebooks = (
-            NotebookRuns(suite, sandbox, self._seconds, self._hints) if suite.workspace.notebooks else None
-        )
-        placed = self._notebooks.open.tests if self._notebooks else None
-        self._setup = Setup(suite.assignment, list(self._seconds), suite.libraries, suite.workspace, placed)
+        self._setup = Setup(suite.assignment, list(self._seconds), suite.libraries, suite.workspace)
+        self._notebooks = None
+        if suite.workspace.notebooks:
+            self._notebooks = NotebookRuns(suite, self._setup, sandbox, self._seconds, self._hints)
+            self._setup = self._notebooks.open_setup
 
     def grade(self, hand_in: HandIn, oversight: Oversight = UNWATCHED) -> Result:
         """Safe from any thread. Whatever the hand-in does, there is a result; a fault of ours has no score."""

@@ -21,13 +21,14 @@ SPARED_SECONDS = 5 * limits.AFTERWORK_SECONDS
 class NotebookRuns:
     """One for a suite that has placed exercises."""
 
-    def __init__(self, suite: Suite, sandbox: Sandbox, seconds: dict[str, float], hints: Hints) -> None:
+    def __init__(
+        self, suite: Suite, setup: Setup, sandbox: Sandbox, seconds: dict[str, float], hints: Hints
+    ) -> None:
+        """`setup` has no placed tests yet."""
         self._sandbox, self._hints = sandbox, hints
         self.open, self._hidden = Run(suite, False, seconds), Run(suite, True, seconds)
-        self._open_setup = Setup(
-            suite.assignment, list(suite.points), suite.libraries, suite.workspace, self.open.tests
-        )
-        self._hidden_setup = self._open_setup._replace(
+        self.open_setup = setup._replace(placed=self.open.tests)
+        self._hidden_setup = self.open_setup._replace(
             exercises=self._hidden.exercises,
             workspace=suite.workspace.with_hidden_data(),
             placed=self._hidden.tests,
@@ -51,7 +52,7 @@ class NotebookRuns:
         wanted = [one for one in self._hints.wanted(marks, answers) if tests_own_code(one, source)]
         if not wanted or (oversight.budget and oversight.budget.seconds_left() < SPARED_SECONDS):
             return {}
-        with self._sandbox.session(source, self._open_setup, unhurried, after=first) as session:
+        with self._sandbox.session(source, self.open_setup, unhurried, after=first) as session:
             findings = self._hints.examine(wanted, answers, session)
         seconds_left = limits.AFTERWORK_SECONDS
 
@@ -59,7 +60,7 @@ class NotebookRuns:
             nonlocal seconds_left
             edited = Source(entry=source.entry, files=source.files | mended.files)
             found: Answers = {}
-            for run, setup in ((self.open, self._open_setup), (self._hidden, self._hidden_setup)):
+            for run, setup in ((self.open, self.open_setup), (self._hidden, self._hidden_setup)):
                 if seconds_left > 0 and len(found) < len(exercise.cases):
                     with self._sandbox.session(edited, setup, unhurried) as again:
                         found |= run.answers(again).get(exercise.name, {})
