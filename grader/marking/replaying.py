@@ -69,8 +69,7 @@ class Replays:
         for one in exercises:
             entries = [one.name, *(name for name in one.builds_on if name in one.probe.attributes)]
             batches.append(Batch(one.name, NAMED, [Request([entries, [one.name, *one.builds_on]], {}, ROOM)]))
-        with session.apart(StandIns()):
-            outcomes = session.run(Round(batches), range(len(batches)), self._seconds)
+        outcomes = session.read_code(Round(batches), self._seconds)
         named = []
         for number, exercise in enumerate(exercises):
             match outcomes.get(number):

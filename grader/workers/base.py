@@ -4,7 +4,7 @@ import itertools
 import os
 import queue
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Protocol, TypeVar
 
@@ -27,6 +27,9 @@ class Workers(Protocol):
     """How many may be under way, counting those that wait or are paused."""
     time_limit: float | None
     """Replaces every exercise's own."""
+
+    def expect(self, hand_ins: Sequence[HandIn], libraries: Collection[str]) -> None:
+        """Returns at once, and gets ready for these first hand-ins. `libraries` are the course's."""
 
     def submit(self, suite: Suite, hand_in: HandIn) -> Future[Result]:
         """Starts grading one hand-in. Safe from any thread."""

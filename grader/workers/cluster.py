@@ -3,6 +3,7 @@
 import os
 import threading
 import uuid
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from functools import cache
 from typing import Any
@@ -80,6 +81,9 @@ class ClusterWorkers:
     def _settle(self, outcome: "Future[Result]", result: Result | SandboxFault) -> None:
         if suite := self._awaited.pop(outcome, None):
             outcome.set_result(result if isinstance(result, Result) else not_graded(suite, result))
+
+    def expect(self, hand_ins: Sequence[HandIn], libraries: Collection[str]) -> None:
+        """A cluster's workers have started already."""
 
     def submit(self, suite: Suite, hand_in: HandIn) -> "Future[Result]":
         """Dask runs a lost worker's hand-ins elsewhere. What it gives up on is a `grader_error`."""

@@ -1,6 +1,7 @@
 """Workers on this machine: a thread of the judge for each confined child."""
 
 import threading
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from grader.intake.handin import HandIn
@@ -36,6 +37,9 @@ class LocalWorkers:
         self._threads = ThreadPoolExecutor(self.room if take_turns else self.width, "judge")
         self._judges: list[Judge] = []
         self._lock = threading.Lock()
+
+    def expect(self, hand_ins: Sequence[HandIn], libraries: Collection[str]) -> None:
+        self._sandbox.expect([one.source for one in hand_ins if one.source][: self.width], libraries)
 
     def submit(self, suite: Suite, hand_in: HandIn) -> Future[Result]:
         return self._threads.submit(self._grade, self._judge(suite), hand_in)

@@ -88,6 +88,8 @@ def command(
             with open_gradebook(db, create=True) as book:
                 if student:
                     download.attribute(book.directory(), student)
+                if not book.pinned(assignment):  # Drawing the cases will keep only one core busy.
+                    grader.workers.expect(next(download.portions()), course.libraries)
                 cases = partial(pinned_cases, book, course, assignment)
                 done = grade_download(
                     book, download, cases, grader, insist=force, show=show if junit or as_json else None

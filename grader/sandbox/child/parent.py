@@ -12,6 +12,7 @@ import socket
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.sandbox import libraries, scratch
@@ -24,7 +25,8 @@ from grader.sandbox.wire import frame, receive
 EXIT_MILLISECONDS = 300
 
 
-def main(control_descriptor: int) -> None:
+def main(control_descriptor: int, *modules: str) -> None:
+    """`modules` are loaded at once. Each child's request names those that it needs."""
     control = socket.socket(fileno=control_descriptor)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     # Two levels, so that a child under another uid cannot move or replace its own folder.
@@ -33,6 +35,7 @@ def main(control_descriptor: int) -> None:
         home.chmod(0o711 if os.geteuid() == 0 else 0o700)
         (home / "scratch").mkdir(0o700)
         warm_up()
+        _load(modules)
         with contextlib.suppress(EOFError, ConnectionError):
             if confinement := _confine(control, home / "scratch"):
                 while True:
@@ -40,6 +43,15 @@ def main(control_descriptor: int) -> None:
     finally:
         scratch.remove(home)
     os._exit(0)
+
+
+def _load(modules: Sequence[str]) -> str | None:
+    """Returns the first library that is missing."""
+    if missing := libraries.preload(modules):
+        return missing
+    for module in modules:
+        warm_up_library(module)
+    return None
 
 
 def _confine(control: socket.socket, folder: Path) -> Confinement | None:
@@ -63,11 +75,9 @@ def _run_child(control: socket.socket, confinement: Confinement) -> None:
         raise EOFError
     with socket.socket(fileno=descriptors[0]) as channel:
         modules, withheld, memory, data_folder = receive(control)
-        if missing := libraries.preload(modules):
+        if missing := _load(modules):
             control.sendall(frame(missing))
             return
-        for module in modules:
-            warm_up_library(module)
         confinement.prepare(memory, os.fsdecode(data_folder))
         # A collection in the child would touch, and so copy, every inherited page.
         gc.freeze()

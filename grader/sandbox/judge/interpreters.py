@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -23,7 +24,7 @@ sys.path.insert(0, engine)
 import grader
 del sys.path[0]
 from grader.sandbox.child.{module} import main
-main({arguments})
+main(*{arguments!r})
 """
 
 
@@ -36,7 +37,7 @@ class Started(NamedTuple):
 _early: list[Started] = []
 
 
-def command(module: str, arguments: object = "") -> list[str]:
+def command(module: str, *arguments: int | str) -> list[str]:
     engine = Path(__file__).parents[3]
     bootstrap = BOOTSTRAP.format(module=module, arguments=arguments)
     # -S: path files would put editable projects, a course among them, within reach.
@@ -66,14 +67,14 @@ def environment() -> dict[str, str]:
     }
 
 
-def start_parent() -> Started:
+def start_parent(modules: Sequence[str] = ()) -> Started:
     if _early:
         return _early.pop()
     control, theirs = socket.socketpair()
     errors = tempfile.TemporaryFile()  # noqa: SIM115
     with theirs:
         process = subprocess.Popen(
-            command("parent", theirs.fileno()),
+            command("parent", theirs.fileno(), *modules),
             env=environment(),
             cwd="/",
             stdin=subprocess.DEVNULL,

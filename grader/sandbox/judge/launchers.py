@@ -66,9 +66,9 @@ def _has_hung_up(channel: socket.socket) -> bool:
 
 
 class WarmParent:
-    def __init__(self) -> None:
-        """Returns at once; the parent loads NumPy while the judge does other work."""
-        self._process, self._control, self._errors = interpreters.start_parent()
+    def __init__(self, modules: Sequence[str] = ()) -> None:
+        """Returns at once; the parent loads NumPy and `modules` while the judge does other work."""
+        self._process, self._control, self._errors = interpreters.start_parent(modules)
         self._folder = ""
         self._staged: dict[Data, Path] = {}
 

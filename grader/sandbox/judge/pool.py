@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -62,6 +62,7 @@ class Sandbox:
         self._spare = self._adopt(WarmParent()) if self._levels else None
         # A fork costs more with scikit-learn or pandas loaded, so NumPy-only hand-ins get their own parents.
         self._idle: dict[bool, list[Launcher]] = {False: [], True: []}
+        self._starting: dict[bool, list[WarmParent]] = {False: [], True: []}
 
     def __enter__(self) -> Self:
         return self
@@ -101,6 +102,17 @@ class Sandbox:
         except SandboxFault as fault:
             raise GraderError(f"The sandbox could not start: {fault}") from fault
         return level or "none"
+
+    def expect(self, sources: Iterable[Source], promised: Collection[str]) -> None:
+        """Starts a parent for each, which loads the libraries that it imports of those that are `promised`."""
+        if self.level == "none":
+            return
+        wanted = [libraries.wanted_by(source.code.values(), promised) for source in sources]
+        with self._lock:
+            if self._spare and [] in wanted:
+                wanted.remove([])
+            for modules in wanted:
+                self._starting[bool(modules)].append(self._adopt(WarmParent(modules)))
 
     @contextlib.contextmanager
     def session(
@@ -148,10 +160,13 @@ class Sandbox:
                 return self._idle[is_heavy].pop()
             if level == "none":
                 return self._adopt(Spawner())
-            if spare := self._spare:
+            if self._starting[is_heavy]:
+                parent = self._starting[is_heavy].pop()
+            elif spare := self._spare:
                 self._spare = None
                 return spare
-            parent = self._adopt(WarmParent())
+            else:
+                parent = self._adopt(WarmParent())
         if self._closed:  # `abort` came too early to see it.
             parent.abort()
         held, reasons = parent.confine([level], self._closed_paths)

@@ -61,6 +61,8 @@ class Session(contextlib.ExitStack):
         self._channel: Channel | None = None
         self._called: set[str] = set()
         """The functions that have run in the present child."""
+        self._is_unused = False
+        """Whether the present child has only had its code read, and so is as good as a new one."""
         self._skipped: dict[At, Stopped] = {}
         self._skipped_at_first: dict[At, Stopped] = {}
         self._afterwork = math.inf
@@ -91,8 +93,7 @@ class Session(contextlib.ExitStack):
                 self.close()
             elif isinstance(outcome, Loaded):
                 self._channel = channel
-                if self._stand_ins.parameters:
-                    channel.send(["stand in", dict(self._stand_ins.parameters)])
+                self._place_stand_ins()
                 self._keep(outcome.printed if self.loaded is None else b"")
                 self.loaded = self.loaded or outcome
             else:
@@ -170,6 +171,7 @@ class Session(contextlib.ExitStack):
     ) -> dict[int, list[Plain] | Stopped]:
         """Each wanted batch's results or `Raised`s. Once a function is stopped, its later batches are left out."""
         outcomes: dict[int, list[Plain] | Stopped] = {}
+        self._is_unused = False
         left = dict(seconds)
         pending = list(wanted)
         while pending:
@@ -225,21 +227,39 @@ class Session(contextlib.ExitStack):
         elif reply.is_spent:
             self.end_child()
 
+    def read_code(self, calls: Round, seconds: Mapping[str, float]) -> dict[int, list[Plain] | Stopped]:
+        """Like `run`, in a new child, for probes that call none of the work. What comes next can keep that child."""
+        self._renew_child()
+        outcomes = self.run(calls, range(len(calls.batches)), seconds)
+        self._called.clear()
+        self._is_unused = self._channel is not None
+        return outcomes
+
     @contextlib.contextmanager
     def apart(self, stand_ins: StandIns) -> Iterator[None]:
         """Inside, there is a new child. It has seen no hidden case, and remembers no wrong result."""
-        self.end_child()
+        self._renew_child()
         self._stand_ins = stand_ins
+        self._place_stand_ins()
         try:
             yield
         finally:
             self._stand_ins = NO_STAND_INS
             self.end_child()
 
+    def _place_stand_ins(self) -> None:
+        if self._channel and self._stand_ins.parameters:
+            self._channel.send(["stand in", dict(self._stand_ins.parameters)])
+
+    def _renew_child(self) -> None:
+        if not self._is_unused:
+            self.end_child()
+        self._is_unused = False
+
     def begin_afterwork(self) -> bool:
         """Once the scores are settled: goes on with a time of its own. False if none is left."""
         if self._sealed:  # It may have seen a hidden case.
-            self.end_child()
+            self._renew_child()
         self.seal()
         self._afterwork = min(limits.AFTERWORK_SECONDS, (self._seconds_left() - SPARED_SECONDS) / 2)
         self._budget, self._skipped_at_first = None, dict(self._skipped)
@@ -284,7 +304,7 @@ class Session(contextlib.ExitStack):
     def end_child(self) -> None:
         """What is run next starts from a new import."""
         self._afterwork -= self._channel.meter.charged if self._channel else 0
-        self._channel = None
+        self._channel, self._is_unused = None, False
         self.close()
 
     def _keep(self, printed: bytes) -> None:
