@@ -88,6 +88,11 @@ def export_cases(suite, folder, hidden=True, is_numeric=True):
     return folder
 
 
+def time_floor(python, assignment, folder, tests):
+    """The seconds that the students' code alone takes on the exported `tests`, with a process for each hand-in."""
+    return timed(python, tests / "floor.py", assignment, folder, JOBS, cwd=tests).seconds
+
+
 def time_peer(python, peer, assignment, folder, tests):
     """The seconds that a peer takes with the exported `tests`, and what each student passed."""
     run = timed(python, tests / "drive.py", peer, assignment, folder, JOBS, cwd=tests)

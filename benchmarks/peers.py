@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from benchmarks.classes import RENAMED, renamed_class, require_expected, write_class
-from benchmarks.contest import PEERS, export_cases, own_seconds, peers_python, time_ours, time_peer
-from benchmarks.timing import GRADER, JOBS, ROOT, compile_project, median_of
+from benchmarks.contest import PEERS, export_cases, peers_python, time_floor, time_ours, time_peer
+from benchmarks.timing import GRADER, ROOT, compile_project, median_of
 from benchmarks.varied import varied_class
 from grader.course.loader import BUILT_IN
 
@@ -41,10 +41,10 @@ def compare(python, assignment, style, size, peers, scratch):
         click.echo(f"  {'lesson-grader':18}{ours[how]:8.2f} s  {how}")
         require_expected("lesson-grader", students, passed, suite.points)
 
-    if style in RENAMED:  # The varied class has endless loops.
-        floor = own_seconds(students[:50], suite) * len(students) / JOBS
-        click.echo(f"  {'the floor':18}{floor:8.2f} s  for the students' own code")
     tests = export_cases(suite, scratch / "tests")
+    if style in RENAMED:  # The varied class has endless loops.
+        floor = time_floor(python, assignment, folder, tests)
+        click.echo(f"  {'the floor':18}{floor:8.2f} s  for the students' code alone")
     for peer in peers:
         theirs, passed = time_peer(python, peer, assignment, folder, tests)
         ratios = ", ".join(f"{theirs / seconds:.2f}× {how}" for how, seconds in ours.items())
