@@ -8,8 +8,9 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.course.reference import Reference
 from grader.course.reordering import (
@@ -35,46 +36,78 @@ STEPS_BEYOND_CHANCE = 4
 """A column that rises or falls this often, and never the other way, is taken to be sorted."""
 
 
+class _Runs(NamedTuple):
+    """What the reference gives on one case, as its sorts are done in each way."""
+
+    ties_kept: Plain
+    ties_reversed: Plain
+    neighbors_swapped: Plain
+    backwards: Plain
+    from_reversed_rows: Plain
+
+
+class _Sorting(NamedTuple):
+    """What the reference's code shows."""
+
+    is_seen: bool
+    """Whether it made a sort that a `Sorter` stands in for."""
+    sorts_labels: bool
+    groups: bool
+    texts: set[str]
+    """Those in its code, such as the names of columns."""
+
+
 def for_reference(reference: Reference, cases: Iterator[Case]) -> Comparator:
     """The exercise's comparator, told which tables its reference sorts. `cases` are drawn only if it may."""
     compare, sorts = reference.stored.compare, sorts_of(reference)
     first = next(cases, None) if sorts else None
     if first is None or not any(tables_in(first.expected)):
         return compare
-    samples = [first, *itertools.islice(cases, SAMPLES)]
-    named = {text for code in codes_of(reference) for text in _texts_in(code)}
-
-    swappers = [Sorter("neighbors swapped") for _ in samples]
-
-    def find(results: list[Plain]) -> tuple[SortKey, ...] | None:
-        runs = [run for run in zip(*[iter(results)] * 5, strict=True) if isinstance(run[0], Labelled)]
-        if not runs:
-            return None
-        tables, retied, swapped, backwards, from_reversed = zip(*runs, strict=True)
-        keys = _keys_of(tables, least_steps=1, later=named, retied=retied)
-        if _follows_swaps(tables, swapped):
-            return keys
-        is_reached = any(sorter.has_sorted for sorter in swappers)
-        if all(are_positions(table.row_labels) for table in tables):
-            if is_reached:
-                return keys if keys and _turns_round(tables, backwards, keys[0]) else None
-            is_grouped = "groupby" in sorts_of(reference, "groupby")
-            if is_grouped and all(map(_has_rising_first_column, tables)):
-                return None
-        elif all(map(_has_rising_labels, tables)) and not (is_reached and "sort_index" in sorts):
-            return None
-        return keys if keys or _is_sorted_by_absent_key(tables, from_reversed) else None
-
-    results = []
-    for case, swapper in zip(samples, swappers, strict=True):
-        results += [
+    results: list[Plain] = []
+    is_seen = False
+    for case in [first, *itertools.islice(cases, SAMPLES)]:
+        swapper = Sorter("neighbors swapped")
+        results += _Runs(
             result_with(reference, case, Sorter("ties kept")),
             result_with(reference, case, Sorter("ties reversed")),
             result_with(reference, case, swapper),
             result_with(reference, case, Sorter("backwards")),
             reference.result(reordered(case)),
-        ]
-    return _told(compare, results, find)
+        )
+        is_seen |= swapper.has_sorted
+    sorting = _Sorting(
+        is_seen,
+        sorts_labels=is_seen and "sort_index" in sorts,
+        groups="groupby" in sorts_of(reference, "groupby"),
+        texts={text for code in codes_of(reference) for text in _texts_in(code)},
+    )
+    return _told(compare, results, partial(_keys_asked_for, sorting))
+
+
+def _keys_asked_for(sorting: _Sorting, results: list[Plain]) -> tuple[SortKey, ...] | None:
+    """`results` has one table of each case's `_Runs` in turn. None if the order of its rows is not asked for."""
+    size = len(_Runs._fields)
+    every = (_Runs(*results[start : start + size]) for start in range(0, len(results), size))
+    runs = [one for one in every if isinstance(one.ties_kept, Labelled)]
+    if not runs:
+        return None
+    tables = [one.ties_kept for one in runs]
+    keys = _keys_of(tables, least_steps=1, later=sorting.texts, retied=[one.ties_reversed for one in runs])
+    if _follows_swaps(tables, [one.neighbors_swapped for one in runs]):
+        return keys
+
+    is_numbered = all(are_positions(table.row_labels) for table in tables)
+    if is_numbered and sorting.is_seen:
+        # The sort may only have picked the rows, or have been of something else.
+        return keys if keys and _turns_round(tables, [one.backwards for one in runs], keys[0]) else None
+    if is_numbered:
+        is_by_the_way = sorting.groups and all(map(_has_rising_first_column, tables))
+    else:
+        is_by_the_way = not sorting.sorts_labels and all(map(_has_rising_labels, tables))
+    if is_by_the_way:
+        return None
+    is_sorted = keys or _is_sorted_by_absent_key(tables, [one.from_reversed_rows for one in runs])
+    return keys if is_sorted else None
 
 
 def for_answer(compare: Comparator, expected: Plain) -> Comparator:
