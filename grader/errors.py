@@ -12,6 +12,7 @@ class Remedy(Enum):
     """
 
     ALLOW_INCOMPLETE = "To go ahead without them, add --incomplete."
+    FILL_UNDATED = "If you are sure that no further penalty is due, add --force."
     GIVE_ENCODING = (
         "Save it as CSV UTF-8 or xlsx, or give its encoding: --encoding cp1254 for Turkish, "
         "--encoding cp1252 for Norwegian and English."

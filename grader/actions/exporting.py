@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -12,7 +13,9 @@ from grader.errors import Advice, GraderError, Remedy
 from grader.gradebook.book import Gradebook, standings
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.standing import Standing, Standings
+from grader.gradebook.scoring.undated import awaits_its_time
 from grader.gradebook.storage import steps, suites, tables, uploads
 from grader.lms import group_key
 from grader.lms.filling import Filled, fill
@@ -83,7 +86,10 @@ def fill_sheet(
     insist: bool = False,
     who: str | None = None,
 ) -> FilledSheet:
-    """What the sheet tells that is new, such as addresses and times, is stored as a step."""
+    """What the sheet tells that is new, such as addresses and times, is stored as a step.
+
+    Without `insist`, a score that waits for its hand-in's time is left out.
+    """
     with new_step(book, who, "sheet", assignment) as step:
         step.before = standings(step.connection, assignment)
         if not filling.incomplete:
@@ -99,10 +105,15 @@ def fill_sheet(
             raise GraderError(f"The policy leaves {assignment} with no points.")
         by_id = {standing.student.id: standing for standing in table.rows}
         found = {row: by_id.get(student.id) for row, student in students.items()}
+        scored = {row: one for row, one in found.items() if one and one.score is not None}
+        now = datetime.now(UTC)
+        undated = {
+            row for row, one in scored.items() if not insist and awaits_its_time(one, table.policy, now)
+        }
         filled_before = _columns_filled(step.connection, assignment)
         filled = fill(
             sheet,
-            {row: one.score / table.max_score for row, one in found.items() if one and one.score is not None},
+            {row: (one.score or 0) / table.max_score for row, one in scored.items() if row not in undated},
             table.max_score,
             column=filling.column,
             out_of=filling.out_of,
@@ -118,13 +129,23 @@ def fill_sheet(
             step.topics.append(_column_topic(assignment, filled.column))
             step.outcome.what = f'Read the sheet {file_name}, to fill in "{filled.column}"'
     step.outcome.notes[:0] = dict.fromkeys([*sheet.notes, *filled.notes])
+    if undated - filled.kept.keys():
+        step.outcome.notes.insert(0, _advice_on_undated(table.policy))
     listed = {student.id for student in students.values()}
     absent = [one for one in table.rows if one.student.id not in listed and one.has_work_or_score]
-    lines = _lines(filled, table, students, found) + [
+    lines = _lines(filled, table, students, found, undated) + [
         f"Not in the sheet: {one.student.name} ({one.student.shown_key}), score {number(one.score)}"
         for one in absent
     ]
     return FilledSheet(filled.content, step.outcome, lines, absent)
+
+
+def _advice_on_undated(policy: Policy) -> Advice:
+    cause = "A grade is not written while its late penalty is unknown."
+    if not policy.timezone:
+        return Advice(f"{cause} Moodle's times have no time zone.", Remedy.SET_TIME_ZONE)
+    how = "Download the hand-ins and then the grading worksheet again, grade the one, and fill in the other."
+    return Advice(f"{cause} {how}", Remedy.FILL_UNDATED)
 
 
 def _column_topic(assignment: str, column: str = "") -> str:
@@ -147,7 +168,11 @@ def _refuse_foreign(table: Standings, directory: Directory, rows: list[rosters.R
 
 
 def _lines(
-    filled: Filled, table: Standings, students: dict[int, Student], found: dict[int, Standing | None]
+    filled: Filled,
+    table: Standings,
+    students: dict[int, Student],
+    found: dict[int, Standing | None],
+    undated: set[int],
 ) -> list[str]:
     """What was written, what was replaced or left as it was, and which rows call for a look."""
     known = table.names
@@ -156,12 +181,16 @@ def _lines(
     lines = [f'Wrote {count} in the column "{filled.column}" (out of {number(filled.out_of)}).']
     lines += [f"Replaced: {names[row]}, {old} → {new}" for row, (old, new) in filled.replaced.items()]
     kept, checks = defaultdict(list), []
-    untimed = sum(bool(one and "time_unknown" in one.flags) for one in found.values())
+    untimed = sum(
+        bool(one and "time_unknown" in one.flags) for row, one in found.items() if row not in undated
+    )
     for row, standing in found.items():
         if row in filled.kept:
             kept[filled.kept[row]].append(names[row])
         elif not standing:
             kept["removed" if students[row].removed else "not handed in"].append(names[row])
+        elif row in undated:
+            kept["may be late, and no worksheet says when it was handed in"].append(names[row])
         elif standing.score is None:
             kept[remarks(standing, routine=False)].append(names[row])
         elif {*standing.flags} - {"extension", "override", "chosen_attempt", "time_unknown"}:

@@ -67,6 +67,11 @@ def read_download(files: list[File]) -> DownloadContents | None:
     return DownloadContents(submissions, strays)
 
 
+def is_dated_by_sheet(key: str) -> bool:
+    """Whether a hand-in under this key comes with no time, and gets one from the system's sheet."""
+    return kind_of(key).startswith("moodle/")
+
+
 def feedback_file_name(name: str, key: str, assignment: str) -> str | None:
     """What Moodle's zip of feedback files must call the page for this key, or None if it takes none for that key.
 

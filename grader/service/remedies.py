@@ -22,6 +22,10 @@ WORDINGS = {
         "To go ahead without them, add incomplete=true.",
         "incomplete",
     ),
+    Remedy.FILL_UNDATED: Wording(
+        "If no worksheet can tell, set the student's score with an override.",
+        "If you are sure that no further penalty is due, add force=true.",
+    ),
     Remedy.GIVE_ENCODING: Wording(
         "Choose the language that it was saved in.",
         "Send it as UTF-8 or xlsx, or add encoding=cp1254 or the like.",

@@ -70,7 +70,8 @@ def play(book, events):
         ("B15 15 R17 15", 100, ["time_unknown", "old_worksheet"]),
         ("R12 12 B13 13 R14 13", 100, []),
         # The same with unpacked downloads, which have no dates.
-        ("R 15 14", 100, ["worksheets_differ"]),
+        ("R 15 14", 100, ["old_worksheet", "worksheets_differ"]),
+        ("R 15 14 15", 90, ["late", "worksheets_differ"]),
         ("R 14 15", 90, ["late", "worksheets_differ"]),
         ("B R 17 14", 90, ["late", "worksheets_differ"]),
         ("B R 14 17", 90, ["late", "worksheets_differ"]),
@@ -106,17 +107,63 @@ def test_the_right_worksheet_mends_any_slip_and_no_later_slip_spoils_it(book, do
         start = book.last_step()
 
 
-def test_a_file_that_was_only_saved_again_keeps_its_time(book):
+@pytest.mark.parametrize(("days", "score"), [((14, 16), 100), ((16, 17), 90), ((None, None), 90)])
+def test_a_file_that_was_only_saved_again_keeps_its_time_if_its_zip_shows_that(book, days, score):
+    """An unpacked download does not, and then the first worksheet may have been an old one."""
     set_policy(book, RULES)
-    play(book, "R 14")
-    grade_all(book, [moodle(code="R"), moodle("2", "Ola H")], Given(lambda _: result()))
+    grade(book, moodle(code="R", day=days[0]))
+    play(book, "14")
+    grade_all(book, [moodle(code="R", day=days[1]), moodle("2", "Ola H")], Given(lambda _: result()))
     play(book, "15")
-    assert scores(book)["Kari N"] == 100
+    assert scores(book)["Kari N"] == score
 
 
-def test_the_export_names_the_student_whom_its_worksheet_is_too_old_for(book):
+PER_DAY = RULES.replace("percent = 10", "percent_per_day = 10")
+
+
+@pytest.mark.parametrize(
+    ("rules", "events", "grade_written"),
+    [
+        (RULES, "B14 14 R17 14", None),
+        (RULES, "B14 14 R17 14 17", "18"),
+        (RULES, "B 14 R 14", None),
+        (RULES, "B 14 R 14 17", "18"),
+        (RULES, "B none R none", None),
+        (RULES, "B none R none 17", "18"),
+        (RULES, "R 17 14", None),
+        (RULES, "R 17 14 17", "18"),
+        (PER_DAY, "B 15 R 15", None),
+        (PER_DAY, "B 15 R 15 17", "14"),
+        (RULES + "attempt = 'best'", "B14 14 R17 14", None),
+        # The time cannot change the score, or no worksheet could give it.
+        (RULES, "B 15 R 15", "18"),
+        (RULES, "B12 12 R13 12", "20"),
+        (RULES + "attempt = 'best'", "R12 B17 17", "20"),
+        (RULES.replace("late.percent = 10", ""), "B 14 R 14", "20"),
+        (RULES.replace("2026", "2126"), "B 14 R 14", "20"),
+        ("", "B 14 R 14", "20"),
+    ],
+)
+def test_a_grade_that_may_be_late_is_written_once_a_worksheet_dates_it(book, rules, events, grade_written):
+    if rules:
+        set_policy(book, rules)
+    filled = play(book, events)
+    assert f",{grade_written or ''},20.00,".encode() in filled.content
+    assert any("may be late" in line and "Left as it was" in line for line in filled.lines) == (
+        not grade_written
+    )
+
+
+def test_the_instructor_may_vouch_for_a_hand_in_that_has_no_time(book):
     set_policy(book, RULES)
-    assert "Check: Kari N, time unknown; the worksheet seems older" in play(book, "B14 14 R17 14").lines[1]
+    grade(book, moodle())
+    other_sheet = "Name,Email,pca", "Kari N,k@x.edu,"
+    fill(book, HEAD, "Participant 1,Kari N,k@x.edu,Reopened,,20.00,-")
+    filled = fill(book, *other_sheet)
+    assert "Wrote 0 grades" in filled.lines[0] and "grading worksheet again" in filled.outcome.notes[0]
+    assert "Wrote 1 grade" in fill(book, *other_sheet, insist=True).lines[0]
+    override(book, "pca", book.student("Kari N"), 50, "why")
+    assert "Wrote 1 grade" in fill(book, *other_sheet).lines[0]
 
 
 def test_a_zip_that_is_dated_in_utc_does_not_make_its_own_worksheet_look_newer(book):

@@ -95,6 +95,8 @@ class Attempt:
     grade: Grade | None
     left_out: Literal["draft", "withdrawn"] | None = None
     """Why the LMS's sheet does not count it as handed in."""
+    fetched_at: datetime | None = None
+    """The date of the zip that first brought it, in no known zone."""
 
     @property
     def status(self) -> AttemptStatus:

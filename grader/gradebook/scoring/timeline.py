@@ -62,6 +62,7 @@ def timeline(dossier: Dossier, grades: Mapping[int, Grade], policy: Policy) -> T
 
 
 def _attempt(arrival: Arrival, group: str | None, grade: Grade | None) -> Attempt:
+    fetched_at = arrival.fetched_at
     return Attempt(
         hand_in_id=arrival.hand_in_id,
         origin=arrival.origin,
@@ -72,6 +73,7 @@ def _attempt(arrival: Arrival, group: str | None, grade: Grade | None) -> Attemp
         reference=arrival.reference,
         group=group,
         grade=grade,
+        fetched_at=fetched_at if fetched_at and fetched_at >= FIRST_REAL_DATE else None,
     )
 
 
@@ -98,8 +100,6 @@ class _Source:
     _first_fetched: dict[int, datetime] = field(default_factory=dict)
     _last_fetched: dict[int, datetime] = field(default_factory=dict)
     """By hand-in: the dates of the oldest and the newest download that held it."""
-    _downloaded_again: set[int] = field(default_factory=set)
-    """The hand-ins that a download has held since they got their time."""
     _has_old_time: bool = False
     """Whether the worksheets so far seem to be from before the last attempt."""
     _came_back: bool = False
@@ -130,8 +130,6 @@ class _Source:
 
     def _note_download(self, attempt: Attempt, fetched_at: datetime | None) -> None:
         number = attempt.hand_in_id
-        if attempt.submitted_at:
-            self._downloaded_again.add(number)
         if fetched_at and fetched_at >= FIRST_REAL_DATE:
             self._first_fetched[number] = min(fetched_at, self._first_fetched.get(number, fetched_at))
             self._last_fetched[number] = max(fetched_at, self._last_fetched.get(number, fetched_at))
@@ -281,10 +279,9 @@ class _Source:
             earlier[-1].submitted_at, last.submitted_at = early, late
         elif side == "before":
             last.submitted_at = late
-        elif time < own or last.hand_in_id not in self._downloaded_again:  # Or else it was only saved again.
+        else:
             last.submitted_at = time
-            self._downloaded_again.discard(last.hand_in_id)
-        self._has_old_time = False
+        self._has_old_time = not side and last.submitted_at < late
         if not side:
             self.flags.add("worksheets_differ")
 
