@@ -31,6 +31,6 @@ def handed_out(assignment: Assignment) -> HandedOut:
         if asked := names_asked(cells):
             asked = (asked & scan.words(" ".join(cell.handed_out for cell in cells))) | exercises
             return HandedOut(starters=(Starter.of(cells, asked),), asked=tuple(sorted(asked)))
-        code = "".join(cell.handed_out for cell in cells)
-        return HandedOut(starters=(Starter.unmarked(code, exercises),), asked=tuple(sorted(exercises)))
+        # With no solution marked, nothing says where the answers go.
+        return HandedOut(starters=(Starter.open_ended(cells, exercises),), asked=tuple(sorted(exercises)))
     return HandedOut()

@@ -3,7 +3,7 @@
 import difflib
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
@@ -49,7 +49,7 @@ class Module:
                 if note and any(map(line_with_a_lost_letter, (made.code, *made.written.values()))):
                     raise notebook.damaged(entry.name)
                 module = cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
-                return module._with_answers(cells.notebook_cells, text)
+                return module._with_answers(text, is_export=False)
             made = notebook.from_module(text, wanted)
             plain = made.code
             if note and (line := line_with_a_lost_letter(plain)):
@@ -58,21 +58,21 @@ class Module:
             module = cls(
                 path, wanted, content, plain + scan.exported_cells(plain), note=note, written=made.written
             )
-            return module._with_answers(cells.exported_cells, text)
+            return module._with_answers(text, is_export=True)
         except Refused as refusal:
             return cls(path, wanted, problem=refusal.cause)
 
-    def _with_answers(self, cells_of: Callable[[str], list[cells.SavedCell]], text: str) -> "Module":
+    def _with_answers(self, text: str, *, is_export: bool) -> "Module":
         slots = self.wanted.written
         if any(names.is_copy_of(self.name, other) for other, _ in self.wanted.notebooks):
             slots = tuple(slot for slot in slots if names.is_copy_of(self.name, slot.notebook))
         if slots:
-            read = cells_of(text)
+            read = cells.exported_cells(text) if is_export else cells.notebook_cells(text)
             code = (
                 "\n".join(cell.source for cell in read if cell.is_code) if scan.is_cells(self.text) else text
             )
             named = {slot.name: answers.in_code(code, slot.name) for slot in slots if not slot.notebook}
-            found = named | answers.in_cells(read, slots, self.wanted, is_export=not scan.is_cells(self.text))
+            found = named | answers.in_cells(read, slots, self.wanted, is_export=is_export)
             self.answers = {name: parts for name, parts in found.items() if parts}
         return self
 

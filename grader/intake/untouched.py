@@ -1,13 +1,14 @@
 """Whether a starter is still without work, however it was run, saved or exported since it was handed out.
 
 Work is a statement that the starter lacks, or has in another place. The given code is the exception: it may be from
-before the instructor edited it, or have the student's name filled in. A change there is work only if it sets a name
-that an answer sets.
+before the instructor edited it, or have the student's name filled in. A changed statement there, or one more
+import, assignment or definition, is work only if it sets a name that an answer sets.
 """
 
 import hashlib
 import keyword
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Self
 
@@ -76,8 +77,9 @@ class Starter(Model):
         )
 
     @classmethod
-    def unmarked(cls, code: str, asked: Collection[str]) -> Self:
-        """With no solution marked, any code may be there to be changed. Only texts, such as `NAME = ""`, are given."""
+    def open_ended(cls, cells: Iterable[StarterCell], asked: Collection[str]) -> Self:
+        """One in which any code may be there to be changed. Only texts, such as `NAME = ""`, are given."""
+        code = "\n".join(cell.handed_out for cell in cells)
         texts = (one for one in _statements(code) if _ASSIGNS_TEXT.fullmatch(scan.bare(one)))
         given = {_key(one): _beginning(one) for one in texts if not _sets_any(one, asked)}
         return cls(keys=statement_keys(code), given=given)
@@ -87,15 +89,20 @@ class Starter(Model):
         present = {one.key for cell in cells for one in cell}
         missing = {beginning: key for key, beginning in self.given.items() if key not in present}
         has_all_stubs = sum(_key(line) not in self.given for line in _stub_lines(text)) >= self.stubs
-        rest = iter(self.keys)
+        unseen, rest = Counter(self.keys), iter(self.keys)
         for cell in cells:
             originals = [key if key in self.keys else missing.get(_beginning(code)) for key, code in cell]
             is_given_cell = has_all_stubs and scan.is_cells(text) and self._asks_nothing(originals)
-            for (key, _), original in zip(cell, originals, strict=True):
-                if key in self.given:
+            for (key, code), original in zip(cell, originals, strict=True):
+                if key in self.given:  # It may have moved, but one more copy of it is the student's.
+                    unseen[key] -= 1
+                    if unseen[key] < 0:
+                        return False
                     continue
                 is_edited = original in self.given and (has_all_stubs or original in self.outside_answers)
-                if key not in self.keys and (is_edited or is_given_cell):
+                # Other statements, such as one that draws a plot, may be an answer wherever they are.
+                was_removed = is_given_cell and (code.startswith("import ") or scan.bound_names(code))
+                if key not in self.keys and (is_edited or was_removed):
                     continue
                 if key not in rest:  # Each `in` goes on from the last match, so the order must agree too.
                     return False

@@ -138,10 +138,12 @@ def lab(tmp_path_factory):
         ("scale = 2", "scale = 2\nif scale: total = 12", False),
         ("scale = 2", "scale = 2\ndata.sort()", False),
         ("scale = 2", "scale = 2\nfrom mine import *", False),
+        ("scale = 2", "scale = 2\nplot(data)", False),
         ("[3, 1, 2]", "[1, 2, 3]", False),
         ('NAME = ""', 'NAME = ""\ntwice = lambda x: x', False),
         ("n = 3", "n = 3\npart = sum(data)", False),
         ("total = ...", "totl = 12", False),
+        ("total = ...", "total = ...\nscale = 2", False),
         ("n = 3\ntotal = ...", "n = 4", False),
         ("total = ...", "total = ...\nshow(data)", False),
         ('grader.check("q1")', "totl = 12", False),
@@ -193,6 +195,27 @@ def test_work_in_one_of_nbgraders_notebooks_is_enough(vectors):
     assert is_blank_with([one | {"metadata": {}} for one in first], second)
     assert not is_blank_with(with_text(first, "YOUR ANSWER HERE"), second)
     assert not is_blank_with(first, answered(second, {"YOUR CODE HERE": "word = 'ebb'"}))
+
+
+def test_a_task_may_be_to_change_the_given_code(tmp_path):
+    given = [
+        code('NAME = ""'),
+        code("rate = 10"),
+        graded("Tune the rate.", "t", "markdown", task=True, points=1),
+    ]
+    master = write(tmp_path / "hw.ipynb", given)
+    assert is_blank(master, {"hw.ipynb": saved(edited(given, '""', '"Kari"'))})
+    assert not is_blank(master, {"hw.ipynb": saved(edited(given, "10", "0.1"))})
+
+
+def test_a_repeated_question_that_was_deleted_leaves_no_answer_with_the_wrong_one(tmp_path):
+    asked = [
+        question(name, text("So."), settings="manual: true\npoints: 1", task="Explain.") for name in "ab"
+    ]
+    master = write(tmp_path / "hw.ipynb", [*asked[0], text("Part two."), *asked[1]])
+    cells = [text("First."), text("Part two."), text("Explain."), text("Second.")]
+    answers = handed_in(master, {"hw.ipynb": saved(cells)}).source.answers
+    assert [unpacked(answers[name])[0].content for name in "ab"] == ["First.", "Second."]
 
 
 def test_a_figure_is_work_unless_the_given_code_drew_it(tmp_path):

@@ -119,10 +119,13 @@ class NotebookAssignment:
         modules = [code for path, code in written.items() if path.endswith(".py")]
         modules += [(self.folder / path).read_bytes() for path in self.files if path.endswith(".py")]
         asked = self._names_asked(notebooks)
+        # A task with no cell to answer in may ask for a change anywhere.
+        has_task = any(slot.needs_a_new_cell for slot in self.slots.values())
+        starter_of = Starter.open_ended if has_task else Starter.of
         locked = (cell.label for one in self.masters for cell in one.cells if cell.is_locked or cell.is_test)
         return HandedOut(
             starters=(
-                *(Starter.of(cells, asked) for cells in notebooks),
+                *(starter_of(cells, asked) for cells in notebooks),
                 *(Starter(keys=statement_keys(code.decode("utf-8-sig", "replace"))) for code in modules),
             ),
             asked=tuple(sorted(asked)),
