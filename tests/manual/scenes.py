@@ -72,7 +72,7 @@ def without_an_index(terminal):
 
 
 def notebook_and_demo(terminal):
-    needs("git")
+    needs("git", "make")
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a clone")
     notebook_download(terminal)
