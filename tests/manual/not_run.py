@@ -49,8 +49,8 @@ def _benchmark(terminal, words):
             importlib.import_module(module).main.make_context(module, arguments)
 
 
-QUICK = r"python -m benchmarks\.(slips|paid_once)\b"
-"""These benchmarks are run, on one slip."""
+QUICK = r"python -m benchmarks\.paid_once "
+"""This benchmark is run, on one slip."""
 
 
 def made_quick(line):
