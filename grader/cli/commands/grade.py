@@ -52,6 +52,10 @@ def command(
     Hand-ins that the gradebook already has are not graded again. A download that is mostly unusable, or
     mostly by students who are not on the roster, is refused.
     """
+    from grader.sandbox.judge.interpreters import start_early
+
+    if scheduler is None:
+        start_early()
     from grader.cli.running import open_workers, with_progress
     from grader.course.examples import are_examples
 
