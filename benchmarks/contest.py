@@ -24,6 +24,11 @@ from grader.values import fresh
 PEERS = ["gradescope-utils", "pytest", "otter-grader", "nbgrader"]
 PEER_GRADERS = Path(__file__).with_name("peer_graders")
 SHARED_LIBRARIES = ["numpy", "scipy", "pandas", "scikit-learn"]
+TURN_SEARCH_OFF = """
+from dataclasses import replace
+
+course = replace(course, assignments=[replace(one, line_hints=False) for one in course.assignments])
+"""
 
 
 def peers_python():
@@ -35,6 +40,13 @@ def peers_python():
     same = [f"{name}=={importlib.metadata.version(name)}" for name in SHARED_LIBRARIES]
     timed(sys.executable, "-m", "pip", "--python", python, "install", "--quiet", *PEERS, "ipykernel", *same)
     return python
+
+
+def without_search(course_text, folder):
+    """Writes this `course.py`, with the search for a line turned off."""
+    folder.mkdir()
+    (folder / "course.py").write_text(course_text + TURN_SEARCH_OFF, encoding="utf-8")
+    return folder
 
 
 def pinned_suite(db, assignment):

@@ -1,4 +1,4 @@
-"""Times `grader grade`, with its defaults, and a peer on real first-year programs."""
+"""Times `grader grade` and a peer on real first-year programs."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from benchmarks.classes import Student, write_class
-from benchmarks.contest import PEERS, export_cases, peers_python, time_ours, time_peer
+from benchmarks.contest import PEERS, export_cases, peers_python, time_ours, time_peer, without_search
 from benchmarks.refactory import COURSE, CREDIT, choosing_programs, programs
 from benchmarks.timing import compile_project
 
@@ -16,10 +16,15 @@ def compare(python, peer, question, chosen, scratch):
     folder = write_class(scratch / "class", question, [Student(one.name, [one.code]) for one in chosen])
     click.echo(f"{question}: {len(chosen)} programs, {len({one.code for one in chosen})} of them distinct")
     ours, passed_here, suite = time_ours(COURSE, question, folder)
-    click.echo(f"  {'lesson-grader':18}{ours:8.2f} s")
+    click.echo(f"  {'lesson-grader':18}{ours:8.2f} s  with the search")
+    quiet_course = without_search((COURSE / "course.py").read_text(encoding="utf-8"), scratch / "course")
+    quiet, _, _ = time_ours(quiet_course, question, folder)
+    click.echo(f"  {'lesson-grader':18}{quiet:8.2f} s  without it")
     tests = export_cases(suite, scratch / "tests", is_numeric=False)
     theirs, passed_there = time_peer(python, peer, question, folder, tests)
-    click.echo(f"  {peer:18}{theirs:8.2f} s  {theirs / ours:.2f}×")
+    click.echo(
+        f"  {peer:18}{theirs:8.2f} s  {theirs / ours:.2f}× with the search, {theirs / quiet:.2f}× without"
+    )
 
     here, there = (
         {name for name, exercises in passed.items() if len(exercises) == len(suite.exercises)}

@@ -6,35 +6,35 @@ from pathlib import Path
 import click
 
 from benchmarks.classes import RENAMED, renamed_class, require_expected, write_class
-from benchmarks.contest import PEERS, export_cases, peers_python, time_floor, time_ours, time_peer
+from benchmarks.contest import (
+    PEERS,
+    export_cases,
+    peers_python,
+    time_floor,
+    time_ours,
+    time_peer,
+    without_search,
+)
 from benchmarks.timing import GRADER, ROOT, compile_project, median_of
 from benchmarks.varied import varied_class
 from grader.course.loader import BUILT_IN
 
 STYLES = [*RENAMED, "varied"]
-COURSE_WITHOUT_SEARCH = """
+BUILT_IN_AS_FOLDER = f"""
 import sys
-from dataclasses import replace
 
-sys.path.insert(0, {root!r})
-import exercises
-
-assignments = [replace(one, line_hints=False) for one in exercises.course.assignments]
-course = replace(exercises.course, assignments=assignments)
+sys.path.insert(0, {str(ROOT)!r})
+from exercises import course
 """
-
-
-def course_without_search(folder):
-    """The built-in course, with the search for a line turned off."""
-    folder.mkdir()
-    (folder / "course.py").write_text(COURSE_WITHOUT_SEARCH.format(root=str(ROOT)), encoding="utf-8")
-    return folder
 
 
 def compare(python, assignment, style, size, peers, scratch):
     students = list(varied_class(size) if style == "varied" else renamed_class(assignment, style, size))
     folder = write_class(scratch / "class", assignment, students)
-    courses = {"without the search": course_without_search(scratch / "course"), "with it": BUILT_IN}
+    courses = {
+        "without the search": without_search(BUILT_IN_AS_FOLDER, scratch / "course"),
+        "with it": BUILT_IN,
+    }
     ours = {}
     for how, course in courses.items():
         ours[how], passed, suite = time_ours(course, assignment, folder)
