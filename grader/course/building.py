@@ -21,7 +21,7 @@ from grader.course.capturing import CannotStore
 from grader.course.choosing import CaseChooser
 from grader.course.data import workspace_of
 from grader.course.declarations import Answer, Assignment, Edge, Exercise
-from grader.course.drawing import fair_cases, own_objection, require_repeatable
+from grader.course.drawing import fair_cases, made_fair, own_objection, require_repeatable
 from grader.course.fixed import build_fixed
 from grader.course.needs import modules_needed
 from grader.course.recording import recorded_calls
@@ -181,7 +181,7 @@ def _samples(reference: Reference) -> Iterator[Case]:
     if not exercise.sources:
         yield reference.case((), "example")
     sources, rng = [one for one in exercise.sources if not isinstance(one, Edge)], _rng(exercise, 0)
-    streams = [fair_cases(reference, source, "practice", rng, with_any_ties=True) for source in sources]
+    streams = [fair_cases(reference, source, "practice", rng, as_drawn=True) for source in sources]
     yield from map(next, itertools.cycle(streams))
 
 
@@ -193,7 +193,7 @@ def _unless_empty(mistake: StoredMistake, cases: list[Case]) -> StoredMistake:
 
 
 def _examples(reference: Reference) -> list[Case]:
-    exercise, ties = reference.exercise, Ties(reference)
+    exercise, make_fair = reference.exercise, partial(made_fair, reference, Ties(reference))
     if exercise.examples or exercise.target:
         declared = (
             reference.case(example.source, "example", example.about)  # type: ignore[arg-type]
@@ -201,17 +201,17 @@ def _examples(reference: Reference) -> list[Case]:
             else reference.case(example, "example")
             for example in exercise.examples
         )
-        return [ties.freed(case)[0] for case in declared]
+        return [make_fair(case)[0] for case in declared]
     if not exercise.sources:
         case = reference.case((), "example")
         require_repeatable(reference, case)
-        return [ties.freed(case)[0]]
+        return [make_fair(case)[0]]
     source = next(source for source in exercise.sources if not isinstance(source, Edge))
     kept, among = (3, 30) if reference.stored.probe.repeats == 1 else (1, 3)
     rng = _rng(exercise, 0)
-    drawn = itertools.islice(fair_cases(reference, source, "practice", rng, with_any_ties=True), among)
-    by_size = map(ties.freed, sorted(drawn, key=lambda case: case.input_size))
-    fair = (case for case, is_fair in by_size if is_fair)
+    drawn = itertools.islice(fair_cases(reference, source, "practice", rng, as_drawn=True), among)
+    by_size = map(make_fair, sorted(drawn, key=lambda case: case.input_size))
+    fair = (case for case, objection in by_size if not objection)
     smallest = itertools.islice(itertools.chain(fair, fair_cases(reference, source, "practice", rng)), kept)
     return [case.model_copy(update={"origin": "example"}) for case in smallest]
 

@@ -7,9 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge
+from grader.course.precision import with_rounding_allowed
 from grader.course.reference import Reference, Ungradable
+from grader.course.reordering import tables_in
 from grader.course.ties import Ties
 from grader.suite import Case
+from grader.suite.comparators.own import OwnComparator
 from grader.values import Plain, is_definite
 
 ATTEMPTS = 500
@@ -18,6 +21,10 @@ DEPENDS_ON_TIES = (
     "the result depended on how a sort breaks ties, so right answers would differ. "
     "Draw fewer ties, or sort by a further column and say so in the task. "
     "If the task keeps tied rows as they came, give Close(ordered=True)"
+)
+TOO_ROUGH = (
+    "rounding in single precision moved the result by over a ten-thousandth of its size. "
+    "Draw float64 or tamer inputs, or give Close an rtol of your own"
 )
 
 
@@ -42,11 +49,11 @@ def fair_cases(
     origin: Literal["practice", "hidden"],
     rng: np.random.Generator,
     verdicts: Counter[str] | None = None,
-    with_any_ties: bool = False,
+    as_drawn: bool = False,
 ) -> Iterator[Case]:
     """An endless stream of cases on which right answers agree. `verdicts` counts the kept and the rejected.
 
-    `with_any_ties` leaves it to the caller to see what depends on how a sort breaks ties.
+    `as_drawn` leaves `made_fair` to the caller.
     """
     edge, inner = (source.about, source.source) if isinstance(source, Edge) else (None, source)
     draw = inner if callable(inner) else _strategy_drawer(inner)
@@ -59,8 +66,8 @@ def fair_cases(
             except Unfair:
                 objections["require(...) did not hold"] += 1
                 continue
-            case, is_fair = (case, True) if with_any_ties else ties.freed(case)
-            if (objection := _objection(reference, case, rng) if is_fair else DEPENDS_ON_TIES) is None:
+            case, objection = (case, None) if as_drawn else made_fair(reference, ties, case)
+            if (objection := objection or _objection(reference, case, rng)) is None:
                 break
             objections[objection] += 1
             if objections.total() == 1:
@@ -76,12 +83,24 @@ def fair_cases(
         yield case
 
 
+def made_fair(reference: Reference, ties: Ties, case: Case) -> tuple[Case, str | None]:
+    """The case with room for how right answers break ties and round, and why that is not enough, if it is not."""
+    case, is_free_of_ties = ties.freed(case)
+    if not is_free_of_ties:
+        return case, DEPENDS_ON_TIES
+    loosened = with_rounding_allowed(reference, case)
+    return (loosened, None) if loosened else (case, TOO_ROUGH)
+
+
 def own_objection(reference: Reference, case: Case) -> str | None:
     """Why the comparator does not accept the reference's own result, if it does not."""
     if reference.exercise.target or reference.accepts(case.expected, case):
         return None
     said = reference.stored.comparator_for(case).explain(case.expected, case.expected)
-    return f"the reference's own result is not accepted by its comparator or checker (“{said}”)"
+    objection = f"the reference's own result is not accepted by its comparator or checker (“{said}”)"
+    if isinstance(reference.stored.compare, OwnComparator) and any(tables_in(case.expected)):
+        return f"{objection}. A comparator gets no pandas objects, but a checker does"
+    return objection
 
 
 def require_repeatable(reference: Reference, case: Case) -> None:

@@ -68,7 +68,7 @@ def reordered(case: Case, seed: int | None = None) -> Case:
 
 
 def with_each_close(compare: Comparator, results: list[Plain], change: Change) -> Comparator:
-    """With `change` made to each `Close` in it that leaves the order to us."""
+    """With `change` made to each `Close` in it."""
     if isinstance(compare, Parts):
         split = [compare.split(one) or [None] * len(compare.named) for one in results]
         named = {
@@ -76,7 +76,7 @@ def with_each_close(compare: Comparator, results: list[Plain], change: Change) -
             for place, (name, part) in enumerate(compare.named.items())
         }
         return compare.model_copy(update={"named": named})
-    return change(compare, results) if isinstance(compare, Close) and compare.ordered is None else compare
+    return change(compare, results) if isinstance(compare, Close) else compare
 
 
 def tables_in(result: Plain, path: Path = ()) -> Iterator[tuple[Path, Labelled]]:

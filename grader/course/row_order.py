@@ -139,6 +139,8 @@ def _told(
     """`find` gets one table from each result. It gives the keys by which they are sorted, or None if they are not."""
 
     def tell(close: Close, own: list[Plain]) -> Close:
+        if close.ordered is not None:
+            return close
         found = [
             SortedTable(path=path, keys=keys)
             for path, _ in tables_in(own[0])

@@ -43,11 +43,13 @@ def run_aside(seconds: float, function: Callable[..., Outcome], *arguments: Any)
     except BaseException as error:
         _end(process)
         if isinstance(error, (EOFError, OSError, pickle.UnpicklingError)):
-            raise CheckFailed(f"the course's checker crashed, or took more than {seconds:g} s") from None
+            raise CheckFailed(
+                f"the course's checker or comparator crashed, or took more than {seconds:g} s"
+            ) from None
         raise
     _idle.append(process)
     if problem:
-        failure = CheckFailed(f"the course's checker raised {problem[-1].strip()}")
+        failure = CheckFailed(f"the course's checker or comparator raised {problem[-1].strip()}")
         failure.add_note("".join(problem))
         raise failure
     return outcome  # type: ignore[no-any-return]

@@ -48,6 +48,8 @@ class Close(Comparator):
     """By default the order of a list matters, and that of labels and keys only in a table that the solution sorts."""
     sorted_tables: tuple[SortedTable, ...] = ()
     """Those tables. Building the course fills it in."""
+    least_rtol: float = Field(default=0.0, ge=0)
+    """For floats, in a case whose inputs are in single precision. Building the course fills it in."""
 
     def matches(self, got: Plain, expected: Plain) -> bool:
         if type(got) is type(expected) and type(got) in (int, float, str) and got == expected:
@@ -78,7 +80,7 @@ class Close(Comparator):
 
     def scaled(self, factor: float) -> Self:
         return self.model_copy(
-            update={name: getattr(self, name) * factor for name in ("rtol", "atol", "at_zero")}
+            update={name: getattr(self, name) * factor for name in ("rtol", "atol", "at_zero", "least_rtol")}
         )
 
     def tolerance(self, expected: Array) -> float | Array:
@@ -102,10 +104,12 @@ class Close(Comparator):
 
     def _for_dtype(self, expected: Array) -> Self:
         """Single precision cannot meet a tolerance that is meant for double."""
-        if expected.dtype.char not in "efF" or not self.rtol:
+        if self.least_rtol and expected.dtype.char in "fFdD":
+            least = self.least_rtol
+        elif self.rtol and expected.dtype.char in "efF":
+            least = least_rtol_for(expected.dtype)
+        else:
             return self
-        precision = np.finfo(expected.dtype)
-        least = STEPS_OF_LOW_PRECISION[precision.bits // 8] * float(precision.eps)
         return self.model_copy(update={"rtol": max(self.rtol, least)})
 
     def _shaped(self, got: Plain, expected: Array) -> Plain:
@@ -185,6 +189,12 @@ class Close(Comparator):
         if expected.dtype.kind == "b" and theirs[worst] in (0, 1):
             return _entries(bool(theirs[worst]), bool(ours[worst]), worst, int(wrong.sum()), expected)
         return _entries(theirs[worst].item(), ours[worst].item(), worst, int(wrong.sum()), expected)
+
+
+def least_rtol_for(dtype: np.dtype[Any]) -> float:
+    """For results in single or half precision."""
+    precision = np.finfo(dtype)
+    return STEPS_OF_LOW_PRECISION[precision.bits // 8] * float(precision.eps)
 
 
 def _is_long(expected: Array) -> bool:
