@@ -9,10 +9,12 @@ import copy
 import dis
 import functools
 import inspect
+import math
 import sys
 import textwrap
 from collections import Counter, OrderedDict, deque
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -23,8 +25,10 @@ import numpy as np
 
 from grader.course.sources import is_own
 from grader.course.syntax import definitions_of, file_text
-from grader.values import Code, Imported, Made, Plain, first_opaque, to_plain
+from grader.values import Code, Column, Imported, Labelled, Made, Plain, first_opaque, to_plain
 from grader.values.code import code_within
+from grader.values.kinds import record_fields
+from grader.values.libraries import from_library
 
 AUTHORING_API = "grader.course"
 
@@ -65,11 +69,28 @@ class Capturer:
             raise CannotStore(
                 f"a value of the type {opaque.description} cannot be stored. Make it in a probe, from plain values"
             )
-        return plain
+        return self._table(from_library(value, math.inf), plain) if type(plain) is Labelled else plain
+
+    def _table(self, given: Labelled | None, plain: Labelled) -> Labelled:
+        """`plain` has a text or a float for an entry such as an interval or a fraction, which `given` has as it is."""
+
+        def restored(own: Any, converted: Any) -> Any:
+            if isinstance(own, Column):
+                entries, categories = restored(
+                    [own.entries, own.categories], [converted.entries, converted.categories]
+                )
+                return replace(converted, entries=entries, categories=categories)
+            if type(own) is list:
+                return list(map(restored, own, converted))
+            is_lost = type(converted) in (str, float) and type(own) is not type(converted)
+            return (self._made(own) if is_lost else None) or converted
+
+        return Labelled(*restored(record_fields(given), record_fields(plain))) if given else plain
 
     def _made(self, value: Any) -> Made | None:
         kind = type(value)
         maker, keywords = Imported(kind.__module__, kind.__name__), {}
+        is_of_pandas = kind.__module__.startswith("pandas")
         arguments: list[Any]
         if isinstance(value, np.ndarray):
             if value.dtype.kind == "V":
@@ -92,8 +113,12 @@ class Capturer:
             arguments = [bytes(value)]
         elif kind is functools.partial:
             arguments, keywords = [value.func, *value.args], value.keywords
-        elif kind.__module__.startswith("pandas") and kind.__name__.endswith("Index"):
+        elif is_of_pandas and kind.__name__.endswith("Index"):
             maker, arguments = Imported("pandas", "Index"), [list(value)]
+        elif is_of_pandas and kind.__name__ == "Interval":
+            maker, arguments = Imported("pandas", "Interval"), [value.left, value.right, value.closed]
+        elif is_of_pandas and kind.__name__ == "Period":
+            maker, arguments = Imported("pandas", "Period"), [value.start_time, value.freqstr]
         else:
             return None
         return Made(maker, self.value(arguments), self.value(keywords))

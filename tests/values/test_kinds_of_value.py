@@ -72,6 +72,9 @@ ARGUMENTS = [
     range(1, 9, 2),
     Fraction(1, 3),
     Counter("aab"),
+    pd.Interval(0, 2.5, "left"),
+    pd.Series(pd.cut([1, 7, 20], [0, 2, 5, 10]), index=pd.period_range("2020-01", periods=3, freq="M")),
+    pd.DataFrame({"span": pd.interval_range(0, 2), "share": [Fraction(1, 3), Fraction(1, 7)]}),
 ]
 
 
