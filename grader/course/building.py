@@ -89,8 +89,17 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
         "exercises": exercises,
         "workspace": workspace,
         "written": _written(assignment, with_rubrics=True),
+        "unsolved": _unsolved(assignment),
     }
     return _with_needs(practice.model_copy(update=whole), assignment)
+
+
+def _unsolved(assignment: Assignment) -> dict[str, bytes]:
+    if not assignment.starter:
+        return dict(assignment.unsolved)
+    from grader.course.starters import unsolved
+
+    return unsolved(assignment)
 
 
 def _written(assignment: Assignment, with_rubrics: bool) -> list[StoredWritten]:

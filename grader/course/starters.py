@@ -9,7 +9,8 @@ from grader.course.notebooks.master import Unreadable, as_python, open_notebook
 from grader.errors import CourseError
 from grader.intake import scan
 from grader.intake.limits import Refused
-from grader.intake.untouched import HandedOut, Starter, StarterCell, names_asked
+from grader.intake.untouched import HandedOut, StarterCell, keys_of, names_asked
+from grader.written import cell_key
 
 
 def stripped(code: str) -> str:
@@ -18,19 +19,33 @@ def stripped(code: str) -> str:
 
 
 def handed_out(assignment: Assignment) -> HandedOut:
-    """Empty for a starter that cannot be read. Writing the kit says why, and grading does not need it."""
+    """What tells the untouched starter from work."""
+    cells, texts = _read(assignment)
+    if not cells:
+        return HandedOut()
+    shown = scan.words(" ".join(cell.handed_out for cell in cells))
+    asked = (names_asked(cells) & shown) | {exercise.name for exercise in assignment.exercises}
+    return HandedOut(
+        starters=(keys_of(cells),), texts=tuple(map(cell_key, texts)), asked=tuple(sorted(asked))
+    )
+
+
+def unsolved(assignment: Assignment) -> dict[str, bytes]:
+    """The untouched starter as the files of a hand-in."""
+    cells, _ = _read(assignment)
+    code = "\n".join(cell.handed_out for cell in cells)
+    return {f"{assignment.name}.py": code.encode(errors="replace")} if cells else {}
+
+
+def _read(assignment: Assignment) -> tuple[list[StarterCell], list[str]]:
+    """Its code, and its text cells. Both are empty if it cannot be read, and writing the kit says why."""
     file = Path(assignment.file).parent / str(assignment.starter)
     with suppress(OSError, ValueError, Unreadable, Refused, CourseError):
-        if file.suffix == ".ipynb":
-            sources = [cell.source for cell in open_notebook(file).cells if cell.cell_type == "code"]
-            cells = [StarterCell(as_python(stripped(one)), as_python(one)) for one in sources]
-        else:
+        if file.suffix != ".ipynb":
             code = file.read_text(encoding="utf-8-sig")
-            cells = [StarterCell(stripped(code), code)]
-        exercises = {exercise.name for exercise in assignment.exercises}
-        if asked := names_asked(cells):
-            asked = (asked & scan.words(" ".join(cell.handed_out for cell in cells))) | exercises
-            return HandedOut(starters=(Starter.of(cells, asked),), asked=tuple(sorted(asked)))
-        # With no solution marked, nothing says where the answers go.
-        return HandedOut(starters=(Starter.open_ended(cells, exercises),), asked=tuple(sorted(exercises)))
-    return HandedOut()
+            return [StarterCell(stripped(code), code)], []
+        cells = open_notebook(file).cells
+        sources = (cell.source for cell in cells if cell.cell_type == "code")
+        texts = [without_regions(cell.source, "SOLUTION") for cell in cells if cell.cell_type != "code"]
+        return [StarterCell(as_python(stripped(one)), as_python(one)) for one in sources], texts
+    return [], []

@@ -42,15 +42,15 @@ def modules_with(files: Files, notebook: Module) -> dict[str, Module]:
 
 
 def module_in_place_of(files: Files, notebook: Module) -> Module | None:
-    """The module that has the answers, where the notebook beside it is untouched and does not use it."""
-    if notebook.problem or not notebook.is_blank or len(files.wanted.notebooks) > 1:
+    """The module that has the answers, where the notebook beside it has none and does not use it."""
+    if notebook.problem or notebook.adds_an_answer or len(files.wanted.notebooks) > 1:
         return None
     used = {
         *files.wanted.handed_out.student_files,
         *(one.name for one in files.imported_by(notebook).values()),
     }
     modules = (one for name, one in modules_with(files, notebook).items() if name not in used)
-    answering = [one for one in modules if not one.is_blank and one.names_answered]
+    answering = [one for one in modules if one.names_answered and not one.is_blank]
     return max(answering, key=lambda one: len(one.names_answered), default=None)
 
 
@@ -79,9 +79,16 @@ def _is_most_like(notebook: Module, name: str, wanted: dict[str, tuple[str, ...]
 def _ranked(candidates: list[Module], name: str) -> list[Module]:
     """The one with the fewest questions left open, and then the one with the very name, nearest the top."""
 
-    def rank(one: Module) -> tuple[bool, bool, int, bool, int]:
+    def rank(one: Module) -> tuple[bool, bool, int, bool, bool, int]:
         left_open = len(STUB.findall(one.text))
-        return bool(one.problem), one.is_blank, left_open, one.name != name, one.path.count("/")
+        return (
+            bool(one.problem),
+            not one.adds_an_answer,
+            left_open,
+            one.is_blank,
+            one.name != name,
+            one.path.count("/"),
+        )
 
     best, *others = sorted(candidates, key=rank)
     if damaged := next((one for one in others if one.problem and one.name == name), None):

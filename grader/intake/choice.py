@@ -16,7 +16,9 @@ def choose(files: Files) -> tuple[Module, list[Message]]:
     """The module, and notes on the others that could have been meant."""
     notebooks, notes = choose_notebooks(files) if files.wanted.notebooks else ({}, [])
     if len(notebooks) == 1 and (module := module_in_place_of(files, *notebooks.values())):
-        return module, notes
+        return module, notes + not_graded(
+            (one for one in notebooks.values() if not one.is_blank), module.path
+        )
     if notebooks:
         return next(iter(notebooks.values())), notes
     modules = [files.module(path) for path in files.entries if names.is_code(path)]
@@ -57,7 +59,13 @@ def _without_work(files: Files, modules: list[Module]) -> Module:
     # Work by assignments or under misspelt names goes before an untouched starter.
     # Another assignment's is refused as that, which says more than that the starter is untouched.
     others = [module for module in modules if module.is_for_another_assignment or not module.is_unrelated]
-    return next((module for module in (*fitting, *others) if not module.is_blank), fitting[0])
+    touched = [module for module in (*fitting, *others) if not module.is_blank]
+    return min(touched, key=_seems_a_starter, default=fitting[0])
+
+
+def _seems_a_starter(module: Module) -> bool:
+    """Whether it is the instructor's own, with no more than a name filled in or the like."""
+    return bool(module.wanted.handed_out.starters and module.defined) and not module.adds_an_answer
 
 
 def _is_copy(other: Module, best: Module) -> bool:

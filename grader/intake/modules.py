@@ -34,6 +34,8 @@ class Module:
     """It was written by `joining`, and only imports the student's modules."""
     answers: dict[str, list[Part]] = field(default_factory=dict)
     """The written answers that it has."""
+    has_own_text: bool = False
+    """It is a notebook with no code of the student's, but with a text cell that the instructor's starter lacks."""
 
     @classmethod
     def read(cls, path: str, entry: Node, wanted: Wanted) -> "Module":
@@ -49,6 +51,9 @@ class Module:
                 if note and any(map(line_with_a_lost_letter, (made.code, *made.written.values()))):
                     raise notebook.damaged(entry.name)
                 module = cls(path, wanted, made.code.encode(), made.code, note=note, written=made.written)
+                if wanted.handed_out.starters and module._has_no_own_code:
+                    texts = (cell.source for cell in cells.notebook_cells(text) if not cell.is_code)
+                    module.has_own_text = not all(map(wanted.handed_out.has_text, texts))
                 return module._with_answers(text, is_export=False)
             made = notebook.from_module(text, wanted)
             plain = made.code
@@ -95,11 +100,15 @@ class Module:
     @cached_property
     def work(self) -> dict[str, str]:
         """The exercises that are more than the starter's stub."""
-        return {name: code for name, code in self.defined.items() if code and not self._is_as_handed_out}
+        if self.wanted.handed_out.starters and not self.adds_an_answer:
+            return {}
+        return {name: code for name, code in self.defined.items() if code}
 
     @cached_property
-    def _is_as_handed_out(self) -> bool:
-        return all(map(self.wanted.handed_out.has, (self.text, *self.written.values())))
+    def adds_an_answer(self) -> bool:
+        """Whether its code seems to answer something that the instructor's starter leaves open."""
+        texts = (self.text, *self.written.values())
+        return any(self.wanted.handed_out.is_answered_in(text, self.wanted.functions) for text in texts)
 
     @cached_property
     def imports(self) -> set[str]:
@@ -126,9 +135,14 @@ class Module:
         """Whether nothing was added to a starter, or to an empty file."""
         if self.is_joined:
             return True
-        if any(map(answers.is_written, self.answers.values())):
-            return False
-        if self._is_kits_script or self._is_as_handed_out:
+        has_text = self.has_own_text or any(map(answers.is_written, self.answers.values()))
+        return not has_text and self._has_no_own_code
+
+    @property
+    def _has_no_own_code(self) -> bool:
+        if self._is_kits_script or all(
+            map(self.wanted.handed_out.has_code, (self.text, *self.written.values()))
+        ):
             return True
         wanted, text = self.wanted, self.text
         for slot in wanted.written:

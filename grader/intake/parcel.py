@@ -67,7 +67,9 @@ class Parcel:
         entry, notes = choose(files)
         if entry.problem:
             raise Refused(entry.problem)
-        if not entry.text.strip() and not gather(files, [entry]).has_work:
+        if not (entry.text.strip() or entry.has_own_text or gather(files, [entry]).has_work):
+            if entry.is_notebook and files.entries[entry.path].size:
+                raise Refused(message("There is no code in {file}.", file=entry.name))
             raise Refused(message("{file} is empty.", file=entry.name))
         if self.may_be_partial and not (entry.is_named or entry.defined or entry.answers or entry.is_joined):
             raise Refused(
@@ -81,9 +83,7 @@ class Parcel:
         if entry.is_for_another_assignment and not any(module.work for module in imported.values()):
             raise Refused(ANOTHER_ASSIGNMENT)
         written = gather(files, [entry, *imported.values()])
-        is_blank = all(module.is_blank for module in (entry, *needed.values())) and all(
-            module.is_blank or module.is_unrelated for module in beside.values()
-        )
+        is_blank = all(module.is_blank for module in (entry, *imported.values()))
         data = files.data_named_by(entry, imported.values())
         has_own_data = not data.keys().isdisjoint(files.wanted.handed_out.student_files)
         if is_blank and not (allow_blank or written.has_work or has_own_data):

@@ -10,6 +10,7 @@ from grader.intake.handin import HandIn, Source
 from grader.intake.names import Wanted
 from grader.intake.untouched import HandedOut
 from grader.marking import wording
+from grader.marking.baseline import Baseline
 from grader.marking.by_hand import with_written
 from grader.marking.calling import Caller, was_stopped
 from grader.marking.conditions import present_conditions
@@ -71,6 +72,7 @@ class Judge:
         self._caller, self._rules = Caller(suite, self._seconds), Rules(suite)
         self._replays, self._hints = Replays(suite, self._seconds, self._caller), Hints(suite, self._seconds)
         self._setup = Setup(suite.assignment, list(self._seconds), suite.libraries, suite.workspace)
+        self._baseline = Baseline(suite, lambda starter: self._mark(starter, (), sandbox.level, UNWATCHED))
         self._notebooks = None
         if suite.workspace.notebooks:
             self._notebooks = NotebookRuns(suite, self._setup, sandbox, self._seconds, self._hints)
@@ -83,6 +85,9 @@ class Judge:
         level = self.sandbox.level
         try:
             result = self._mark(hand_in.source, hand_in.notes, level, oversight)
+            # A run with a deadline, as on Gradescope, has no time for the starter, and no other attempt.
+            if not oversight.budget and self._baseline.covers(result):
+                result = result.model_copy(update={"is_like_starter": True})
             return with_written(result, self.suite, hand_in.source)
         except Exception as error:
             return not_graded(self.suite, error)

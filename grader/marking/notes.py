@@ -32,6 +32,12 @@ def script_notes(session: Session, setting: Setting, marks: Mapping[str, Mark]) 
                 command=fault.text,
                 place=places.name(fault.file, fault.line),
             )
+        elif setback.kind == "locked":
+            said = message(
+                "A locked cell differs from your instructor's copy ({place}), so that copy was run in its place. "
+                "If you wrote an answer there, move it to the answer's own cell.",
+                place=places.name(fault.file, fault.line),
+            )
         elif setback.kind == "stopped" and (fault.file, fault.line) in stops:
             said = stops[fault.file, fault.line]
         else:

@@ -81,6 +81,8 @@ class Result(Model):
     """The modules that it tried to import, and that are not installed where it was graded."""
     costly_imports: tuple[str, ...] = ()
     """The missing imports that an exercise with lost points needs."""
+    is_like_starter: bool = False
+    """Whether, written answers aside, it does no more than the untouched starter. It depends on hidden cases."""
 
     @property
     def score(self) -> float | None:

@@ -136,6 +136,8 @@ def facts(table: Standings, standing: Standing) -> Iterator[Message]:
         yield message(
             "Attempt {position} of {count} counts.", position=position, count=len(standing.attempts)
         )
+    if "later_like_starter" in standing.flags:
+        yield message("The last attempt does not count, since it earns no more than the untouched starter.")
     if standing.deadline and "extension" in standing.flags:
         yield message("The deadline is extended to {time}.", time=show_time(standing.deadline))
     if standing.deadline and standing.late_by:

@@ -47,6 +47,8 @@ def counting_rule(table: Standings) -> Message:
         )
     if table.policy.attempt == "best":
         return message("Your best attempt counts.")
+    if "later_like_starter" in own.flags:
+        return message("The last attempt does not count, since it earns no more than the untouched starter.")
     return message("Your latest attempt counts.")
 
 

@@ -187,6 +187,8 @@ class Suite(Model):
     workspace: Workspace = Workspace()
     line_hints: bool = True
     """Whether a wrong function is searched for the line to look at."""
+    unsolved: dict[str, bytes] = {}  # noqa: RUF012
+    """The instructor's own starter as the files of a hand-in, with the one to run first. No kit holds it."""
 
     @property
     def points(self) -> dict[str, float]:

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -114,6 +114,20 @@ def test_what_holds_no_work_never_displaces_a_grade(book, rule):
     grade(book, hand_in(code="A"))
     assert grade(book, hand_in(code="pdf"), UNREADABLE).outcome.moves == []
     assert (only(book).score, only(book).flags) == (100, ["later_unusable"])
+
+
+def like_starter(outcome):
+    return outcome.model_copy(update={"is_like_starter": True})
+
+
+def test_an_attempt_like_the_starter_counts_only_if_it_costs_nothing_or_is_chosen(book):
+    for student, earlier in {"ada": result(), "ben": result(0, 0), "cem": FAULT}.items():
+        grade(book, hand_in(student, "A"), earlier)
+        grade(book, hand_in(student, "named"), like_starter(result(0, 0.5)))
+    assert scores(book) == {"ada": 100, "ben": 20, "cem": None}
+    set_policy(book, PENALTY.replace("2026", "2999") + "hold_hidden = true")
+    assert scores(book, as_student_at=datetime.now(UTC))["ada"] == 20  # It tells nothing of hidden cases.
+    assert choose_attempt(book, "pca", book.student("ada"), 2).moves == [("pca", "ada", 100, 20, "")]
 
 
 def test_a_chosen_attempt_counts_whatever_comes_later(book):

@@ -137,6 +137,7 @@ def test_two_modules_that_fit_are_both_named(files):
     [
         ({"pca.py": " \n"}, "pca.py is empty"),
         ({"pca.ipynb": ""}, "pca.ipynb is empty"),
+        ({"pca.ipynb": notebook()}, "no code in pca.ipynb"),
         ({}, "hand-in is empty"),
         ({"pca.pdf": b"%PDF"}, "No solution was found in work.zip/pca.pdf"),
         ({"pca.py": b"%PDF-1.7"}, "not Python code"),

@@ -26,6 +26,13 @@ def graded(run_grader, vectors, tmp_path_factory):
         "copied": [*right[:2], right[3], *right[2:], right[5]],
         "deleted": [one for one in right if "assert" not in one["source"] or "nose" in one["source"]],
         "unlocked": answered(right, {"SIZE = 3": "pass"}),
+        "in-locked": [
+            one | {"source": f"{one['source']}\n{VECTORS_ANSWERS['def norm']}"}
+            if "SIZE = 3" in one["source"]
+            else one
+            for one in [*right[:6], given[6], *right[7:]]
+        ],
+        "in-test": answered(given, {"assert_equal(v.shape": "v = np.ones(3)"}),
         "wrong": wrong,
         "edited": answered(wrong, {'"""Checks v."""': "v = np.full(3, 4)"}),
         "half": answered(right, {"def norm": "norm = sum"}),
@@ -84,6 +91,17 @@ def test_an_assertions_message_is_shown(graded):
         "Use ones.",
         "`v` comes from vectors.ipynb, cell 3, line 1.",
     ]
+
+
+def test_an_answer_in_a_locked_cell_earns_nothing_and_the_cell_is_named(graded):
+    assert scores(graded[0]["in-locked"]) == FULL | {"auto": 0, "halves": 0}
+    for student, lost, place in (
+        ("in-locked", "auto", "cell 2, line 4"),
+        ("in-test", "vectors_ones", "cell 4, line 1"),
+    ):
+        [note] = (one for one in graded[0][student]["notes"] if "A locked cell differs" in one)
+        assert f"cost points in `{lost}`" in note and place in note
+    assert not any("locked" in note for note in graded[0]["wrong"]["notes"])
 
 
 def test_an_error_ends_its_cell(graded):

@@ -162,4 +162,6 @@ def test_the_service_offers_the_kit_and_grades_a_notebook(tides, tmp_path):
         assert refused.is_client_error and "Nothing is written" in refused.text
         sent = upload(content=notebook.read_bytes())
         marks = student.graded(sent)["feedback"]["exercises"]
+        named = write(tmp_path / master.name, [code("NAME = 'Kari'"), *cells_of(kit / master.name)])
+        assert not student.graded(upload(content=named.read_bytes()))["recorded"]["counts"]
     assert {mark["name"]: mark["score"] for mark in marks} == FULL | {"why": None}

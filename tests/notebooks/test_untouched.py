@@ -1,4 +1,4 @@
-"""A notebook that is still as it was handed out holds no work, and the least answer does."""
+"""A notebook that is still as it was handed out holds no work. Any other is graded, and known by its results."""
 
 import json
 
@@ -19,6 +19,8 @@ from tests.notebooks.samples import (
     graded,
     question,
     raw,
+    results,
+    scores,
     text,
     write,
 )
@@ -61,7 +63,7 @@ def test_otters_notebook_is_no_work_until_something_is_answered(tides):
         given,
         [code(one["source"] + "\n", printed="ran") if one["cell_type"] == "code" else one for one in given],
         [code("import otter\ngrader = otter.Notebook('x.ipynb')"), *given[1:], code("grader.export()")],
-        [*given[:2], code("# Soon."), code(""), *given[3:]],
+        [*given[:2], code("# Soon."), code(""), text(""), *given[2:]],
     ]
     worked = [
         answered(given, {"level = ...": "level = 0\nlevel"}),
@@ -85,13 +87,17 @@ def edited(cells, old, new):
     return [one | {"source": one["source"].replace(old, new)} for one in cells]
 
 
-def test_a_module_beside_the_untouched_notebook_is_work_only_if_it_bears_on_a_question(tides):
+def test_a_file_with_answers_goes_before_a_notebook_with_none(tides):
     master, kit = tides
-    given = {master.name: (kit / master.name).read_bytes()}
+    cells = cells_of(kit / master.name)
     unrelated = "import numpy as np\nseed = 3\nheights = [1]\ndef main():\n    print(np.ones(3))\n"
-    assert is_blank(master, given | {"scratch.py": unrelated})
-    for answer in ("level = 2", "def swings(values):\n    return 1"):
-        assert handed_in(master, given | {"scratch.py": unrelated, "a.py": answer}).source.entry == "a.py"
+    for own in (cells, [code("NAME = 'Kari'"), text("By Kari"), *cells]):
+        given = {master.name: saved(own), "scratch.py": unrelated}
+        assert handed_in(master, given).source.entry == master.name
+        for answer in ("level = 2", "def swings(values):\n    return 1"):
+            assert handed_in(master, given | {"a.py": answer}).source.entry == "a.py"
+        copy = saved([*cells, code("level = 2")])
+        assert handed_in(master, given | {"mine.ipynb": copy}).source.entry == "mine.ipynb"
 
 
 LAB = [
@@ -119,46 +125,58 @@ def lab(tmp_path_factory):
     return master, [cell(one.kind, one.handed_out) for one in cells if one.handed_out is not None]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "blank"),
-    [
-        ('NAME = ""\nCOLLABORATORS = []', 'NAME = "Kari"\nCOLLABORATORS = [\n    "Ola",\n]', True),
-        ("STUDENT_ID = ...", "STUDENT_ID = 70123", True),
-        # As it was before the instructor edited it.
-        ("scale = 2", "scale = 3", True),
-        ("scale = 2", "factor = 2\nimport os", True),
-        ("    print(x)", "    print('It is', x)", True),
-        ("n = 3", "n = 4", True),
-        ('twice(x):\n    """Doubles."""', 'twice(y):\n    """Dubbles."""', True),
-        ("show(total * scale + 100)", "show(total * scale + 10)", True),
-        ("Why is the total so large?", "Why is the sum so large?", True),
-        # Work, wherever it is.
-        ("scale = 2", "scale = 2\ntotal = 12", False),
-        ("scale = 2", "scale = 2; total = 12", False),
-        ("scale = 2", "scale = 2\nif scale: total = 12", False),
-        ("scale = 2", "scale = 2\ndata.sort()", False),
-        ("scale = 2", "scale = 2\nfrom mine import *", False),
-        ("scale = 2", "scale = 2\nplot(data)", False),
-        ("[3, 1, 2]", "[1, 2, 3]", False),
-        ('NAME = ""', 'NAME = ""\ntwice = lambda x: x', False),
-        ("n = 3", "n = 3\npart = sum(data)", False),
-        ("total = ...", "totl = 12", False),
-        ("total = ...", "total = ...\nscale = 2", False),
-        ("n = 3\ntotal = ...", "n = 4", False),
-        ("total = ...", "total = ...\nshow(data)", False),
-        ('grader.check("q1")', "totl = 12", False),
-        ("Why is the total so large?", "It is scaled.", False),
-    ],
-)
-def test_a_change_in_the_given_code_is_work_only_if_it_may_answer_something(lab, old, new, blank):
+NOTHING_ANSWERED = {
+    "named": ('NAME = ""\nCOLLABORATORS = []', 'NAME = Kari\nCOLLABORATORS = [\n    "Ola",\n]'),
+    "numbered": ("STUDENT_ID = ...", "STUDENT_ID = 70123"),
+    "formatted": ("data = [3, 1, 2]", "data=[3,1,2,]"),
+    "misspelt": ("total = ...", "totl = 12"),
+    # As it was before the instructor edited it.
+    "other-number": ("scale = 2", "scale = 3\nimport os"),
+    "other-call": ("    print(x)", "    print('It is', x)\nshow(data)"),
+    "other-end": ("The end.", "Bye."),
+    "other-question": ("How did you sort it?", "Give your method in two sentences."),
+}
+ANSWERED = {
+    "wrong-number": ("total = ...", "total = 0", 0),
+    "wrong-function": ('"""Doubles."""', "return 0", 0),
+    "wrong-order": ("[3, 1, 2]", "[2, 3, 1]", 0),
+    "given-edited": ("[3, 1, 2]", "[1, 2, 3]", 1),
+    "number-above": ("scale = 2", "scale = 2\ntotal = 12", 1),
+    "function-above": ("scale = 2", "scale = 2\nfrom operator import add\ntwice = lambda x: add(x, x)", 1),
+}
+
+
+def test_only_an_answer_displaces_a_score(run_grader, lab, tmp_path):
     master, given = lab
-    assert is_blank(master, {"lab.ipynb": saved(edited(given, old, new))}) == blank
+
+    def standings(*command):
+        lines = run_grader(*command, "--course", master, cwd=tmp_path).stdout.splitlines()
+        return {one["student"]: (one["score"], one["flags"]) for one in map(json.loads, lines)}
+
+    (tmp_path / "policy.toml").write_text("[lab]\ndrop = ['why', 'how']")
+    run_grader("policy", "policy.toml", "--course", master, cwd=tmp_path)
+    worked = edited(edited(given, "total = ...", "total = 12"), '"""Doubles."""', "return 2 * x")
+    later = {name: edited(given, *edit[:2]) for name, edit in (NOTHING_ANSWERED | ANSWERED).items()}
+    later |= {
+        "todo": [*given[:-1], code("# todo")],
+        "code-as-text": [text(one["source"]) if one["cell_type"] == "code" else one for one in worked],
+        "only-text": [text("It is scaled.")],
+    }
+    for hand_ins in (dict.fromkeys(later, worked), later | {"first": later["named"]}):
+        for student, cells in hand_ins.items():
+            write(tmp_path / "class" / student / "lab.ipynb", cells)
+        run_grader("grade", "lab", "class", "--course", master, "--force", cwd=tmp_path)
+    assert standings("scores", "lab", "--json") == {
+        **dict.fromkeys(later, (2, ["later_like_starter"])),
+        **{name: (score, []) for name, (_, _, score) in ANSWERED.items()},
+        "first": (0, ["like_starter"]),
+    }
 
 
 def test_work_under_a_wrong_name_is_work_in_merged_cells_and_in_an_export(lab):
     master, given = lab
     whole = "\n".join(one["source"] for one in given if one["cell_type"] == "code")
-    assert is_blank(master, {"lab.py": whole.replace('""\n', '"Kari"\n', 1)})
+    assert is_blank(master, {"lab.py": whole})
     assert not is_blank(master, {"lab.py": f"{whole}\nmine = 12"})
     assert not is_blank(master, {"lab.ipynb": saved([code("import math\nscale = 2\nmine = 12")])})
 
@@ -191,21 +209,10 @@ def test_work_in_one_of_nbgraders_notebooks_is_enough(vectors):
     def is_blank_with(first, second):
         return is_blank(root, {"vectors.ipynb": saved(first), "words.ipynb": saved(second)})
 
-    assert is_blank_with(answered(first, {'check("auto")': "assert str(norm([1, 2])) == '3'"}), second)
+    assert not is_blank_with(edited(first, "SIZE = 3", "SIZE = 3\nv = np.ones(3)"), second)
     assert is_blank_with([one | {"metadata": {}} for one in first], second)
     assert not is_blank_with(with_text(first, "YOUR ANSWER HERE"), second)
     assert not is_blank_with(first, answered(second, {"YOUR CODE HERE": "word = 'ebb'"}))
-
-
-def test_a_task_may_be_to_change_the_given_code(tmp_path):
-    given = [
-        code('NAME = ""'),
-        code("rate = 10"),
-        graded("Tune the rate.", "t", "markdown", task=True, points=1),
-    ]
-    master = write(tmp_path / "hw.ipynb", given)
-    assert is_blank(master, {"hw.ipynb": saved(edited(given, '""', '"Kari"'))})
-    assert not is_blank(master, {"hw.ipynb": saved(edited(given, "10", "0.1"))})
 
 
 def test_a_repeated_question_that_was_deleted_leaves_no_answer_with_the_wrong_one(tmp_path):
@@ -244,7 +251,26 @@ def test_a_python_courses_own_starter_is_no_work_either(tmp_path, last_line):
         "course = Course([Assignment('hw', 'Twice', [exercise], starter='given.py')])"
     )
     given = f"{start}    ...\n"
-    assert is_blank(tmp_path, {"hw.py": given.replace("''", "'Kari'"), "scratch.py": "print(1)"})
+    assert is_blank(tmp_path, {"hw.py": given, "scratch.py": "print(1)"})
     assert not is_blank(tmp_path, {"hw.py": given.replace("float", "int")})
     for work in (f"{start}    return y\n", "def doubles(x):\n    return x\n"):
-        assert handed_in(tmp_path, {"hw.py": given, "mine.py": work}).source.entry == "mine.py"
+        for starter in (given, given.replace("''", "'Kari'")):
+            assert handed_in(tmp_path, {"hw.py": starter, "mine.py": work}).source.entry == "mine.py"
+    assert find_course(str(tmp_path)).draw("hw", 1).unsolved["hw.py"].decode().strip() == given.strip()
+
+
+def test_a_stub_still_replaces_a_given_value_and_an_earlier_answer(run_grader, tmp_path):
+    asked = [
+        code("size = 1"),
+        *question("q1", "choice = 2  # SOLUTION", code("assert choice == 2")),
+        *question("q2", "choice = 2  # SOLUTION", code("assert choice == 2")),
+        *question("q3", "size = 1  # SOLUTION", code("assert size == 1")),
+    ]
+    master = write(tmp_path / "hw.ipynb", asked)
+    given = [
+        cell(one.kind, one.handed_out) for one in read_master(master).cells if one.handed_out is not None
+    ]
+    write(tmp_path / "class" / "ada" / "hw.ipynb", [code("choice = 2"), *given])
+    [ada] = results(run_grader("grade", "hw", "class", "--course", master, "--json", cwd=tmp_path)).values()
+    assert scores(ada) == {"q1": 1, "q2": 0, "q3": 0}
+    assert "Your own `choice` was graded" in ada["notes"][0]

@@ -48,7 +48,7 @@ class Desk:
         with book.writing() as connection:
             suites.offer(connection, suites.pin(connection, "pca", cases()).id)
 
-    def hand_in(self, code="A", day=1, **texts):
+    def hand_in(self, code="A", day=1, outcome=result, **texts):
         plain = {key: hand_in(key, code, at=f"2026-01-0{day} 12:00Z") for key in texts}
         sources = {
             key: one.source.model_copy(update={"answers": {"why": answer(texts[key])}})
@@ -57,7 +57,7 @@ class Desk:
         grade_all(
             self.book,
             [one.model_copy(update={"source": sources[key]}) for key, one in plain.items()],
-            Given(result),
+            Given(outcome),
         )
 
     def item(self, text):
@@ -217,3 +217,21 @@ def test_students_see_marks_only_once_they_are_released(desk):
     ]
     undoing.undo(desk.book, released.step)
     assert page().score is None
+
+
+def test_text_in_an_attempt_like_the_starter_is_work_until_it_is_marked_zero(book):  # noqa: F811
+    def like_starter(handed_in):
+        marks = (mark("covariance", 0), result(handed_in).marks[1])
+        return result(handed_in).model_copy(update={"marks": marks, "is_like_starter": True})
+
+    def give(text, points):
+        hand_marking.mark(book, "pca", "why", digest_of(answer(text)), HandMark(adjustment=points), who="Tor")
+
+    desk = Desk(book)
+    desk.hand_in(ada="Units.", ben="Units.", cem="Units.")
+    give("Units.", 4)
+    desk.hand_in("B", 2, like_starter, ada="The old question?", ben="A poor answer.", cem="")
+    assert scores(book) == {"ada": None, "ben": None, "cem": 64}
+    give("The old question?", 0)
+    give("A poor answer.", 1)
+    assert scores(book) == {"ada": 64, "ben": 1, "cem": 64}

@@ -68,6 +68,8 @@ class Assignment:
     """Set where the assignment is read from the instructor's notebooks."""
     solution: str = ""
     """The code of those notebooks."""
+    unsolved: Mapping[str, bytes] = field(default_factory=dict)
+    """Those notebooks as they are handed out, in the form of a hand-in's files."""
     hidden_files: Sequence[str] = ()
     """Those of `files` that only a notebook's hidden tests may read."""
 

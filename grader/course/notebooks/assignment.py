@@ -23,13 +23,13 @@ from grader.errors import CourseError
 from grader.intake import scan
 from grader.intake.handin import Source
 from grader.intake.names import python_name
-from grader.intake.untouched import HandedOut, Starter, StarterCell, names_asked, statement_keys
+from grader.intake.untouched import HandedOut, StarterCell, keys_of, names_asked, statement_keys
 from grader.sandbox.child.peers import STOOD_IN_FOR
 from grader.sandbox.libraries import imported_names
 from grader.suite.comparators import Expectations
 from grader.suite.workspace import Landmark, NotebookPlan
 from grader.values import Probe
-from grader.written import Slot
+from grader.written import Slot, cell_key
 
 
 def read_master(path: Path) -> Master | None:
@@ -118,18 +118,14 @@ class NotebookAssignment:
         written = source_of(masters, self.name, solved=False).files
         modules = [code for path, code in written.items() if path.endswith(".py")]
         modules += [(self.folder / path).read_bytes() for path in self.files if path.endswith(".py")]
-        asked = self._names_asked(notebooks)
-        # A task with no cell to answer in may ask for a change anywhere.
-        has_task = any(slot.needs_a_new_cell for slot in self.slots.values())
-        starter_of = Starter.open_ended if has_task else Starter.of
-        locked = (cell.label for one in self.masters for cell in one.cells if cell.is_locked or cell.is_test)
+        texts = (cell.handed_out or "" for one in masters for cell in one.cells if cell.kind != "code")
         return HandedOut(
             starters=(
-                *(starter_of(cells, asked) for cells in notebooks),
-                *(Starter(keys=statement_keys(code.decode("utf-8-sig", "replace"))) for code in modules),
+                *map(keys_of, notebooks),
+                *(statement_keys(code.decode("utf-8-sig", "replace")) for code in modules),
             ),
-            asked=tuple(sorted(asked)),
-            locked=tuple(locked),
+            texts=tuple(map(cell_key, texts)),
+            asked=tuple(sorted(self._names_asked(notebooks))),
             student_files=tuple(self.solution_files),
         )
 
@@ -179,6 +175,7 @@ class NotebookAssignment:
             hidden_files=self.hidden_files,
             notebooks=self.plans,
             solution=b"\n".join(self.solved.code.values()).decode(errors="replace"),
+            unsolved=source_of(self.masters, self.name, solved=False).files,
             top_level_time_limit=trial.seconds if trial else None,
             memory_limit=trial.memory_mib if trial else None,
         )

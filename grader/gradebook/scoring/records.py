@@ -52,6 +52,8 @@ class Grade(NamedTuple):
     conditions: Conditions | None
     missing_imports: Sequence[str]
     costly_imports: Sequence[str]
+    is_like_starter: bool = False
+    """As in its result, which leaves written answers aside."""
     rulings: Mapping[str, Ruling] = MappingProxyType({})
     """By exercise: those that have been applied to `marks`."""
 

@@ -14,6 +14,7 @@ from grader.gradebook.scoring.standing import FLAG_TEXT, WHOLE, Attempt, Flag, O
 from grader.gradebook.scoring.timeline import timeline
 from grader.marking.by_hand import verdict
 from grader.marking.result import total
+from grader.written import EMPTY_DIGEST
 
 
 def standings(
@@ -74,7 +75,7 @@ def _standing(
         attempt.grade = attempt.grade and _as_shown(table, attempt.grade, standing.held_back)
 
     chosen = [one for one in standing.attempts if one.hand_in_id == dossier.decided("attempt")]
-    if candidates := chosen or _candidates(standing, policy):
+    if candidates := chosen or _candidates(table, standing):
         _count(table, standing, _best(table, standing, candidates))
     if whole := standing.overrides.get(WHOLE):
         standing.score, standing.penalty_percent = _rescaled(whole, table.max_score), 0
@@ -86,6 +87,10 @@ def _standing(
         raised |= order.flags - {"order_unknown", "older_seen_again", "older_download"}
     else:
         raised |= order.flags
+    if not chosen:
+        raised |= _starter_flags(table, standing)
+    if "later_like_starter" in raised:  # Then the attempt that scores higher does count.
+        raised.discard("order_unknown")
     is_alone = standing.attempt and not standing.attempt.group
     if is_alone and not chosen and any(one.group for one in standing.attempts):
         raised.add("apart_from_group")
@@ -114,13 +119,40 @@ def _as_shown(table: Standings, grade: Grade, held_back: bool) -> Grade:
     return grade
 
 
-def _candidates(standing: Standing, policy: Policy) -> list[Attempt]:
+def _candidates(table: Standings, standing: Standing) -> list[Attempt]:
     """The attempts that may count. One that holds no work, or has no grade yet, displaces none that has."""
     handed_in = [attempt for attempt in standing.attempts if not attempt.left_out]
     tried = [attempt for attempt in handed_in if attempt.status in ("graded", "grader_error")]
-    if policy.attempt == "best":
-        return tried or handed_in[-1:]
-    return (tried or handed_in)[-1:]
+    if not tried:
+        return handed_in[-1:]
+    if table.policy.attempt == "best":
+        return tried
+    worked = next((one for one in reversed(tried) if not _is_like_starter(table, standing, one)), tried[-1])
+    # What is like the starter counts only if it scores no less, which is unknown while `worked` has no score.
+    return [worked] if worked is tried[-1] or worked.status != "graded" else [worked, tried[-1]]
+
+
+def _is_like_starter(table: Standings, standing: Standing, attempt: Attempt) -> bool:
+    """Whether it earns no more than the untouched starter.
+
+    A written answer may be stray text, such as an earlier wording of its question. It is work until it is marked 0,
+    unless its mark cannot matter.
+    """
+    if not (attempt.grade and attempt.grade.is_like_starter):
+        return False
+    counted = (name for name, points in table.points.items() if points and name not in standing.overrides)
+    marks = (attempt.marks[name] for name in counted if name in attempt.marks)
+    written = (mark for mark in marks if mark.written not in (None, EMPTY_DIGEST))
+    return not any(mark.score or mark.status == "unmarked" for mark in written)
+
+
+def _starter_flags(table: Standings, standing: Standing) -> set[Flag]:
+    if standing.attempt is None:
+        return set()
+    if _is_like_starter(table, standing, standing.attempt):
+        return set() if standing.overrides else {"like_starter"}
+    last = standing.attempts[-1]
+    return {"later_like_starter"} if not last.left_out and _is_like_starter(table, standing, last) else set()
 
 
 def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
@@ -140,6 +172,7 @@ def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
 
 
 def _open_cases_only(grade: Grade) -> Grade:
+    grade = grade._replace(is_like_starter=False)  # Or which attempt counts would tell of the hidden cases.
     if not grade.before_hidden:
         return grade
     marks = {**grade.marks, **grade.before_hidden}
@@ -185,14 +218,16 @@ def _count(table: Standings, standing: Standing, attempt: Attempt) -> None:
 def _best(table: Standings, unscored: Standing, candidates: list[Attempt]) -> Attempt:
     """Of equal ones, the latest.
 
-    What is unmarked is given full marks here, so that an attempt gets marked for as long as it may be the best.
+    An unmarked answer is given full marks here, so that an attempt gets marked for as long as it may be the best.
     """
 
     def score_at_best(attempt: Attempt) -> float:
         supposed = replace(unscored)
         _count(table, supposed, attempt)
         if supposed.unmarked:
-            return supposed.after_penalty(total([*supposed.scores.values(), *supposed.unmarked.values()]))
+            answered = (name for name in supposed.unmarked if attempt.marks[name].written != EMPTY_DIGEST)
+            hoped_for = (supposed.unmarked[name] for name in answered)
+            return supposed.after_penalty(total([*supposed.scores.values(), *hoped_for]))
         return -1 if supposed.score is None else supposed.score
 
     return max(reversed(candidates), key=score_at_best) if len(candidates) > 1 else candidates[0]

@@ -67,6 +67,7 @@ def _numbers(result: Result) -> dict[str, Any]:
         "conditions": result.conditions and result.conditions.model_dump_json(),
         "missing_imports": result.missing_imports,
         "costly_imports": result.costly_imports,
+        "is_like_starter": result.is_like_starter,
     }
 
 
@@ -95,7 +96,16 @@ class GradeReader:
             self._conditions[conditions] = Conditions.model_validate_json(conditions)
         marks, before_hidden = (dict(map(self._mark, numbers[part])) for part in ("marks", "before_hidden"))
         imports = tuple(numbers["missing_imports"]), tuple(numbers["costly_imports"])
-        return Grade(result_id, status, score, marks, before_hidden, self._conditions[conditions], *imports)
+        return Grade(
+            result_id,
+            status,
+            score,
+            marks,
+            before_hidden,
+            self._conditions[conditions],
+            *imports,
+            numbers["is_like_starter"],
+        )
 
     def _mark(self, listed: list[Any]) -> tuple[str, RawMark]:
         """`listed` is the exercise's name, and then the fields of `RawMark`."""

@@ -25,6 +25,7 @@ from grader.sandbox.child.waiting import (
     added_answer,
     bound,
     first_answer,
+    is_empty,
     unanswered,
     untouched_question,
     without_harmful_stubs,
@@ -69,6 +70,10 @@ class RunAll(Script):
         """The names that only the sandbox has kept from being bound."""
         self._places: dict[str, list[Plain]] = {}
         """The file and the line that last gave each name its value."""
+        self._untested: dict[str, Statement] = {}
+        """The statement that last bound each name, unless a test has read the name since."""
+        self._given: list[Given] = []
+        """The cells that were handed out, of the notebook that is running."""
 
     def load(self, entry: str, name: str) -> ModuleType:
         """Each notebook has names of its own. The module that is returned has them all."""
@@ -90,7 +95,7 @@ class RunAll(Script):
         return module
 
     def _run_notebook(self, file: str, plan: Plan, names: Names) -> None:
-        notebook = list(self._cells_of(file))
+        notebook, self._given, self._untested = list(self._cells_of(file)), plan.cells, {}
         at_the_end = self._place_tests(notebook, plan, file)
         if self.lean:
             self.exercises = {*self.exercises}.union(*self._reads.values())
@@ -201,16 +206,34 @@ class RunAll(Script):
 
     def _restore(self, cell: StudentsCell, given: Given, text: Text, file: str) -> None:
         """A cell with the label is the instructor's. One known only by its text may hold the student's code too."""
+        if cell.text.lines == text.lines:
+            cell.statements = [] if given.is_test else cell.statements
+            return
         is_labelled = bool(given.label) and cell.text.label == given.label
-        if given.is_test and (is_labelled or cell.text.lines == text.lines):
-            cell.statements = []
-        elif cell.text.lines != text.lines and (given.is_test or is_labelled):
-            [parsed] = cells(f"{CELL_MARKER}0" + "\n" * cell.line + given.code, file)
-            ours = list(steps(parsed.statements, file, self._name, True))
-            known = set(map(_shape, ours))
-            cell.statements = (
-                [s for s in cell.statements if _shape(s) not in known] if given.is_test else ours
-            )
+        if not (given.is_test or is_labelled):
+            return
+        ours = self._parsed(given, cell.line, file)
+        known = set(map(_shape, ours))
+        own = [one for one in cell.statements if _shape(one) not in known]
+        if is_labelled:
+            self._tell_of_locked(own, ours, given, file)
+            cell.statements = [] if given.is_test else ours
+        else:
+            cell.statements = own
+
+    def _parsed(self, given: Given, line: int, file: str) -> list[Statement]:
+        """Its statements, as if its marker stood at this line."""
+        [parsed] = cells(f"{CELL_MARKER}0" + "\n" * line + given.code, file)
+        return list(steps(parsed.statements, file, self._name, True))
+
+    def _tell_of_locked(self, own: list[Statement], ours: list[Statement], given: Given, file: str) -> None:
+        """Names the first of the student's `own` statements in a locked cell, unless they only change a test."""
+        restored = {name for one in ours for name in bound(one)}
+        lost = {name for one in own for name in bound(one)} - restored
+        needing = [exercise for exercise, reads in self._reads.items() if reads & lost]
+        if needing or (own and not given.is_test):
+            first = next((one for one in own if bound(one) & lost), own[0])
+            self.setbacks.add("locked", ("", "", self._relative(file), first.lineno, ""), needing)
 
     def _run_cell(self, statements: list[Statement], file: str, names: Names, work: Names) -> None:
         """As in Jupyter, an error ends its cell, and a cell that does not parse does not start."""
@@ -220,9 +243,13 @@ class RunAll(Script):
             self.setbacks.lose_too(name for one in statements for name in bound(one) - names.keys())
             return
         for at, statement in enumerate(statements):
+            if name := self._answered_above(statement, file):
+                self.setbacks.add("passed_over", ("", "", self._relative(file), statement.lineno, name))
+                continue
             self.error = None
             self._run_all([statement], file, names, work)
             if self.error is None:
+                self._untested |= dict.fromkeys(bound(statement), statement)
                 is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
                 place: list[Plain] = [self._relative(file), statement.lineno]
                 self._places |= dict.fromkeys(() if is_import else bound(statement), place)
@@ -233,6 +260,19 @@ class RunAll(Script):
                 self.setbacks.lose_too(name for one in statements[at + 1 :] for name in bound(one))
                 return
 
+    def _answered_above(self, statement: Statement, file: str) -> str:
+        """The name that this stub would take from the student's own statement, or else the empty string.
+
+        What a test has read was the answer to an earlier question, which may use the same name.
+        """
+        for name in bound(statement) & self._untested.keys():
+            earlier = self._untested[name]
+            if is_empty(statement) and not is_empty(earlier) and len(bound(statement)) == 1:
+                naming = (given for given in self._given if name in words(given.code))
+                if all(_shape(earlier) not in map(_shape, self._parsed(given, 1, file)) for given in naming):
+                    return name
+        return ""
+
     def _lacks_a_name(self, statement: Statement) -> bool:
         """As `sns.set()` does after `import seaborn as sns` has failed."""
         reads = set() if isinstance(statement, Unparsed) else read_by(statement)
@@ -241,6 +281,8 @@ class RunAll(Script):
     def _test(self, exercise: str, plan: Plan, names: Names) -> None:
         self._send("testing", exercise)
         self._tested.add(exercise)
+        for name in self._reads[exercise]:
+            self._untested.pop(name, None)
         announce, self.announce = self.announce, lambda *_: None  # A test may import the student's modules.
         exec(plan.before_each_cell, names)
         places = {name: self._places[name] for name in sorted(self._reads[exercise] & self._places.keys())}

@@ -12,7 +12,7 @@ from grader.sandbox.child.usage import STAR, Dependencies, bound_by, read_by
 Fault = tuple[str, str, str, int, str]
 """An exception's type and text, and the student's own file, line and function."""
 
-Kind = Literal["failed", "stopped", "left_out", "passed_over", "told_elsewhere"]
+Kind = Literal["failed", "stopped", "left_out", "passed_over", "locked", "told_elsewhere"]
 """`told_elsewhere` is what an exercise's own feedback says: that it is broken, or not written yet."""
 
 MOST_EXERCISES = 100

@@ -41,7 +41,7 @@ class StudentsCell:
         if self.has_given_text and any(isinstance(one, Unparsed) for one in self.statements):
             return list(self.statements)  # nbgrader's stub may not parse where a marker is indented wrongly.
         blanks = filter(_has_a_blank, self.statements)
-        return [one for one in blanks if self.has_given_text or _is_empty(one)]
+        return [one for one in blanks if self.has_given_text or is_empty(one)]
 
     @cached_property
     def reads(self) -> set[str]:
@@ -133,12 +133,12 @@ def _has_a_blank(statement: Statement) -> bool:
                 return True
             case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
                 return True
-            case ast.FunctionDef(body=[*_, ast.Pass()]) if _is_empty(node):
+            case ast.FunctionDef(body=[*_, ast.Pass()]) if is_empty(node):
                 return True
     return False
 
 
-def _is_empty(statement: Statement) -> bool:
+def is_empty(statement: Statement) -> bool:
     """Whether it is `...`, `name = ...`, a `raise`, or a definition that holds no more than that."""
     if isinstance(statement, DEFINITIONS):
         return is_stub(ast.unparse(statement))

@@ -70,9 +70,12 @@ class Testing(NamedTuple):
 
 
 class Setback(NamedTuple):
-    """A top-level statement that did not run as written. `passed_over` is a stub below work of its name."""
+    """A top-level statement that did not run as written.
 
-    kind: Literal["failed", "stopped", "left_out", "passed_over"]
+    `passed_over` is a stub below work of its name, and `locked` is the student's code in a locked cell.
+    """
+
+    kind: Literal["failed", "stopped", "left_out", "passed_over", "locked"]
     fault: Raised
     followers: Number
     """How many later statements failed because of it."""

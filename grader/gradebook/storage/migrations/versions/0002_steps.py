@@ -317,6 +317,7 @@ def _grades() -> Iterator[Row]:
                 "conditions": None,
                 "missing_imports": [],
                 "costly_imports": [],
+                "is_like_starter": False,  # So the attempt that counted still does.
             }
             result = {
                 "digest": digest,
