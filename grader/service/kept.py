@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from grader.course.handle import CourseHandle
 from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.scoring.scores import marks_may_choose_attempts
 from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import versions
 from grader.kit.build import kit_zip
@@ -61,12 +62,17 @@ class KeptStandings:
         return table if version == versions.of_standings(connection, assignment) else None
 
     def piles(self, assignment: str) -> dict[str, Pile]:
-        """Its written answers, by question. They outlast the standings, which each mark changes."""
+        """Its written answers, by question. Where they can, they outlast the standings, which each mark changes."""
         with self._book.reading() as connection:
             version = versions.of_answers(connection, assignment)
-        if assignment not in self._piles or self._piles[assignment][0] != version:
-            self._piles[assignment] = version, piles(self.of(assignment))
-        return self._piles[assignment][1]
+        kept = self._piles.get(assignment)
+        if kept and kept[0] == version:
+            return kept[1]
+        table = self.of(assignment)
+        found = piles(table)
+        if not marks_may_choose_attempts(table):
+            self._piles[assignment] = version, found
+        return found
 
 
 class KeptKits:

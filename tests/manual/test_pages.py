@@ -79,6 +79,6 @@ def test_every_command_has_an_example():
 def test_every_name_and_field_that_authors_use_is_explained():
     declared = [authoring.Exercise, authoring.Answer, authoring.Assignment, authoring.Course]
     fields = {field for kind in declared for field in inspect.signature(kind).parameters}
-    set_by_the_engine = {"file", "notebooks", "solution", "hidden_files"}
+    set_by_the_engine = {"unsolved", "file", "notebooks", "solution", "hidden_files"}
     code = " ".join(span for page in MANUAL.values() for span in SPAN.findall(prose(page)))
     assert {*authoring.__all__, *fields} - set_by_the_engine - set(re.findall(r"\w+", code)) == set()

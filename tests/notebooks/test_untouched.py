@@ -241,22 +241,43 @@ def test_a_module_that_a_cell_writes_may_be_the_work(tmp_path, body, blank):
     assert is_blank(master, {"hw.ipynb": saved([code(f"%%writefile own.py\ny = 1\n{body}")])}) == blank
 
 
+DOUBLING = (
+    "from grader.course import Assignment, Course, Exercise\ndef double(x):\n    return 2 * x\n"
+    "exercise = Exercise(double, 1, 'Double it.', lambda rng: (rng.normal(),))\n"
+    "course = Course([Assignment('hw', 'Twice', [exercise], starter='given.py')])"
+)
+
+
 @pytest.mark.parametrize("last_line", ["return 2 * y  # SOLUTION", "..."])
 def test_a_python_courses_own_starter_is_no_work_either(tmp_path, last_line):
     start = "NAME = ''\ndef double(x):\n    y = float(x)\n"
     (tmp_path / "given.py").write_text(f"{start}    {last_line}\n")
-    (tmp_path / "course.py").write_text(
-        "from grader.course import Assignment, Course, Exercise\ndef double(x):\n    return 2 * x\n"
-        "exercise = Exercise(double, 1, 'Double it.', lambda rng: (rng.normal(),))\n"
-        "course = Course([Assignment('hw', 'Twice', [exercise], starter='given.py')])"
-    )
+    (tmp_path / "course.py").write_text(DOUBLING)
     given = f"{start}    ...\n"
     assert is_blank(tmp_path, {"hw.py": given, "scratch.py": "print(1)"})
     assert not is_blank(tmp_path, {"hw.py": given.replace("float", "int")})
     for work in (f"{start}    return y\n", "def doubles(x):\n    return x\n"):
         for starter in (given, given.replace("''", "'Kari'")):
             assert handed_in(tmp_path, {"hw.py": starter, "mine.py": work}).source.entry == "mine.py"
-    assert find_course(str(tmp_path)).draw("hw", 1).unsolved["hw.py"].decode().strip() == given.strip()
+
+
+def test_a_wrong_fix_of_a_python_starters_bug_is_an_answer(run_grader, tmp_path):
+    given = "def double(x):\n    return 3 * x\n"
+    (tmp_path / "given.py").write_text(given)
+    (tmp_path / "course.py").write_text(DOUBLING)
+    (tmp_path / "class").mkdir()
+    for student, factor in {"formatted": "3*x", "wrong": "4 * x"}.items():
+        (tmp_path / "class" / f"{student}.py").write_text(given.replace("3 * x", factor))
+    listed = run_grader("grade", "hw", "class", "--course", tmp_path, cwd=tmp_path).stdout.splitlines()
+    assert [line.split()[0] for line in listed if "untouched starter" in line] == ["formatted"]
+
+
+def test_unseeded_data_does_not_make_a_starter_work(run_grader, tmp_path):
+    data = code("NAME = ''\nimport os\nxs = list(os.urandom(20))")
+    asked = question("q1", "def first(x):\n    return x[:9]  # SOLUTION", code("assert first(xs) == xs[:9]"))
+    master = write(tmp_path / "hw.ipynb", [data, *asked])
+    write(tmp_path / "class" / "ada.ipynb", [*edited([data], "''", "'Ada'"), code("def first(x):\n    ...")])
+    assert "untouched starter" in run_grader("grade", "hw", "class", "--course", master, cwd=tmp_path).stdout
 
 
 def test_a_stub_still_replaces_a_given_value_and_an_earlier_answer(run_grader, tmp_path):

@@ -232,6 +232,9 @@ def test_text_in_an_attempt_like_the_starter_is_work_until_it_is_marked_zero(boo
     give("Units.", 4)
     desk.hand_in("B", 2, like_starter, ada="The old question?", ben="A poor answer.", cem="")
     assert scores(book) == {"ada": None, "ben": None, "cem": 64}
+    kept = KeptStandings(book)
+    assert digest_of(answer("The old question?")) in kept.piles("pca")["why"]
     give("The old question?", 0)
     give("A poor answer.", 1)
+    assert [one.name for one in kept.piles("pca")["why"][digest_of(answer("Units."))]] == ["ada", "cem"]
     assert scores(book) == {"ada": 64, "ben": 1, "cem": 64}

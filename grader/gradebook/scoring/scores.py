@@ -55,6 +55,12 @@ def as_if_counted(table: Standings, attempt: Attempt) -> Standing:
     return supposed
 
 
+def marks_may_choose_attempts(table: Standings) -> bool:
+    """Whether a mark by hand can change which attempt counts for any student."""
+    later = [attempt for row in table.rows for attempt in row.attempts[1:]]
+    return any(table.policy.attempt == "best" or (one.grade and one.grade.is_like_starter) for one in later)
+
+
 def _standing(
     table: Standings, records: Records, student: Student, dossier: Dossier, as_student_at: datetime | None
 ) -> Standing:

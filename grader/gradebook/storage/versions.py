@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select
 
-from grader.gradebook.scoring.policy import Policy
-from grader.gradebook.storage import records, suites, tables
+from grader.gradebook.storage import suites, tables
 from grader.gradebook.storage.tables import directory, grades, hand_marks, steps
 
 _ASSIGNMENT = bindparam("assignment")  # type: ignore[var-annotated]
@@ -28,9 +27,7 @@ def of_standings(connection: Connection, assignment: str) -> Hashable:
 
 
 def of_answers(connection: Connection, assignment: str) -> Hashable:
-    """Of who gave which written answer. Marking changes that only where the best attempt counts."""
-    if Policy.of(records.settings(connection), assignment).attempt == "best":
-        return of_standings(connection, assignment)
+    """Of who gave which written answer, where no mark by hand can change which attempt counts."""
     return _version(connection, assignment, _LAST_STEP.where(steps.c.kind.not_in(["marking", "rubric"])))
 
 

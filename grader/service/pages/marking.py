@@ -207,7 +207,7 @@ def mark(desk: AtDesk, answer: str, form: Posted) -> Response:
     )
     if given is None:
         return go_to(form.request, desk.address(f"/answers/{answer}"))
-    desk.pile = desk.visit.piles(desk.assignment).get(desk.name, {})  # Another attempt may be the best now.
+    desk.pile = desk.visit.piles(desk.assignment).get(desk.name, {})  # Another attempt may count now.
     return _go_on(desk, form, answer)
 
 
