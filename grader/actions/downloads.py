@@ -17,12 +17,13 @@ from grader.gradebook.people.facts import Mention
 from grader.gradebook.scoring.moves import moves
 from grader.gradebook.scoring.records import Grade
 from grader.gradebook.scoring.standing import Standings
-from grader.gradebook.storage import grades, hand_ins, people
+from grader.gradebook.storage import grades, hand_ins, people, records
 from grader.gradebook.storage.hand_ins import Kept
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import chunks
 from grader.identity import Identity
 from grader.intake.handin import HandIn
+from grader.lms import is_dated_by_sheet
 from grader.marking.result import Result
 
 BYTES_AT_ONCE = 20_000_000
@@ -113,14 +114,21 @@ class GradedDownload:
             self.graded_before += 1
 
     def summary(self) -> list[str]:
-        """A line of counts, and then one for each hand-in that could not be used."""
+        """A line of counts, one for each hand-in that could not be used, and why students may be listed twice."""
         counts = f"{self.graded_now} graded."
         if self.graded_before:
             counts += f" {self.graded_before} had been graded before."
         if self.problems:
             counts += f" {len(self.problems)} could not be used:"
         problems = sorted(self.problems, key=lambda problem: problem[0].origin)
-        return [counts, *(f"  {one.names} ({one.origin}): {why}" for one, why in problems)]
+        lines = [counts, *(f"  {one.names} ({one.origin}): {why}" for one, why in problems)]
+        strangers = (row for row in self.table.rows if "not_on_roster" in row.flags)
+        if any(is_dated_by_sheet(one.reference) for row in strangers for one in row.attempts):
+            lines.append(
+                "Moodle numbers students anew for each assignment, so some may be listed twice. "
+                "They are joined when you export into this assignment's grading worksheet."
+            )
+        return lines
 
     def require_no_faults(self, advice: str) -> None:
         """Raises if the grader itself failed on any hand-in."""
@@ -216,7 +224,12 @@ def _take_step(
         has_new = bool(ids.keys() - connection.scalars(hand_ins.that_stand(assignment)).all())
         authors = (mention for one in kept for mention in hand_ins.mentions(assignment, one.hand_in))
         people.add(connection, step.number, authors)
+        # Even with no new work, Moodle's download tells who has removed theirs, and what the next sheet is about.
+        is_from_moodle = any(author.system == "moodle" for one in kept for author in one.hand_in.students)
+        is_fetched_again = is_from_moodle and not records.repeats_last_download(connection, assignment, ids)
         hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
+        if is_from_moodle:
+            records.work_out_chronology(connection, assignment)
         stored = grades.under(connection, pinned.id, ids)
         settled, doubtful = {}, {}
         for number in ids:
@@ -227,7 +240,7 @@ def _take_step(
             else:
                 settled[number] = grade
         # A hand-in that we have is news too, if it comes back after another of its student's.
-        if has_new or doubtful or standings(connection, assignment) != before:
+        if has_new or doubtful or is_fetched_again or standings(connection, assignment) != before:
             step.outcome.what = f"Graded {download.name}: {len(kept)} hand-in{'s' * (len(kept) > 1)}"
     return _DownloadStep(step.outcome, before, settled, doubtful)
 

@@ -99,8 +99,6 @@ def fill_sheet(
             _refuse_foreign(step.before, step.directory, rows)
         students, has_news = rosters.learn(step, assignment, rows)
         table = step.after = standings(step.connection, assignment) if has_news else step.before
-        if not insist:
-            slips.refuse_old_worksheet(step.before, table)
         if not table.max_score:
             raise GraderError(f"The policy leaves {assignment} with no points.")
         by_id = {standing.student.id: standing for standing in table.rows}
@@ -189,6 +187,8 @@ def _lines(
             kept[filled.kept[row]].append(names[row])
         elif not standing:
             kept["removed" if students[row].removed else "not handed in"].append(names[row])
+        elif row in undated and "changed_since_download" in standing.flags:
+            kept["may have handed in again since the download"].append(names[row])
         elif row in undated:
             kept["may be late, and no worksheet says when it was handed in"].append(names[row])
         elif standing.score is None:

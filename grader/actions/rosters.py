@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from grader.actions import slips
 from grader.actions.steps import Draft, Outcome, new_step
 from grader.errors import Advice, Remedy
-from grader.gradebook.book import Gradebook, standings
+from grader.gradebook.book import Gradebook
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Edit, Mention, Source
 from grader.gradebook.people.student import Student, key_in
@@ -42,10 +42,6 @@ def import_roster(
             slips.refuse_foreign_sheet(before, [row.mention for row in rows], enrolled.values())
         _correct_addresses(before, rows)
         students, has_news = learn(step, assignment, rows)
-        if not insist and assignment in book.assignments():
-            # Another transaction does not see this step yet.
-            step.before, step.after = book.standings(assignment), standings(step.connection, assignment)
-            slips.refuse_old_worksheet(step.before, step.after)
         listed = {student.id for student in students.values()}
         present = step.directory.present
         gone = [one for one in present if replace and one.enrolled and one.id not in listed]
@@ -111,6 +107,11 @@ def learn(step: Draft, assignment: str, rows: Sequence[Row]) -> tuple[dict[int, 
     has_new_listings = bool(listings) and not records.has_just_listed(connection, assignment, listings)
     if has_new_listings:
         records.add_listings(connection, step.number, assignment, listings)
+        if records.is_outdated(connection, step.number, assignment):
+            step.outcome.notes.append(
+                "This worksheet is older than one that was read before, so the newer one holds. "
+                "If a student has removed their hand-in since, grade a new download and give the worksheet again."
+            )
     return students, has_new_listings or after.students != before.students
 
 

@@ -75,18 +75,6 @@ def refuse_foreign_sheet(
         )
 
 
-def refuse_old_worksheet(before: Standings, after: Standings) -> None:
-    """One student may remove their hand-in, but most of a class does not."""
-    handed_in = {row.attempt.hand_in_id for row in before.rows if row.attempt}
-    withdrawn = {one.hand_in_id for row in after.rows for one in row.attempts if one.left_out == "withdrawn"}
-    gone = withdrawn & handed_in
-    if len(gone) > 1 and 2 * len(gone) > len(handed_in):
-        raise Slip(
-            f"The worksheet says that {len(gone)} of the {len(handed_in)} graded hand-ins were never made, so "
-            "nothing was stored. Is it older than the download?"
-        )
-
-
 def refuse_reused_numbers(before: Standings, kept: Sequence[Kept]) -> None:
     """Folders named 1, 2, 3 that have all changed are more likely the next section's than new attempts."""
     attempts = [attempt for row in before.rows for attempt in row.attempts]

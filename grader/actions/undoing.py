@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from grader.actions.steps import Outcome, new_step
 from grader.errors import Advice, GraderError, Remedy
 from grader.gradebook.book import Gradebook
-from grader.gradebook.storage import people, steps, tables
+from grader.gradebook.storage import people, records, steps, tables
 from grader.gradebook.storage.steps import Step
 
 _FINAL = {
@@ -44,6 +44,7 @@ def undo(book: Gradebook, number: int | None = None, who: str | None = None) -> 
         steps.void(connection, target.id, by=step.number)
         steps.amend(connection, step.number, reference=target.reference)
         people.work_out_again(connection)
+        records.work_out_chronology(connection, target.assignment or None)
         while origin.undoes:
             (origin,) = steps.where(connection, tables.steps.c.id == origin.undoes)
         step.topics += target.topics

@@ -49,6 +49,9 @@ def _change(visit: Visit, outcome: Outcome) -> views.Change:
     return views.Change(step=outcome.step, what=outcome.what, notes=notes, moves=moves)
 
 
+_SENT_FILE = "(sent through the API)"  # In the history, since a request's body has no name.
+
+
 @staff.get("/students")
 def list_students(visit: Visiting) -> list[views.Person]:
     return teaching.people(visit)
@@ -64,7 +67,7 @@ def import_roster(
 ) -> views.Remarks:
     """An LMS's grade sheet, or any CSV or xlsx with names and email addresses, usernames or numbers."""
     assignment = assignment and visit.offered(assignment)
-    outcome = teaching.import_roster(visit, "the upload", file.read(), encoding, assignment, force)
+    outcome = teaching.import_roster(visit, _SENT_FILE, file.read(), encoding, assignment, force)
     return views.Remarks(remarks=list(map(in_the_api, outcome_lines(outcome))))
 
 
@@ -120,7 +123,7 @@ def fill_sheet(
     visit: Visiting, assignment: Assignment, file: File, asked: Annotated[views.SheetOptions, Query()]
 ) -> views.FilledSheet:
     """Fills the scores into the LMS's own grade sheet."""
-    filled, saved = teaching.fill(visit, assignment, "the upload", file.read(), asked)
+    filled, saved = teaching.fill(visit, assignment, _SENT_FILE, file.read(), asked)
     remarks = list(map(in_the_api, [*filled.lines, *outcome_lines(filled.outcome)]))
     return views.FilledSheet(remarks=remarks, file=saved.name, content_base64=saved.content_base64)
 

@@ -1,14 +1,13 @@
 """Moodle's downloads have no times, so its worksheet and the order of imports must tell."""
 
 from datetime import datetime
-from itertools import product
 
 import pytest
 
 from grader.actions.decisions import override
 from grader.actions.students import set_group, unmatched
 from grader.actions.undoing import undo
-from grader.errors import GraderError, Slip
+from grader.errors import GraderError
 from tests.books import Given, fill, grade, grade_all, hand_in, only, result, roster, scores, set_policy
 
 HEAD = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)"
@@ -47,10 +46,10 @@ def play(book, events):
         # An older download after a newer one.
         ("R B", 40, ["time_unknown", "order_unknown"]),
         ("R B R", 100, ["time_unknown"]),
-        ("R 14 B 13", 100, []),
+        ("R 14 B 13", 100, ["older_download"]),
         ("B 13 R 14 B", 100, ["older_seen_again"]),
         ("B 13 R 14 B 14", 100, ["older_seen_again"]),
-        ("R 13 B 14 R 14", 40, []),
+        ("R 13 B 14 R 14", 40, ["older_seen_again"]),
         ("B 12 R 13 B 14", 40, []),
         # Right, then broken, then the first file again.
         ("R 12 B 13 R 14", 100, []),
@@ -58,23 +57,26 @@ def play(book, events):
         # A worksheet that is newer, or older, than the download.
         ("R14 14 15", 100, ["changed_since_download"]),
         ("R14 14 15 R15 15", 100, []),
-        ("R14 15", 90, ["late", "changed_since_download"]),
-        ("R14 15 14", 100, []),
+        ("R14 15", 100, ["time_unknown", "changed_since_download"]),
+        ("R14 15 R15 15", 100, ["time_unknown"]),
+        ("R15 17 R17 17", 90, ["late", "maybe_earlier"]),
+        ("R14 15 14", 100, ["changed_since_download"]),
         ("R15 14 15", 90, ["late"]),
         ("R15 15 14", 90, ["late"]),
         ("B14 15 R15 15", 90, ["late"]),
-        ("B12 17 R15 15", 90, ["late"]),
-        ("B12 15 R15 17 15", 90, ["late"]),
+        ("B12 17 R15 15", 90, ["late", "changed_since_download"]),
+        ("B12 15 R15 17 15", 90, ["late", "changed_since_download"]),
         ("B14 R17 14", 100, ["time_unknown", "old_worksheet"]),
         ("B14 14 R17 14", 100, ["time_unknown", "old_worksheet"]),
-        ("B15 15 R17 15", 100, ["time_unknown", "old_worksheet"]),
+        ("B15 15 R17 15", 90, ["late", "old_worksheet"]),
         ("R12 12 B13 13 R14 13", 100, []),
         # The same with unpacked downloads, which have no dates.
-        ("R 15 14", 100, ["old_worksheet", "worksheets_differ"]),
+        ("R 14 R 15", 100, []),
+        ("R 15 14", 90, ["late", "worksheets_differ"]),
         ("R 15 14 15", 90, ["late", "worksheets_differ"]),
         ("R 14 15", 90, ["late", "worksheets_differ"]),
-        ("B R 17 14", 90, ["late", "worksheets_differ"]),
-        ("B R 14 17", 90, ["late", "worksheets_differ"]),
+        ("B R 17 14", 90, ["late"]),
+        ("B R 14 17", 90, ["late"]),
         ("B 13 R 13", 100, ["time_unknown", "old_worksheet"]),
         ("B 15 R 15", 90, ["late", "old_worksheet"]),
         ("B 13 R 15 12", 90, ["late"]),
@@ -84,9 +86,8 @@ def play(book, events):
         ("R draft", None, ["draft"]),
         ("R draft 14", 100, []),
         ("B 13 R draft", 40, ["draft"]),
-        ("R 14 none", None, ["withdrawn"]),
-        ("R 14 none R 14", 100, []),
-        ("B none R none", 100, ["time_unknown"]),
+        ("R 14 none", 100, []),
+        ("B none R none", 100, ["time_unknown", "old_worksheet"]),
     ],
 )
 def test_which_attempt_counts_and_when_it_came(book, events, score, flags):
@@ -95,21 +96,10 @@ def test_which_attempt_counts_and_when_it_came(book, events, score, flags):
     assert (only(book).score, only(book).flags) == (score, flags)
 
 
-@pytest.mark.parametrize("downloads", [("B14", "R17"), ("B", "R")])
-def test_the_right_worksheet_mends_any_slip_and_no_later_slip_spoils_it(book, downloads):
-    set_policy(book, RULES)
-    start = book.last_step()
-    for between, after in product(["", "14", "17"], ["17 14", "17 14 17"]):
-        play(book, f"{downloads[0]} {between} {downloads[1]} {after}")
-        assert (only(book).score, only(book).attempt.submitted_at.day) == (90, 17), (between, after)
-        for step in range(book.last_step(), start, -1):
-            undo(book, step)
-        start = book.last_step()
-
-
-@pytest.mark.parametrize(("days", "score"), [((14, 16), 100), ((16, 17), 90), ((None, None), 90)])
-def test_a_file_that_was_only_saved_again_keeps_its_time_if_its_zip_shows_that(book, days, score):
-    """An unpacked download does not, and then the first worksheet may have been an old one."""
+@pytest.mark.parametrize(("days", "score"), [((14, 16), 100), ((16, 17), 90), ((None, None), 100)])
+def test_a_file_that_was_only_saved_again_keeps_its_time_unless_the_first_worksheet_was_old(
+    book, days, score
+):
     set_policy(book, RULES)
     grade(book, moodle(code="R", day=days[0]))
     play(book, "14")
@@ -130,7 +120,9 @@ PER_DAY = RULES.replace("percent = 10", "percent_per_day = 10")
         (RULES, "B 14 R 14 17", "18"),
         (RULES, "B none R none", None),
         (RULES, "B none R none 17", "18"),
-        (RULES, "R 17 14", None),
+        (RULES, "R 17 14", "18"),
+        (RULES, "R14 14 15", None),
+        (RULES, "B 14 R 14 R 14", "20"),
         (RULES, "R 17 14 17", "18"),
         (PER_DAY, "B 15 R 15", None),
         (PER_DAY, "B 15 R 15 17", "14"),
@@ -149,9 +141,7 @@ def test_a_grade_that_may_be_late_is_written_once_a_worksheet_dates_it(book, rul
         set_policy(book, rules)
     filled = play(book, events)
     assert f",{grade_written or ''},20.00,".encode() in filled.content
-    assert any("may be late" in line and "Left as it was" in line for line in filled.lines) == (
-        not grade_written
-    )
+    assert any("Left as it was (may" in line for line in filled.lines) == (not grade_written)
 
 
 def test_the_instructor_may_vouch_for_a_hand_in_that_has_no_time(book):
@@ -191,7 +181,7 @@ def test_a_worksheet_that_was_newer_than_the_download_makes_nothing_late_for_goo
     assert play(book, "R 15").outcome.moves == [("pca", "Kari N", 100, 90, "")]
     undo(book)
     assert only(book).score == 100
-    play(book, "15 B 15")
+    play(book, "15 B 15 B 15")
     assert only(book).score == 100
 
 
@@ -210,23 +200,18 @@ def test_an_extension_in_moodle_holds(book):
     assert only(book).score == 100
 
 
-def test_a_worksheet_from_before_anyone_handed_in_is_refused(book):
-    for key, name in (("1", "Kari N"), ("2", "Ola H")):
-        grade(book, moodle(key, name))
-    rows = (
-        "Participant 1,Kari N,k@x.edu,No submission,,20.00,-",
-        "Participant 2,Ola H,o@x.edu,No submission,,20.00,-",
-    )
-    with pytest.raises(Slip, match="older than the download"):
-        fill(book, HEAD, *rows)
-    fill(book, HEAD, *rows, insist=True)
-    assert [move[2:4] for move in undo(book).moves] == [(None, 100)] * 2
+def test_a_worksheet_from_before_anyone_handed_in_takes_no_score_away(book):
+    assert play(book, "R none").outcome.moves == []
+    filled = play(book, "14 none")
+    assert "older than one that was read before" in " ".join(filled.outcome.notes)
+    assert (only(book).score, only(book).attempt.submitted_at.day) == (100, 14)
 
 
 def test_worksheets_join_a_student_across_assignments_and_keep_namesakes_apart(book):
     for assignment, first, second in (("pca", "1", "2"), ("clustering", "2", "1")):
         grade(book, moodle(first), result(1), assignment)
-        grade(book, moodle(second), result(0), assignment)
+        said = grade(book, moodle(second), result(0), assignment).summary()[-1]
+        assert ("listed twice" in said) == (assignment == "clustering")
         rows = (
             f"Participant {first},Kari N,a@x.edu,,,20.00,-",
             f"Participant {second},Kari N,b@x.edu,,,20.00,-",

@@ -80,6 +80,7 @@ class Arrival(NamedTuple):
     """The digest of the list of its files as they came."""
     submitted_at: datetime | None
     sequence: int
+    step_id: int | None
 
 
 class Listing(NamedTuple):
@@ -92,6 +93,19 @@ class Listing(NamedTuple):
     submitted_at: datetime | None
     state: Literal["submitted", "draft", "absent"] | None
     extended_until: datetime | None
+    step_id: int | None
+
+
+@dataclass
+class Chronology:
+    """The order in which Moodle made the downloads and worksheets. Those of one moment have one place."""
+
+    sheets: dict[int, int] = field(default_factory=dict)
+    """By the step that read it."""
+    downloads: dict[tuple[int, datetime | None], int] = field(default_factory=dict)
+    """By the step that brought it, and its zip's date."""
+    guessed: set[tuple[int, datetime | None]] = field(default_factory=set)
+    """The downloads that another place would fit as well."""
 
 
 class Decision(NamedTuple):
@@ -123,3 +137,4 @@ class Records:
     by_other_cases: set[int] = field(default_factory=set)
     """The hand-ins whose grade is by another suite, because they came or went with a step that was undone."""
     marking: Marking = field(default_factory=Marking)
+    chronology: Chronology = field(default_factory=Chronology)

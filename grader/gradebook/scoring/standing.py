@@ -35,6 +35,7 @@ Flag = Literal[
     "changed_since_download",
     "old_worksheet",
     "worksheets_differ",
+    "maybe_earlier",
     "apart_from_group",
     "draft",
     "withdrawn",
@@ -58,12 +59,13 @@ FLAG_TEXT: dict[Flag, str] = {
     "older_seen_again": "an earlier hand-in was imported again, and does not count",
     "older_download": "a hand-in from an older download came later, and does not count",
     "order_unknown": "another attempt scores higher, and no time says which is the latest",
-    "changed_since_download": "the worksheet has a later time than this hand-in: download it again",
+    "changed_since_download": "the worksheet is newer than the download, and may be of later work: download it again",
     "old_worksheet": "the worksheet seems older than this hand-in, which may be late: fetch the worksheet again",
     "worksheets_differ": "two worksheets give this hand-in different times: undo the one that is not of its download",
+    "maybe_earlier": "an older download has the same work, so it may be less late: read that download's worksheet",
     "apart_from_group": "their own hand-in counts, and not their group's: `grader attempt` chooses another",
     "draft": "a draft that was never submitted is left out",
-    "withdrawn": "a hand-in is left out, since the worksheet has none: it was removed, or the worksheet is old",
+    "withdrawn": "a hand-in is left out, since a newer worksheet shows that it was removed",
     "other_cases": "graded by another version of the cases: regrade",
     "not_on_roster": "not on the roster",
 }
@@ -100,7 +102,7 @@ class Attempt:
     left_out: Literal["draft", "withdrawn"] | None = None
     """Why the LMS's sheet does not count it as handed in."""
     fetched_at: datetime | None = None
-    """The date of the zip that first brought it, in no known zone."""
+    """The date of the oldest zip that held it, in no known zone."""
 
     @property
     def status(self) -> AttemptStatus:

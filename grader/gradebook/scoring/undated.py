@@ -1,4 +1,4 @@
-"""Scores that a late penalty may still lower, since no worksheet has yet said when the hand-in was made."""
+"""Scores whose late penalty is unknown, since no worksheet of the download's own moment has dated the hand-in."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -10,10 +10,12 @@ _WIDEST_ZONE = timedelta(hours=14)
 
 
 def awaits_its_time(standing: Standing, policy: Policy, now: datetime) -> bool:
-    """Whether the right worksheet could date the attempt that counts, and that could cost it points."""
+    """Whether a new download and its worksheet could change the penalty of the attempt that counts."""
     attempt = standing.attempt
     if not (attempt and standing.deadline and standing.score) or WHOLE in standing.overrides:
         return False
+    if "changed_since_download" in standing.flags and "chosen_attempt" not in standing.flags:
+        return policy.late.percent_for(lateness(now, standing.deadline)) > 0
     if {"time_unknown", "old_worksheet"}.isdisjoint(standing.flags):
         return False
     # A worksheet has only the time of each student's latest hand-in.

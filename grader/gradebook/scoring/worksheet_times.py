@@ -1,152 +1,190 @@
-"""Gives a worksheet's time to the attempt that it belongs to.
+"""Orders and dates one student's attempts where they come with no time or number, as a folder's and Moodle's do.
 
-A worksheet has one time for each student: that of their latest hand-in when the worksheet was fetched. It does not say
-which hand-in that was, and it may be older or newer than the download. In the examples, Kari hands in A on Monday and
-B on Wednesday.
+The chronology says which downloads and worksheets came first. A hand-in's time is in the first worksheet that is
+not older than the first download that held it, and is older than the first that held other work.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import combinations
 
-from grader.gradebook.scoring.order import Order
 from grader.gradebook.scoring.policy import Policy, lateness
-from grader.gradebook.scoring.standing import Attempt
+from grader.gradebook.scoring.records import Arrival, Chronology, Listing
+from grader.gradebook.scoring.snapshots import download_key, is_earlier, real_date, span_of
+from grader.gradebook.scoring.standing import Attempt, Flag
+from grader.identity import kind_of
 
 
-def give_time(order: Order, time: datetime) -> bool:
-    """Takes in one worksheet's time, which may also reorder the attempts. False if it is about an earlier attempt."""
-    if older := _older_attempt_at(order, time):
-        _date_older(order, older, time)
-        return False
-    order.flags.discard("changed_since_download")
-    if own := _own_time(order):
-        _date_last_again(order, own, time)
-    else:
-        _date_last(order, time)
-    if order.downloads.side_of_newest(order.last, time) == "after":
-        order.flags.add("changed_since_download")
-    return True
+@dataclass(slots=True)
+class _Stay:
+    """Downloads in a row that hold the same work, with their places."""
+
+    attempt: Attempt
+    first: Arrival
+    last: Arrival
+    start: int
+    end: int
+    before: Listing | None = None
+    """The newest worksheet that is older than all of them."""
+    sheets: list[tuple[int, Listing]] = field(default_factory=list)
+    """From the first of them, until other work came."""
 
 
-def part_shared_times(order: Order, policy: Policy) -> None:
-    """After the last worksheet: of two attempts with one time, only one keeps it.
+def order_and_date(
+    attempts: Mapping[int, Attempt],
+    arrivals: Sequence[Arrival],
+    listings: Sequence[Listing],
+    chronology: Chronology,
+    policy: Policy,
+) -> tuple[list[Attempt], set[Flag]]:
+    """The attempts, oldest first, and what is doubtful about the last. `attempts` are by hand-in."""
+    stays = _stays(attempts, _inherit_times(attempts, arrivals, listings), chronology)
+    _share_out(stays, listings, chronology)
+    _leave_out(stays)
+    last, flags = stays[-1], set[Flag]()
+    for stay in stays:
+        if not stay.attempt.submitted_at:  # Work that comes back keeps its earliest time.
+            doubts = _date(stay, stay is last, chronology, policy)
+            if stay.attempt is last.attempt:
+                flags |= doubts
+    if _has_changed(last, policy):
+        flags.add("changed_since_download")
+    old_sheet = None if last.sheets or last.attempt.submitted_at else last.before
+    if old_sheet and (policy.deadline or old_sheet.state == "absent"):
+        flags.add("old_worksheet")
+    for stay in stays:  # Work is no earlier than what an older worksheet knew of.
+        time = stay.before.submitted_at if stay.before and not stay.sheets else None
+        if not stay.attempt.submitted_at and _is_late(time, policy):
+            stay.attempt.submitted_at = time
+    if len(stays) == 1:
+        return [last.attempt], flags
+    newest_first = {stay.attempt.hand_in_id: stay.attempt for stay in reversed(stays)}
+    return list(newest_first.values())[::-1], flags | _doubts_about_order(stays, arrivals)
 
-    Where no download's date says whose it is, it makes neither look later nor more punctual than it was.
+
+def _inherit_times(
+    attempts: Mapping[int, Attempt], arrivals: Sequence[Arrival], listings: Sequence[Listing]
+) -> Sequence[Arrival]:
+    """An upgraded gradebook says whose each of its times is, but not what its downloads held.
+
+    So this leaves out the arrivals that bring its older work back, unless a worksheet has a time for that.
     """
-    for older, newer in combinations([one for one in order.attempts if one.submitted_at], 2):
-        time = older.submitted_at
-        if not time or time != newer.submitted_at:
-            continue
-        side = order.downloads.side_of_oldest(older, time)
-        instant = policy.instant(time)
-        is_late = instant and policy.deadline and lateness(instant, policy.deadline)
-        if side == "after" or (is_late and not side):
-            older.submitted_at = None
+    times = {one.after: one.submitted_at for one in listings if one.submitted_at and not one.step_id}
+    if not times:
+        return arrivals
+    dated = {one.hand_in_id: times[one.id] for one in arrivals if one.id in times}
+    for number, time in dated.items():
+        attempts[number].submitted_at = time
+    newest = max(one.submitted_at for one in listings if one.submitted_at)
+    if newest not in dated.values():
+        return arrivals
+    return [one for one in arrivals if not one.step_id or dated.get(one.hand_in_id, newest) == newest]
+
+
+def _stays(
+    attempts: Mapping[int, Attempt], arrivals: Sequence[Arrival], chronology: Chronology
+) -> list[_Stay]:
+    """Oldest first: by the chronology, then by the zips' dates, and else as they were graded."""
+    placed: list[tuple[int, Arrival]] = []
+    for arrival in arrivals:
+        place, at = chronology.downloads.get(download_key(arrival), -1), len(placed)
+        for n, (other_place, other) in enumerate(placed):
+            if place < other_place or (
+                place == other_place and is_earlier(arrival.fetched_at, other.fetched_at)
+            ):
+                at = n
+                break
+        placed.insert(at, (place, arrival))
+    stays: list[_Stay] = []
+    for place, arrival in placed:
+        if stays and stays[-1].last.hand_in_id == arrival.hand_in_id:
+            stays[-1].last, stays[-1].end = arrival, place
         else:
-            newer.submitted_at = None
-        if newer is order.last and side != "after":
-            order.flags.add("old_worksheet")
+            stays.append(_Stay(attempts[arrival.hand_in_id], arrival, arrival, place, place))
+    return stays
 
 
-def _own_time(order: Order) -> datetime | None:
-    """The last attempt's. One that it shares came from a worksheet that was older or newer than its download."""
-    time = order.last.submitted_at
-    return None if any(one.submitted_at == time for one in order.earlier) else time
+def _share_out(stays: list[_Stay], listings: Sequence[Listing], chronology: Chronology) -> None:
+    by_place = {
+        chronology.sheets[one.step_id]: one
+        for one in listings
+        if one.step_id in chronology.sheets and one.step_id and (one.state or one.submitted_at)
+    }
+    for place in sorted(by_place):
+        for stay in reversed(stays):
+            if stay.start <= place:
+                stay.sheets.append((place, by_place[place]))
+                break
+            stay.before = by_place[place]
 
 
-def _still_held_after(order: Order, time: datetime) -> Attempt | None:
-    """The earlier attempt that Moodle still had after this time: Tuesday's zip has A, so Monday is not B's time."""
-    downloads = order.downloads
-    for attempt in order.earlier:
-        if downloads.came_after(order.last, attempt) and downloads.side_of_newest(attempt, time) == "before":
-            return attempt
-    return None
+def _leave_out(stays: list[_Stay]) -> None:
+    """A removal takes all earlier work with it, and a draft the earlier work that was never called submitted."""
+    submitted = set()
+    for n, stay in enumerate(stays):
+        is_still_draft = not stay.sheets and stay.before and stay.before.state == "draft"
+        stay.attempt.left_out = "draft" if is_still_draft else None
+        for _, listing in stay.sheets:
+            if listing.state == "submitted":
+                stay.attempt.left_out = None
+                submitted.add(stay.attempt.hand_in_id)
+            elif listing.state:
+                for attempt in (one.attempt for one in stays[: n + 1]):
+                    if listing.state == "absent":
+                        attempt.left_out = "withdrawn"
+                    elif attempt is stay.attempt or attempt.hand_in_id not in submitted:
+                        attempt.left_out = attempt.left_out or "draft"
 
 
-def _older_attempt_at(order: Order, time: datetime) -> Attempt | None:
-    """The attempt that an old worksheet speaks of. None if it may speak of the last."""
-    own, held = _own_time(order), _still_held_after(order, time)
-    # A zip that was packed anew has too late a date, so it alone never denies a second hand-in its time.
-    if held and (own or not held.submitted_at or time <= held.submitted_at):
-        return None if time == own else held
-    if own and (time < own or order.is_sure):
-        for attempt in order.earlier:
-            known = attempt.submitted_at
-            if known and (time == known or time < known < own):
-                return attempt
-    return None
+def _date(stay: _Stay, is_last: bool, chronology: Chronology, policy: Policy) -> set[Flag]:
+    """Gives the work the time of its first worksheet, if that is its own. Returns the doubts about it."""
+    place, time = next(
+        ((place, one.submitted_at) for place, one in stay.sheets if one.submitted_at), (0, None)
+    )
+    if not time:
+        return set()
+    attempt, earlier = stay.attempt, stay.before.submitted_at if stay.before else None
+    is_late = _is_late(time, policy)
+    if is_late and attempt.fetched_at and not _is_late(span_of(attempt.fetched_at, policy).latest, policy):
+        return set()  # A zip from before the deadline had this work already.
+    if place == stay.start or time == earlier:
+        attempt.submitted_at = time
+        is_guessed = policy.deadline and download_key(stay.first) in chronology.guessed
+        return {"worksheets_differ"} if is_guessed and earlier not in (None, time) else set()
+    # The worksheet is newer than the download, so the time may be that of a later upload.
+    was_held_then = place <= stay.end or time < span_of(real_date(stay.last), policy).earliest
+    if not (was_held_then or is_last):
+        return set()
+    attempt.submitted_at = time
+    if not is_late or time < span_of(real_date(stay.first), policy).earliest:
+        return set()
+    return {"maybe_earlier" if was_held_then else "changed_since_download"}
 
 
-def _date_older(order: Order, attempt: Attempt, time: datetime) -> None:
-    """Monday's worksheet is read after B has come. A takes its time if it has none, or one from after its download."""
-    if not _own_time(order):
-        order.flags.add("old_worksheet")
-    known = attempt.submitted_at
-    if not known or order.downloads.side_of_oldest(attempt, known) == "after":
-        attempt.submitted_at = min(time, known or time)
+def _has_changed(stay: _Stay, policy: Policy) -> bool:
+    """Whether a worksheet shows an upload from after the newest download."""
+    if not stay.sheets or stay.sheets[-1][0] <= stay.end or not (time := stay.sheets[-1][1].submitted_at):
+        return False
+    span = span_of(real_date(stay.last), policy)
+    known = [one.submitted_at for place, one in stay.sheets if place <= stay.end and one.submitted_at]
+    return time > span.latest or (time >= span.earliest and time > max(known, default=time))
 
 
-def _date_last(order: Order, time: datetime) -> None:
-    """The last attempt has no time of its own yet."""
-    last, dated = order.last, _earlier_by_time(order)
-    shared = last.submitted_at
-    if dated and time < max(dated) and time not in dated:
-        if shared or order.is_sure:  # The time is from before that of an earlier attempt.
-            order.flags.add("old_worksheet")
-        else:  # B was graded with Wednesday's worksheet, and then A with Monday's.
-            last.submitted_at = time
-            _reorder(order, dated[max(dated)])
-        return
-    last.submitted_at = time
-    _set_worksheet_old(order, _still_held_after(order, time) is not None)
-    if dated and time > max(dated):
-        order.is_sure = True
+def _doubts_about_order(stays: list[_Stay], arrivals: Sequence[Arrival]) -> set[Flag]:
+    last, graded_last = stays[-1], arrivals[-1]
+    if graded_last.hand_in_id != last.attempt.hand_in_id:
+        is_known = any(one.hand_in_id == graded_last.hand_in_id for one in arrivals[:-1])
+        return {"older_seen_again" if is_known else "older_download"}
+    # A folder is what it holds now. An LMS's download may be an old one.
+    if last.last.alone or kind_of(last.last.reference) == "folder":
+        return set()
+    previous, score = stays[-2], last.attempt.raw_score
+    is_dated_later = last.sheets and previous.end < last.start
+    if score is None or is_dated_later or is_earlier(previous.last.fetched_at, last.last.fetched_at):
+        return set()
+    return {"order_unknown"} if any((one.attempt.raw_score or 0) > score for one in stays) else set()
 
 
-def _date_last_again(order: Order, own: datetime, time: datetime) -> None:
-    """An earlier worksheet gave the last attempt the time `own`."""
-    dated = _earlier_by_time(order)
-    if time in dated:  # The latest hand-in is one that we took for an earlier one.
-        _reorder(order, dated[time])
-    elif time > own and order.may_be_back:  # Kari has handed in A again, on Friday.
-        order.make_last(order.may_be_back)
-        order.came_back = order.is_sure = True
-    elif order.came_back:  # Code keeps the earliest time at which it is known to have been handed in.
-        order.last.submitted_at = min(own, time)
-        order.is_sure = order.is_sure or time > own
-    elif time != own:
-        _choose_time(order, own, time)
-
-
-def _choose_time(order: Order, own: datetime, time: datetime) -> None:
-    """Two worksheets differ on the last attempt. Its time is the latest from before it was first downloaded."""
-    last, earlier = order.last, order.earlier
-    early, late = sorted([own, time])
-    side = order.downloads.side_of_oldest(last, late)
-    if side == "after":
-        last.submitted_at = early
-    elif earlier and not earlier[-1].submitted_at:  # There is an attempt for each of the two times.
-        earlier[-1].submitted_at, last.submitted_at = early, late
-    elif side == "before":
-        last.submitted_at = late
-    else:  # Nothing tells, so the worksheet that was given last holds.
-        last.submitted_at = time
-    _set_worksheet_old(order, not side and last.submitted_at < late)
-    if not side:
-        order.flags.add("worksheets_differ")
-
-
-def _earlier_by_time(order: Order) -> dict[datetime, Attempt]:
-    return {one.submitted_at: one for one in order.earlier if one.submitted_at}
-
-
-def _reorder(order: Order, latest: Attempt) -> None:
-    order.make_last(latest)
-    order.downloaded_at, order.is_sure = None, True
-
-
-def _set_worksheet_old(order: Order, is_old: bool) -> None:
-    if is_old:
-        order.flags.add("old_worksheet")
-    else:
-        order.flags.discard("old_worksheet")
+def _is_late(time: datetime | None, policy: Policy) -> bool:
+    instant = policy.instant(time)
+    return bool(instant and policy.deadline and lateness(instant, policy.deadline))

@@ -7,14 +7,16 @@ from sqlalchemy import Connection, bindparam, func, insert, select
 
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
+from grader.gradebook.scoring.chronology import chronology
 from grader.gradebook.scoring.hand_marks import Marking
 from grader.gradebook.scoring.policy import SHARED, Policy, Settings
 from grader.gradebook.scoring.records import Arrival, Decision, DecisionKind, Listing, Records
 from grader.gradebook.scoring.rulings import rulings_that_hold
-from grader.gradebook.storage import grades, hand_marks, suites, tables
+from grader.gradebook.storage import chronologies, grades, hand_marks, suites, tables
 from grader.gradebook.storage.steps import not_undone
 from grader.gradebook.storage.suites import Cases
 from grader.gradebook.storage.tables import arrivals, decisions, hand_ins, listings
+from grader.lms import is_dated_by_sheet
 
 # Built once: making a statement takes longer than running it.
 _ASSIGNMENT, _REFERENCES = bindparam("assignment"), bindparam("references", expanding=True)  # type: ignore[var-annotated]
@@ -27,7 +29,9 @@ _DECISIONS = (
     .order_by(decisions.c.id)
 )
 _LISTINGS = (
-    select(*listings.c["after", "reference", "group_name", "submitted_at", "state", "extended_until"])
+    select(
+        *listings.c["after", "reference", "group_name", "submitted_at", "state", "extended_until", "step_id"]
+    )
     .where(listings.c.assignment == _ASSIGNMENT, not_undone(listings))
     .order_by(listings.c.id)
 )
@@ -39,6 +43,7 @@ _ARRIVALS = (
 )
 _OWN_LISTINGS = _LISTINGS.where(listings.c.reference.in_(_REFERENCES))
 _OWN_ARRIVALS = _ARRIVALS.where(arrivals.c.reference.in_(_REFERENCES))
+_LISTED_ASSIGNMENTS = select(listings.c.assignment).distinct()
 _A_LISTED_GROUP = _LISTINGS.where(listings.c.group_name != "").limit(1)
 _A_LINKED_GROUP = _DECISIONS.where(decisions.c.kind == "group").limit(1)
 
@@ -69,6 +74,8 @@ def change_settings(connection: Connection, step: int, before: Settings, after: 
         setting = {"assignment": assignment, "name": name, "is_set": name in own, "value": own.get(name)}
         rows.append({"step_id": step, **setting})
     connection.execute(insert(tables.settings), rows)
+    if any(row["name"] == "timezone" for row in rows):
+        work_out_chronology(connection)
 
 
 def differences(before: Settings, after: Settings) -> list[tuple[str, str]]:
@@ -113,17 +120,47 @@ def add_listings(
     after = connection.scalar(select(func.max(arrivals.c.id))) or 0
     if added := [{"step_id": step, "assignment": assignment, "after": after, **row} for row in rows]:
         connection.execute(insert(listings), added)
+        work_out_chronology(connection, assignment)
+
+
+def work_out_chronology(connection: Connection, assignment: str | None = None) -> None:
+    """Call it when downloads, sheets or the time zone have changed. With no assignment, it does them all."""
+    for name in [assignment] if assignment else connection.scalars(_LISTED_ASSIGNMENTS).all():
+        asked = {"assignment": name}
+        listed = list(map(Listing._make, connection.execute(_LISTINGS, asked)))
+        came = list(map(Arrival._make, connection.execute(_ARRIVALS, asked))) if listed else []
+        chronologies.store(connection, name, chronology(came, listed, policy_under(connection, name, None)))
+
+
+def is_outdated(connection: Connection, step: int, assignment: str) -> bool:
+    """Whether another worksheet is newer than the one that this step read."""
+    places = chronologies.load(connection, assignment).sheets
+    return step in places and places[step] < max(places.values())
+
+
+def repeats_last_download(connection: Connection, assignment: str, hand_in_ids: Collection[int]) -> bool:
+    """Whether it held just these hand-ins, and no worksheet's times have been read since."""
+    asked, last = {"assignment": assignment}, _last_imported(connection, assignment)
+    timed = _LISTINGS.where(listings.c.after >= last, listings.c.submitted_at.is_not(None))
+    if connection.execute(timed.limit(1), asked).first():
+        return False
+    step = connection.scalar(select(arrivals.c.step_id).filter_by(id=last)) or 0
+    return set(connection.scalars(select(arrivals.c.hand_in_id).filter_by(step_id=step))) == set(hand_in_ids)
+
+
+def _last_imported(connection: Connection, assignment: str) -> int:
+    imported = _ARRIVALS.where(arrivals.c.step_id.is_not(None), ~arrivals.c.alone).subquery()
+    return connection.scalar(select(func.max(imported.c.id)), {"assignment": assignment}) or 0
 
 
 def has_just_listed(connection: Connection, assignment: str, rows: Sequence[Mapping[str, Any]]) -> bool:
     """Whether each row is the latest about its student already, with no hand-in imported since."""
     asked = {"assignment": assignment}
     latest = {row.reference: row._asdict() for row in connection.execute(_LISTINGS, asked)}
-    imported = _ARRIVALS.where(arrivals.c.step_id.is_not(None)).subquery()
-    since = connection.scalar(select(func.max(imported.c.id)), asked) or 0
+    since = _last_imported(connection, assignment)
     for row in rows:
         earlier = latest.get(row["reference"])
-        if not earlier or earlier["after"] < since or earlier != {**row, "after": earlier["after"]}:
+        if not earlier or earlier["after"] < since or earlier != {**earlier, **row}:
             return False
     return True
 
@@ -157,6 +194,8 @@ def load(
     came = list(map(Arrival._make, connection.execute(_OWN_ARRIVALS if is_narrow else _ARRIVALS, asked)))
     listed = list(map(Listing._make, connection.execute(_OWN_LISTINGS if is_narrow else _LISTINGS, asked)))
     found = Records(assignment, policy_under(connection, assignment, suite_id), came, listed, decided)
+    if any(is_dated_by_sheet(one.reference) for one in came):
+        found.chronology = chronologies.load(connection, assignment)
     if not suite_id:
         return found
 

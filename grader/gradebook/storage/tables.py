@@ -208,6 +208,13 @@ listings = Table(
     Column("extended_until", Moment),
 )
 
+chronologies = Table(  # Worked out from the arrivals and listings that stand.
+    "chronologies",
+    metadata,
+    Column("assignment", AnyText, primary_key=True),
+    Column("places", JsonText, nullable=False),
+)
+
 decisions = Table(
     "decisions",
     metadata,

@@ -119,6 +119,7 @@ def _create_tables() -> dict[str, sa.Table]:
         may_have("group_name"), may_have("submitted_at"), may_have("state"), may_have("extended_until"),
         indexed="assignment reference",
     )
+    table("chronologies", key("assignment", sa.Text), needs("places"))
     table(
         "decisions", key(), step(), needs("assignment"), needs("kind"), needs("student"), needs("subject"),
         may_have("value"), indexed="assignment",
