@@ -89,17 +89,25 @@ def add_hidden(practice: Suite, assignment: Assignment, seed: int) -> Suite:
         "exercises": exercises,
         "workspace": workspace,
         "written": _written(assignment, with_rubrics=True),
-        "unsolved": _unsolved(assignment),
+        "unsolved": _unsolved(assignment, exercises),
     }
     return _with_needs(practice.model_copy(update=whole), assignment)
 
 
-def _unsolved(assignment: Assignment) -> dict[str, bytes]:
-    if not assignment.starter:
+def _unsolved(assignment: Assignment, exercises: list[StoredExercise]) -> dict[str, bytes]:
+    """The starter, unless its results are known without running it."""
+    if assignment.notebooks or not (assignment.starter or any(map(_runs_on_its_stub, assignment.automatic))):
         return dict(assignment.unsolved)
-    from grader.course.starters import unsolved
+    from grader.course.starters import generated, unsolved
 
-    return unsolved(assignment)
+    return unsolved(assignment) if assignment.starter else generated(assignment, exercises)
+
+
+def _runs_on_its_stub(exercise: Exercise | Answer) -> bool:
+    """The stub of a function or of a plain variable is always marked as missing. A probe may make anything of one."""
+    if isinstance(exercise, Answer):
+        return bool(exercise.probe or exercise.tests)
+    return inspect.isclass(exercise.reference)
 
 
 def _written(assignment: Assignment, with_rubrics: bool) -> list[StoredWritten]:

@@ -1,4 +1,4 @@
-"""A Python course's own starter without its solutions."""
+"""A Python course's starter as students get it: its own without the solutions, or the generated one."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,10 +6,12 @@ from pathlib import Path
 from grader.course.declarations import Assignment
 from grader.course.notebooks.markers import without_otter_solutions, without_regions
 from grader.course.notebooks.master import Unreadable, as_python, open_notebook
+from grader.course.stubs import preamble, stub
 from grader.errors import CourseError
 from grader.intake import scan
 from grader.intake.limits import Refused
 from grader.intake.untouched import HandedOut, StarterCell, keys_of, names_asked
+from grader.suite import StoredExercise
 from grader.written import cell_key
 
 
@@ -35,6 +37,15 @@ def unsolved(assignment: Assignment) -> dict[str, bytes]:
     cells, _ = _read(assignment)
     code = "\n".join(cell.handed_out for cell in cells)
     return {f"{assignment.name}.py": code.encode(errors="replace")} if cells else {}
+
+
+def generated(assignment: Assignment, exercises: list[StoredExercise]) -> dict[str, bytes]:
+    """The generated starter's code as the files of a hand-in. If there can be none, writing the kit says why."""
+    pairs = zip(assignment.automatic, exercises, strict=True)
+    with suppress(OSError, TypeError, ValueError, CourseError):
+        blocks = [preamble(assignment), *(stub(assignment, one, stored, one.name) for one, stored in pairs)]
+        return {f"{assignment.name}.py": "\n".join([*blocks, ""]).encode()}
+    return {}
 
 
 def _read(assignment: Assignment) -> tuple[list[StarterCell], list[str]]:

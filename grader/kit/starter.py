@@ -1,17 +1,11 @@
 """The starter module, the starter notebook and the handout, from an assignment's declarations."""
 
-import ast
 import inspect
-import re
-import sys
-import textwrap
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
-from grader.course.capturing import Capturer
-from grader.course.declarations import Answer, Assignment, Exercise, Function, Written
+from grader.course.declarations import Answer, Assignment, Exercise, Written
 from grader.course.notebooks.master import Cell
-from grader.errors import CourseError
+from grader.course.stubs import as_comment, as_docstring, preamble, signature_of, stub
 from grader.kit.notebooks import notebook_file
 from grader.kit.parts import INSTALLING
 from grader.marking.result import total
@@ -21,7 +15,6 @@ from grader.suite import StoredExercise, Suite
 from grader.values import Thrown
 from grader.written import ANSWER_MARKER, END_MARKER
 
-WIDTH = 96
 LONGEST_EXAMPLE = 240
 
 
@@ -39,13 +32,16 @@ class Starter:
     def module(self) -> str:
         """The imports, the supplied functions and a stub for each exercise."""
         advice = self._translate(message("Check your work with: {command}", command="python check.py"))
-        docstring = _docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
+        docstring = as_docstring("\n\n".join(filter(None, [self._title, self._introduction, advice])), "")
         stubs = list(map(self._stub, self._assignment.exercises))
-        return "\n\n\n".join([f"{docstring}\n\n{self._preamble()}", *stubs]) + "\n"
+        return "\n\n\n".join([f"{docstring}\n\n{preamble(self._assignment)}", *stubs]) + "\n"
 
     def notebook(self) -> bytes:
         """The module's stubs, each in a cell under its task."""
-        cells = [("markdown", f"# {self._title}\n\n{self._introduction}"), ("code", self._preamble())]
+        cells = [
+            ("markdown", f"# {self._title}\n\n{self._introduction}"),
+            ("code", preamble(self._assignment)),
+        ]
         closing = ""  # Ends a written answer, at the top of the next cell.
         for exercise in self._assignment.exercises:
             section = closing + self._section(exercise)
@@ -110,13 +106,15 @@ class Starter:
         task = self._text(question.task) or question.name
         if question.kind == "text":
             advice = message("Write your answer between the quotes. Markdown and $mathematics$ work there.")
-            return f'{_comment(task)}\n{_comment(self._translate(advice))}\n{question.name} = r"""\n...\n"""'
+            return (
+                f'{as_comment(task)}\n{as_comment(self._translate(advice))}\n{question.name} = r"""\n...\n"""'
+            )
         if question.kind == "figure":
             saving = message(
                 "Save the figure as {file} beside this file, and hand in both.", file=question.name + ".png"
             )
             task += f"\n\n{self._translate(saving)}"
-        return f"def {question.name}():\n{_docstring(task, '    ')}\n    raise NotImplementedError"
+        return f"def {question.name}():\n{as_docstring(task, '    ')}\n    raise NotImplementedError"
 
     def _section(self, exercise: Exercise | Answer | Written) -> str:
         points = self._translate(message("Points: {points}", points=float(self._points[exercise.name])))
@@ -126,7 +124,7 @@ class Starter:
         stored = self._stored[exercise.name]
         heading = exercise.name
         if isinstance(exercise, Exercise) and not inspect.isclass(exercise.reference):
-            heading = _signature(exercise, stored)
+            heading = signature_of(exercise, stored)
         blocks = [f"## `{heading}`", self._task(exercise), points]
         if stored.probe.function and isinstance(exercise, Exercise):
             said = message("It is tested like this, where `work` is your file:")
@@ -148,99 +146,8 @@ class Starter:
     def _stub(self, exercise: Exercise | Answer | Written) -> str:
         if isinstance(exercise, Written):
             return self._answer_stub(exercise)
-        task, stored = self._task(exercise) or exercise.name, self._stored[exercise.name]
-        if isinstance(exercise, Answer):
-            comment = _comment(task)
-            return comment if exercise.probe or exercise.tests else f"{comment}\n{exercise.name} = ..."
-        docstring = _docstring(task, "    ")
-        if inspect.isclass(exercise.reference):
-            return _class_stub(exercise.reference, docstring, self._assignment)
-        return f"def {_signature(exercise, stored)}:\n{docstring}\n    raise NotImplementedError"
-
-    def _preamble(self) -> str:
-        """The imports and the supplied functions."""
-        assignment = self._assignment
-        sources = [textwrap.dedent(inspect.getsource(function)).rstrip() for function in assignment.supplied]
-        imports = {"import numpy as np"}
-        for function, source in zip(assignment.supplied, sources, strict=True):
-            if function.__name__ in (exercise.name for exercise in assignment.exercises):
-                raise CourseError(f"{assignment.file}: exercise {function.__name__}: it is also supplied.")
-            for name in _globals_read(function, source):
-                used = function.__globals__[name]
-                if inspect.ismodule(used):
-                    imports.add(f"import {used.__name__}" + (f" as {name}" if name != used.__name__ else ""))
-                elif not any(used is other for other in assignment.supplied):
-                    raise CourseError(
-                        f"{assignment.file}: the supplied function {function.__name__} uses {name}, "
-                        "which the starter would not hold."
-                    )
-        # A quoted annotation names something that the starter does not import.
-        sources = [re.sub(r'\) -> "[^"]*":', "):", source) for source in sources]
-        return "\n\n\n".join(["\n".join(sorted(imports)), *sources])
-
-
-def _globals_read(function: Function, source: str) -> set[str]:
-    nodes = list(ast.walk(ast.parse(source)))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    local = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return ({node.id for node in names} - local) & function.__globals__.keys()
-
-
-def _signature(exercise: Exercise, stored: StoredExercise) -> str:
-    """Only the parameters that cases fill, and only the defaults that they rely on."""
-    whole = inspect.signature(exercise.reference)
-    if exercise.probe:
-        return f"{exercise.name}{_bare(whole.parameters.values())}"
-    filled = [whole.bind(*case.arguments, **case.keywords).arguments for case in stored.cases]
-    shown: list[inspect.Parameter] = []
-    for one in whole.parameters.values():
-        if any(one.name in names for names in filled):
-            follows_default = one.kind != one.KEYWORD_ONLY and any(p.default is not p.empty for p in shown)
-            is_always_given = all(one.name in names for names in filled) and not follows_default
-            shown.append(one.replace(default=one.empty) if is_always_given else one)
-    return f"{exercise.name}{_bare(shown)}"
-
-
-def _bare(parameters: Iterable[inspect.Parameter]) -> str:
-    """With no annotations, and None for a default that cannot be written down."""
-
-    def bare(one: inspect.Parameter) -> inspect.Parameter:
-        try:
-            ast.literal_eval(repr(one.default))
-        except (ValueError, SyntaxError):
-            one = one if one.default is one.empty else one.replace(default=None)
-        return one.replace(annotation=one.empty)
-
-    return str(inspect.Signature(list(map(bare, parameters))))
-
-
-_ADDED_BY_PYTHON = ("__replace__", "__annotate_func__")
-"""To a dataclass from 3.13 on, and to a class with annotations from 3.14 on."""
-
-
-def _class_stub(reference: type, docstring: str, assignment: Assignment) -> str:
-    """Its public and special methods. It keeps the bases that students have: a library's, or their own."""
-    capturer, bases, imports = Capturer(sys.modules, []), [], []
-    for base in reference.__bases__:
-        if base.__name__ in (one.name for one in assignment.exercises):
-            bases.append(base.__name__)
-        elif base is not object and (found := capturer.imported(base)):
-            bases.append(found.name)
-            imports += [f"from {found.module} import {found.name}\n\n\n"] * (found.module != "builtins")
-    inherits = f"({', '.join(bases)})" if bases else ""
-    blocks = [f"class {reference.__name__}{inherits}:\n{docstring}"]
-    for name, member in vars(reference).items():
-        function = getattr(member, "fget", None) or getattr(member, "__func__", member)
-        if not inspect.isfunction(function) or name in _ADDED_BY_PYTHON:
-            continue
-        # Of what `dataclass` generates, students need only the constructor.
-        is_written = Path(inspect.unwrap(function).__code__.co_filename).is_file()
-        if name == "__init__" or (is_written and (not name.startswith("_") or name.endswith("__"))):
-            decorator = f"    @{type(member).__name__}\n" if function is not member else ""
-            signature = _bare(inspect.signature(function).parameters.values())
-            blocks.append(f"{decorator}    def {name}{signature}:\n        raise NotImplementedError")
-    return "".join(imports) + "\n\n".join(blocks)
+        task = self._task(exercise) or exercise.name
+        return stub(self._assignment, exercise, self._stored[exercise.name], task)
 
 
 def _examples(stored: StoredExercise) -> Iterator[str]:
@@ -251,19 +158,3 @@ def _examples(stored: StoredExercise) -> Iterator[str]:
             # Long values are shown by their size, as in <array 20×5>.
             if len(text) <= LONGEST_EXAMPLE and "<" not in text:
                 yield f"```\n{text}\n```"
-
-
-def _comment(text: str) -> str:
-    lines = (line for one in text.splitlines() for line in textwrap.wrap(one, WIDTH - 2) or [""])
-    return "\n".join(f"# {line}".rstrip() for line in lines)
-
-
-def _docstring(text: str, indent: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-    lines = [
-        textwrap.fill(line, WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
-        for line in f'"""{escaped}'.splitlines()
-    ]
-    body = "\n".join(lines)
-    closing = '\n"""' if "\n" in body or body.endswith('"') else '"""'
-    return textwrap.indent(body + closing, indent)

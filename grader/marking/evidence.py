@@ -38,6 +38,11 @@ class Evidence(NamedTuple):
         answers = {i: got for i, got in self.answers.items() if self.exercise.cases[i].origin != "hidden"}
         return Evidence(self.exercise, answers, [i for i in self.failed if i in answers])
 
+    def has_open_tests(self) -> bool:
+        """Of a notebook's question. A test cell that is hidden whole leaves an open test with only `pass`."""
+        cases = (self.exercise.cases[index] for index in self.open_part().answers)
+        return any(self.exercise.probe_for(case).statements != "pass" for case in cases)
+
     def ordinary(self, indexes: Iterable[int]) -> list[int]:
         return [i for i in indexes if self.exercise.cases[i].edge is None]
 

@@ -9,7 +9,7 @@ from grader.marking.placed import explain_test, praise_for
 from grader.marking.result import Status
 from grader.messages import Message, message
 from grader.sandbox.judge.replies import Raised, Stopped
-from grader.values import Opaque, Thrown
+from grader.values import Opaque, Plain, Thrown
 
 
 class Setting(NamedTuple):
@@ -23,7 +23,7 @@ class Setting(NamedTuple):
 def explain_pass(evidence: Evidence) -> list[Message]:
     """Passing says little where the answer is in hidden cases that have not been run."""
     if evidence.exercise.is_withheld and len(evidence.open_part().answers) == len(evidence.answers):
-        if evidence.exercise.is_placed:
+        if evidence.exercise.is_placed and evidence.has_open_tests():
             return [message("No open test fails. Hidden tests remain, and they run only when it is graded.")]
         return [message("Whether this answer is right is checked only when it is graded.")]
     return praise_for(evidence.exercise) if evidence.exercise.is_placed else []
@@ -82,10 +82,21 @@ def _unanswered(seen: Evidence) -> Message | None:
     if exercise.probe_for(exercise.cases[0]).statements == name:
         if errors and errors[0].kind == "NameError":
             return message("There is no variable `{name}` at the top level of the file.", name=name)
-        is_blank = answers[0] is None or (
-            isinstance(answers[0], Opaque) and answers[0].description == "ellipsis"
-        )
+        is_blank = answers[0] is None or _is_ellipsis(answers[0])
+    elif not exercise.needs_definition:
+        is_blank = all(_shows_a_stub(got, name) for got in answers)
     else:
         stubs = [error for error in errors if error.kind == "NotImplementedError" and error.function == name]
         is_blank = len(stubs) == len(answers) and not exercise.probe.call
     return message("`{name}` is not written yet.", name=name) if is_blank else None
+
+
+def _is_ellipsis(got: Plain) -> bool:
+    return isinstance(got, Opaque) and got.description == "ellipsis"
+
+
+def _shows_a_stub(got: Plain, name: str) -> bool:
+    """Whether a probe found `...`, or no variable of this name."""
+    if isinstance(got, Raised):
+        return not got.file and ("'ellipsis'" in got.text or got.text == f"name '{name}' is not defined")
+    return _is_ellipsis(got)

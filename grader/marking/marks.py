@@ -49,8 +49,9 @@ def make_mark(
 def _mark(evidence: Evidence, earlier: Mapping[str, Mark], setting: Setting) -> Mark:
     exercise, seen = evidence.exercise, evidence.open_part()
     if not evidence.failed:
-        # Until hidden results are released, a graded notebook shows the points of its open tests.
-        is_held_back = exercise.is_placed and any(case.origin == "hidden" for case in exercise.cases)
+        # Until hidden results are released, a graded notebook shows the points of its open tests, if it has any.
+        has_hidden = any(case.origin == "hidden" for case in exercise.cases)
+        is_held_back = exercise.is_placed and has_hidden and seen.has_open_tests()
         if exercise.is_withheld and not is_held_back and len(seen.answers) == len(evidence.answers):
             return make_mark(exercise, "unmarked", "none", 0, *explain_pass(evidence))
         return make_mark(exercise, "passed", "full", 1, *explain_pass(evidence))

@@ -74,6 +74,8 @@ def explain_test(
 ) -> tuple[Status, list[Message]]:
     """The first open test that failed, and of those one that is worth points."""
     exercise = seen.exercise
+    if not seen.failed and not seen.has_open_tests():
+        return "wrong", [message("The answer is not right.")]
     if not seen.failed:
         return "wrong", [message("It passes the tests that can be shown, but not the hidden ones.")]
     index = next((i for i in seen.failed if exercise.cases[i].weight), seen.failed[0])

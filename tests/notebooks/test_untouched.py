@@ -7,7 +7,8 @@ import pytest
 from grader.course.loader import find_course
 from grader.course.notebooks.assignment import read_master
 from grader.intake.collect import read_upload
-from grader.marking.judge import wanted_for
+from grader.marking.judge import Judge, wanted_for
+from grader.sandbox.judge.pool import Sandbox
 from grader.written import unpacked
 from tests.downloads import zipped
 from tests.notebooks.samples import (
@@ -129,6 +130,7 @@ NOTHING_ANSWERED = {
     "named": ('NAME = ""\nCOLLABORATORS = []', 'NAME = Kari\nCOLLABORATORS = [\n    "Ola",\n]'),
     "numbered": ("STUDENT_ID = ...", "STUDENT_ID = 70123"),
     "formatted": ("data = [3, 1, 2]", "data=[3,1,2,]"),
+    "none": ("total = ...", "total = None"),
     "misspelt": ("total = ...", "totl = 12"),
     # As it was before the instructor edited it.
     "other-number": ("scale = 2", "scale = 3\nimport os"),
@@ -278,6 +280,48 @@ def test_unseeded_data_does_not_make_a_starter_work(run_grader, tmp_path):
     master = write(tmp_path / "hw.ipynb", [data, *asked])
     write(tmp_path / "class" / "ada.ipynb", [*edited([data], "''", "'Ada'"), code("def first(x):\n    ...")])
     assert "untouched starter" in run_grader("grade", "hw", "class", "--course", master, cwd=tmp_path).stdout
+
+
+def test_a_deleted_raise_is_no_answer(run_grader, tmp_path):
+    source = "def steps(n):\n    out = []\n    {}\n    return out"
+    solved = source.format("### BEGIN SOLUTION\n    out += range(n)\n    ### END SOLUTION")
+    test = graded("assert steps(2) == [0, 1]", "t1", grade=True, points=1)
+    master = write(tmp_path / "hw.ipynb", [code("NAME = ''"), graded(solved, "a", solution=True), test])
+    for student, line in {"deleted": "", "wrong": "out += [n]"}.items():
+        cells = [code("NAME = 'Ola'"), graded(source.format(line), "a"), test]
+        write(tmp_path / "class" / f"{student}.ipynb", cells)
+    listed = run_grader("grade", "hw", "class", "--course", master, cwd=tmp_path).stdout.splitlines()
+    assert [line.split()[0] for line in listed if "untouched starter" in line] == ["deleted"]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        question("q1", "total = 6  # SOLUTION", code("# HIDDEN\nassert total == 6")),
+        [
+            graded("### BEGIN SOLUTION\ntotal = 6\n### END SOLUTION", "a", solution=True),
+            graded(
+                "### BEGIN HIDDEN TESTS\nassert total == 6\n### END HIDDEN TESTS", "q1", grade=True, points=1
+            ),
+        ],
+    ],
+    ids=["otter", "nbgrader"],
+)
+def test_a_question_with_only_hidden_tests_passes_nothing_before_they_are_out(tmp_path, asked):
+    course = find_course(str(write(tmp_path / "hw.ipynb", asked)))
+    suite, wanted = course.draw("hw", 1), wanted_for(course, "hw")
+    with Sandbox([], own_code=True) as sandbox:
+        judge = Judge(suite, sandbox)
+        right, wrong, blank = (
+            judge.grade(
+                read_upload("hw.ipynb", saved([code(f"name = 'Ola'\ntotal = {value}")]), wanted, ())
+            ).marks[0]
+            for value in ("6", "5", "...")
+        )
+    assert (right.score, wrong.score, blank.score) == (1, 0, 0)
+    assert [one.id for one in blank.feedback] == ["The answer is not right."]
+    assert right.before_hidden == wrong.before_hidden == blank.before_hidden
+    assert (blank.before_hidden.status, blank.before_hidden.score) == ("unmarked", 0)
 
 
 def test_a_stub_still_replaces_a_given_value_and_an_earlier_answer(run_grader, tmp_path):
