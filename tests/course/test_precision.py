@@ -75,8 +75,13 @@ def gap(x):
     return np.spacing(x)
 
 
-def test_a_question_may_be_about_the_dtype():
-    exercise = Exercise(gap, 1, "", lambda rng: (np.float32(rng.uniform(1, 1e4)),))
+def test_a_question_about_the_dtype_needs_a_tolerance_of_its_own():
+    def number(rng):
+        return (np.float32(rng.uniform(100, 1e4)),)
+
+    with pytest.raises(CourseError, match="give Close an rtol of your own"):
+        passing(Exercise(gap, 1, "", number))
+    exercise = Exercise(gap, 1, "", number, compare=Close(rtol=1e-6))
     assert passing(exercise, lambda x: np.nextafter(x, np.inf) - x, lambda x: gap(float(x))) == [True, False]
 
 
@@ -84,3 +89,45 @@ def test_an_exercise_whose_result_is_mostly_rounding_is_refused():
     exercise = Exercise(z_scores, 1, "", lambda rng: (rng.normal(1013, 0.001, 8).astype("float32"),))
     with pytest.raises(CourseError, match="rounding in single precision moved the result"):
         passing(exercise)
+
+
+def is_sure(p):
+    return (p >= 0.7).astype(int)
+
+
+def test_inputs_that_lie_on_a_threshold_are_kept():
+    exercise = Exercise(is_sure, 1, "", lambda rng: (rng.uniform(0, 1, 8).round(1).astype("float32"),))
+    assert passing(
+        exercise, lambda p: np.where(p < 0.7, 0, 1), lambda p: (p > 0.7) * 1, lambda p: (p >= 0.8) * 1
+    ) == [True, False, False]
+
+
+def loss(z, y):
+    return np.mean(np.logaddexp(0, z) - y * z)
+
+
+def test_a_textbook_formula_passes_beside_a_careful_reference():
+    def logits(rng):
+        return rng.uniform(-7, 7, 8).astype("float32"), rng.integers(0, 2, 8).astype("float32")
+
+    def textbook(z, y, margin=0):
+        p = 1 / (1 + np.exp(-z))
+        return -np.mean(y * np.log(p + margin) + (1 - y) * np.log(1 - p + margin))
+
+    exercise = Exercise(loss, 1, "", logits)
+    assert passing(exercise, textbook, lambda z, y: textbook(z, y, 1e-3)) == [True, False]
+
+
+def softplus(x):
+    return np.logaddexp(0, x)
+
+
+def log_of_one_more(x):
+    return np.log1p(x)
+
+
+def test_a_small_result_may_keep_the_rounding_of_its_inputs_and_no_more():
+    near_one = Exercise(softplus, 1, "", lambda rng: (np.float32(rng.uniform(-10, 3)),))
+    assert passing(near_one, lambda x: np.log(1 + np.exp(x)), lambda x: max(x, 0)) == [True, False]
+    tiny = Exercise(log_of_one_more, 1, "", lambda rng: (np.float32(rng.uniform(1e-5, 1e-4)),))
+    assert passing(tiny, lambda x: x - x * x / 2, lambda x: np.log(1 + x)) == [True, False]

@@ -107,7 +107,8 @@ class Close(Comparator):
         if self.least_rtol and expected.dtype.char in "fFdD":
             least = self.least_rtol
         elif self.rtol and expected.dtype.char in "efF":
-            least = least_rtol_for(expected.dtype)
+            precision = np.finfo(expected.dtype)
+            least = STEPS_OF_LOW_PRECISION[precision.bits // 8] * float(precision.eps)
         else:
             return self
         return self.model_copy(update={"rtol": max(self.rtol, least)})
@@ -189,12 +190,6 @@ class Close(Comparator):
         if expected.dtype.kind == "b" and theirs[worst] in (0, 1):
             return _entries(bool(theirs[worst]), bool(ours[worst]), worst, int(wrong.sum()), expected)
         return _entries(theirs[worst].item(), ours[worst].item(), worst, int(wrong.sum()), expected)
-
-
-def least_rtol_for(dtype: np.dtype[Any]) -> float:
-    """For results in single or half precision."""
-    precision = np.finfo(dtype)
-    return STEPS_OF_LOW_PRECISION[precision.bits // 8] * float(precision.eps)
 
 
 def _is_long(expected: Array) -> bool:
