@@ -7,16 +7,16 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.course.declarations import Arguments, CaseSource, Edge
+from grader.course.nudging import Nudging
 from grader.course.precision import with_rounding_allowed
 from grader.course.reference import Reference, Ungradable
 from grader.course.reordering import tables_in
 from grader.course.ties import Ties
 from grader.suite import Case
 from grader.suite.comparators.own import OwnComparator
-from grader.values import Plain, is_definite
+from grader.values import is_definite
 
 ATTEMPTS = 500
-NUDGE = 1e-13
 DEPENDS_ON_TIES = (
     "the result depended on how a sort breaks ties, so right answers would differ. "
     "Draw fewer ties, or sort by a further column and say so in the task. "
@@ -57,7 +57,7 @@ def fair_cases(
     """
     edge, inner = (source.about, source.source) if isinstance(source, Edge) else (None, source)
     draw = inner if callable(inner) else _strategy_drawer(inner)
-    is_first, ties = True, Ties(reference)
+    is_first, ties, nudging = True, Ties(reference), Nudging(reference, rng)
     while True:
         objections: Counter[str] = Counter()
         for _ in range(ATTEMPTS):
@@ -67,7 +67,7 @@ def fair_cases(
                 objections["require(...) did not hold"] += 1
                 continue
             case, objection = (case, None) if as_drawn else made_fair(reference, ties, case)
-            if (objection := objection or _objection(reference, case, rng)) is None:
+            if (objection := objection or _objection(reference, case, nudging)) is None:
                 break
             objections[objection] += 1
             if objections.total() == 1:
@@ -113,7 +113,7 @@ def require_repeatable(reference: Reference, case: Case) -> None:
         )
 
 
-def _objection(reference: Reference, case: Case, rng: np.random.Generator) -> str | None:
+def _objection(reference: Reference, case: Case, nudging: Nudging) -> str | None:
     if not is_definite(case.expected) and _breaks_arithmetic(reference, case):
         return (
             "the reference divided by zero, overflowed or left the domain of a function. "
@@ -121,7 +121,7 @@ def _objection(reference: Reference, case: Case, rng: np.random.Generator) -> st
         )
     if objection := own_objection(reference, case):
         return objection
-    if not _is_stable(reference, case, rng):
+    if not nudging.is_stable(case):
         return (
             "the answer moved by a tenth of the tolerance when the inputs were rounded. "
             "Allow more, or draw tamer inputs"
@@ -137,35 +137,6 @@ def _breaks_arithmetic(reference: Reference, case: Case) -> bool:
     with np.errstate(all="call", under="ignore", call=lambda fault, _: faults.append(fault)):
         reference.result(case)
     return bool(faults)
-
-
-def _is_stable(reference: Reference, case: Case, rng: np.random.Generator) -> bool:
-    """Whether the answer stays within a tenth of the tolerance when the inputs move by rounding."""
-    if reference.exercise.target is not None or reference.stored.probe.repeats > 1:
-        return True
-    inputs = [*case.arguments, *case.keywords.values()]
-    shifts = [_shift(argument, rng) for argument in inputs]
-    if all(shift is None for shift in shifts):
-        return reference.accepts(case.expected, case, 0.1)
-    # One of two opposite nudges breaks a near tie the other way.
-    for sign in (1, -1):
-        moved = [a if s is None else a + sign * s for a, s in zip(inputs, shifts, strict=True)]
-        keywords = dict(zip(case.keywords, moved[len(case.arguments) :], strict=True))
-        nudged = case.model_copy(update={"arguments": moved[: len(case.arguments)], "keywords": keywords})
-        # A result that holds its inputs is checked against the inputs that it was given.
-        if not reference.accepts(reference.result(nudged), nudged, 0.1):
-            return False
-    return True
-
-
-def _shift(argument: Plain, rng: np.random.Generator) -> Plain:
-    """Equal values move together, and whole numbers, halves and quarters not at all: their ties are meant."""
-    if not isinstance(argument, (float, np.ndarray)) or np.asarray(argument).dtype != np.float64:
-        return None
-    values, places = np.unique(argument, return_inverse=True)
-    moves = values * NUDGE * rng.uniform(-1, 1, len(values)) * (values * 1024 % 1 != 0)
-    moves[~np.isfinite(moves)] = 0
-    return moves[places].reshape(np.shape(argument))[()] if moves.any() else None
 
 
 def _strategy_drawer(strategy: Any) -> Any:

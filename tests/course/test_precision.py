@@ -1,4 +1,4 @@
-"""On inputs in single precision, right answers pass however they round, and wrong ones still fail."""
+"""Right answers pass however they round, also in single precision, and wrong ones still fail."""
 
 import numpy as np
 import pandas as pd
@@ -95,11 +95,49 @@ def is_sure(p):
     return (p >= 0.7).astype(int)
 
 
-def test_inputs_that_lie_on_a_threshold_are_kept():
-    exercise = Exercise(is_sure, 1, "", lambda rng: (rng.uniform(0, 1, 8).round(1).astype("float32"),))
+CUT_OFF = 0.7
+
+
+def is_sure_by_a_constant(p):
+    return (p >= CUT_OFF).astype(int)
+
+
+def is_sure_by_default(p, least=0.7):
+    return (p >= least).astype(int)
+
+
+@pytest.mark.parametrize(
+    ("reference", "dtype", "more"),
+    [
+        (is_sure, "float32", ()),
+        (is_sure, "float64", ()),
+        (is_sure_by_a_constant, "float64", ()),
+        (is_sure_by_default, "float64", ()),
+        (is_sure_by_default, "float64", (0.3,)),
+    ],
+)
+def test_inputs_that_lie_on_a_threshold_are_kept(reference, dtype, more):
+    def tenths(rng):
+        return rng.uniform(0, 1, 40).round(1).astype(dtype), *more
+
     assert passing(
-        exercise, lambda p: np.where(p < 0.7, 0, 1), lambda p: (p > 0.7) * 1, lambda p: (p >= 0.8) * 1
+        Exercise(reference, 1, "", tenths, draws=6),
+        lambda p, least=0.7: np.where(p < least, 0, 1),
+        lambda p, least=0.7: (p > least) * 1,
+        lambda p, least=0.7: (p >= least + 0.05) * 1,
     ) == [True, False, False]
+
+
+def reaches(p):
+    return bool(p[0] + p[1] + p[2] >= 1.3)
+
+
+def test_a_sum_that_only_rounding_puts_on_one_side_is_left_out():
+    exercise = Exercise(reaches, 1, "", lambda rng: (rng.choice([0.1, 0.2, 0.3, 0.4, 0.6, 0.7], 3),))
+    assert (
+        passing(exercise, lambda p: p[2] + p[1] + p[0] >= 1.3, lambda p: round(p.sum(), 9) >= 1.3)
+        == [True] * 2
+    )
 
 
 def loss(z, y):
