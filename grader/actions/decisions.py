@@ -30,8 +30,12 @@ class _Deciding:
     student: Student
     kind: DecisionKind
     subject: str
-    earlier: Any
-    """The decision that holds so far."""
+    dossier: Dossier
+
+    @property
+    def earlier(self) -> Any:
+        """The decision that holds so far."""
+        return self.dossier.decided(self.kind, self.subject)
 
     def settle(self, value: Any, what: str, reason: str) -> None:
         """Stores the decision, and names the step that it replaces."""
@@ -65,7 +69,7 @@ def _deciding(
             raise GraderError(f"{student.name} is a group. Name each of its members instead.")
         found = records.load(step.connection, assignment, suite_id=None, student=student)
         dossier = dossiers(found, step.directory).get(student.id, Dossier())
-        yield _Deciding(step, assignment, student, kind, subject, dossier.decided(kind, subject))
+        yield _Deciding(step, assignment, student, kind, subject, dossier)
 
 
 def extend(
@@ -83,6 +87,11 @@ def extend(
     with _deciding(book, assignment, student, "extension", "", who, seen) as deciding:
         policy = Policy.of(records.settings(deciding.step.connection), assignment)
         if until is None:
+            if not deciding.earlier and deciding.dossier.extended_until:
+                raise GraderError(
+                    f"{student.name}'s extension for {assignment} comes from Moodle. Remove it there, "
+                    "and export into a new grading worksheet."
+                )
             if not deciding.earlier:
                 raise GraderError(f"{student.name} has no extension for {assignment} that was given here.")
             deciding.settle(None, "Extension removed", reason)

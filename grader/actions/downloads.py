@@ -102,6 +102,8 @@ class GradedDownload:
     """Hand-ins that have no grade through a fault of ours."""
     problems: list[tuple[HandIn, str]] = field(default_factory=list)
     """Those that have no score, and why."""
+    is_renumbered: bool = False
+    """Whether it is from another Moodle assignment than the downloads before it."""
 
     def count(self, hand_in: HandIn, result: Result, is_new: bool) -> None:
         """Adds one hand-in of the download to the summary."""
@@ -123,7 +125,13 @@ class GradedDownload:
         problems = sorted(self.problems, key=lambda problem: problem[0].origin)
         lines = [counts, *(f"  {one.names} ({one.origin}): {why}" for one, why in problems)]
         strangers = (row for row in self.table.rows if "not_on_roster" in row.flags)
-        if any(is_dated_by_sheet(one.reference) for row in strangers for one in row.attempts):
+        if self.is_renumbered:
+            lines.append(
+                "This download is from another Moodle assignment than the earlier ones: the same students have "
+                "other participant numbers, and are now listed twice. If one of them is the wrong download, "
+                "undo its step."
+            )
+        elif any(is_dated_by_sheet(one.reference) for row in strangers for one in row.attempts):
             lines.append(
                 "Moodle numbers students anew for each assignment, so some may be listed twice. "
                 "They are joined when you export into this assignment's grading worksheet."
@@ -159,7 +167,7 @@ def grade_download(
         positions.setdefault(one.id, []).append(position)
 
     step = _take_step(book, download, kept, pinned, grader.workers.time_limit, who, insist)
-    done = GradedDownload(step.outcome, pinned, step.before)
+    done = GradedDownload(step.outcome, pinned, step.before, is_renumbered=step.is_renumbered)
 
     def report(number: int, result: Result, is_new: bool) -> None:
         for position in positions[number]:
@@ -203,6 +211,7 @@ class _DownloadStep(NamedTuple):
     """By hand-in: the stored grades that stay as they are."""
     doubtful: dict[int, Grade]
     """By hand-in: the stored grades that may be better now."""
+    is_renumbered: bool
 
 
 def _take_step(
@@ -227,6 +236,9 @@ def _take_step(
         # Even with no new work, Moodle's download tells who has removed theirs, and what the next sheet is about.
         is_from_moodle = any(author.system == "moodle" for one in kept for author in one.hand_in.students)
         is_fetched_again = is_from_moodle and not records.repeats_last_download(connection, assignment, ids)
+        is_renumbered = is_from_moodle and slips.is_renumbered(
+            assignment, download.outlines, records.authors(connection, assignment)
+        )
         hand_ins.arrive(connection, step.number, assignment, kept, alone=download.is_alone)
         if is_from_moodle:
             records.work_out_chronology(connection, assignment)
@@ -242,7 +254,7 @@ def _take_step(
         # A hand-in that we have is news too, if it comes back after another of its student's.
         if has_new or doubtful or is_fetched_again or standings(connection, assignment) != before:
             step.outcome.what = f"Graded {download.name}: {len(kept)} hand-in{'s' * (len(kept) > 1)}"
-    return _DownloadStep(step.outcome, before, settled, doubtful)
+    return _DownloadStep(step.outcome, before, settled, doubtful, is_renumbered)
 
 
 def _may_do_better(grade: Grade, time_limit: float | None) -> bool:

@@ -15,7 +15,7 @@ from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.student import Student
 from grader.gradebook.scoring.policy import Policy
 from grader.gradebook.scoring.standing import Standing, Standings
-from grader.gradebook.scoring.undated import awaits_its_time
+from grader.gradebook.scoring.undated import awaits_its_time, replacements
 from grader.gradebook.storage import steps, suites, tables, uploads
 from grader.lms import group_key
 from grader.lms.filling import Filled, fill
@@ -127,8 +127,8 @@ def fill_sheet(
             step.topics.append(_column_topic(assignment, filled.column))
             step.outcome.what = f'Read the sheet {file_name}, to fill in "{filled.column}"'
     step.outcome.notes[:0] = dict.fromkeys([*sheet.notes, *filled.notes])
-    if undated - filled.kept.keys():
-        step.outcome.notes.insert(0, _advice_on_undated(table.policy))
+    if waiting := [scored[row] for row in undated - filled.kept.keys()]:
+        step.outcome.notes.insert(0, _advice_on_undated(table.policy, waiting))
     listed = {student.id for student in students.values()}
     absent = [one for one in table.rows if one.student.id not in listed and one.has_work_or_score]
     lines = _lines(filled, table, students, found, undated) + [
@@ -138,12 +138,26 @@ def fill_sheet(
     return FilledSheet(filled.content, step.outcome, lines, absent)
 
 
-def _advice_on_undated(policy: Policy) -> Advice:
+def _advice_on_undated(policy: Policy, waiting: list[Standing]) -> Advice:
     cause = "A grade is not written while its late penalty is unknown."
     if not policy.timezone:
         return Advice(f"{cause} Moodle's times have no time zone.", Remedy.SET_TIME_ZONE)
-    how = "Download the hand-ins and then the grading worksheet again, grade the one, and fill in the other."
-    return Advice(f"{cause} {how}", Remedy.FILL_UNDATED)
+    said = [cause]
+    if not all(map(_is_replaced, waiting)):
+        said.append(
+            "Download the hand-ins and then the grading worksheet again, grade the one, and fill in the other. "
+            "If you unpack the download, use a fresh folder: files left from an older one do not fit the worksheet."
+        )
+    if any(map(_is_replaced, waiting)):
+        said.append(
+            "Only the worksheet from then has the time of an earlier hand-in. Give that one too, or override the score."
+        )
+    return Advice(" ".join(said), Remedy.FILL_UNDATED)
+
+
+def _is_replaced(standing: Standing) -> bool:
+    """Whether no new download and worksheet would date the attempt that counts."""
+    return bool(replacements(standing)) and "changed_since_download" not in standing.flags
 
 
 def _column_topic(assignment: str, column: str = "") -> str:
@@ -189,8 +203,10 @@ def _lines(
             kept["removed" if students[row].removed else "not handed in"].append(names[row])
         elif row in undated and "changed_since_download" in standing.flags:
             kept["may have handed in again since the download"].append(names[row])
+        elif row in undated and _is_replaced(standing):
+            kept["may be late, and the worksheet has only the time of a later hand-in"].append(names[row])
         elif row in undated:
-            kept["may be late, and no worksheet says when it was handed in"].append(names[row])
+            kept["may be late, and no worksheet that fits the download has its time"].append(names[row])
         elif standing.score is None:
             kept[remarks(standing, routine=False)].append(names[row])
         elif {*standing.flags} - {"extension", "override", "chosen_attempt", "time_unknown"}:

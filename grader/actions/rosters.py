@@ -110,7 +110,8 @@ def learn(step: Draft, assignment: str, rows: Sequence[Row]) -> tuple[dict[int, 
         if records.is_outdated(connection, step.number, assignment):
             step.outcome.notes.append(
                 "This worksheet is older than one that was read before, so the newer one holds. "
-                "If a student has removed their hand-in since, grade a new download and give the worksheet again."
+                "If it is new, and a hand-in, an extension or a change of group has been taken back, "
+                "grade a new download and give the worksheet again."
             )
     return students, has_new_listings or after.students != before.students
 

@@ -9,13 +9,13 @@ from grader.errors import Slip
 from grader.gradebook.book import Gradebook
 from grader.gradebook.people.directory import Directory
 from grader.gradebook.people.facts import Mention
-from grader.gradebook.people.student import Student, differ
+from grader.gradebook.people.student import Student, differ, key_in
 from grader.gradebook.scoring.standing import Standings
 from grader.gradebook.storage import records, steps, tables
 from grader.gradebook.storage.hand_ins import Kept
 from grader.identity import folded, kind_of, name_words, value_of
 from grader.intake.handin import HandIn
-from grader.lms import group_key
+from grader.lms import group_key, is_dated_by_sheet
 
 FEWEST = 3
 """Fewer odd hand-ins than this are single cases."""
@@ -86,6 +86,19 @@ def refuse_reused_numbers(before: Standings, kept: Sequence[Kept]) -> None:
             "work, so nothing was stored. If these are another section's students, name the folders by their "
             "email addresses."
         )
+
+
+def is_renumbered(assignment: str, hand_ins: Sequence[HandIn], earlier: Iterable[tuple[str, str]]) -> bool:
+    """Whether most of a Moodle download's students are among the `earlier` references and names, by name alone.
+
+    That is no reason to refuse it: it may be a second round of the same work, or the earlier one may be the slip.
+    """
+    authors = [one for hand_in in hand_ins for one in hand_in.students if one.system == "moodle"]
+    known = {key_in(reference): name for reference, name in earlier if is_dated_by_sheet(reference)}
+    if any(one.keys(assignment)[0] in known for one in authors):
+        return False
+    names = set(known.values())
+    return _is_most([one for one in authors if one.name in names and not one.anonymous], authors)
 
 
 def _strangers(directory: Directory, mentions: Iterable[Mention]) -> list[Mention]:

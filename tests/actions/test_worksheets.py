@@ -190,16 +190,6 @@ def test_the_same_worksheet_again_is_no_step(book):
     assert not play(book, "14").outcome.step
 
 
-def test_an_extension_in_moodle_holds(book):
-    set_policy(book, RULES)
-    grade(book, moodle())
-    status = f'"{SUBMITTED} - Extension granted until: Friday, 18 September 2026, 11:59 PM"'
-    fill(book, HEAD, f'Participant 1,Kari N,k@x.edu,{status},,20.00,"17 September 2026, 9:00 PM"')
-    assert (only(book).score, only(book).flags) == (100, ["extension"])
-    play(book, "17")
-    assert only(book).score == 100
-
-
 def test_a_worksheet_from_before_anyone_handed_in_takes_no_score_away(book):
     assert play(book, "R none").outcome.moves == []
     filled = play(book, "14 none")

@@ -46,8 +46,11 @@ def _in_order(given: list[Worksheet], downloads: list[Download]) -> list[Workshe
         place = next(newer, len(ordered))
         alike = [one for one in ordered if _agree(sheet, one)]
         if alike and not (removed and place == len(ordered)):
-            alike[-1].steps += sheet.steps
-            alike[-1].rows |= sheet.rows
+            same = alike[-1]
+            is_old = _has_old_terms(sheet, same, before)
+            same.steps = sheet.steps + same.steps if is_old else same.steps + sheet.steps
+            same.rows |= sheet.rows
+            same.terms |= sheet.terms
         else:
             ordered.insert(place, sheet)
     return ordered
@@ -57,10 +60,24 @@ def _agree(sheet: Worksheet, other: Worksheet) -> bool:
     return all(other.rows.get(author, row) == row for author, row in sheet.rows.items())
 
 
+def _has_old_terms(sheet: Worksheet, same: Worksheet, before: list[Download]) -> bool:
+    """Whether its groups or extensions are outdated, where its times are the `same` as those of earlier ones.
+
+    It is as old as a download that came with it. With none, it is old if we have read it before.
+    """
+    (terms,) = sheet.terms.values()
+    holding = {who: own for step in same.steps for who, own in same.terms[step].items()}
+    if all(holding.get(who, own) == own for who, own in terms.items()):
+        return False
+    if before and before[-1].step > max(same.steps):
+        return any(is_earlier(before[-1].date, other.date) for other in before)
+    return terms in same.terms.values()
+
+
 def _removed(sheet: Worksheet, newest: Worksheet, download: Download) -> set[str]:
     """Those who have taken back their hand-in since the newest worksheet, as a new download bears out."""
     times = newest.times
-    if download.step <= newest.steps[0] or download.span.latest < max(times.values(), default=datetime.min):
+    if download.step <= min(newest.steps) or download.span.latest < max(times.values(), default=datetime.min):
         return set()
     return (sheet.who_is("absent") & times.keys()) - download.work.keys()
 

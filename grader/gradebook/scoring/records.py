@@ -101,7 +101,7 @@ class Chronology:
     """The order in which Moodle made the downloads and worksheets. Those of one moment have one place."""
 
     sheets: dict[int, int] = field(default_factory=dict)
-    """By the step that read it."""
+    """By the step that read it. Oldest first, also within one place."""
     downloads: dict[tuple[int, datetime | None], int] = field(default_factory=dict)
     """By the step that brought it, and its zip's date."""
     guessed: set[tuple[int, datetime | None]] = field(default_factory=set)

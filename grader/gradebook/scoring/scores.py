@@ -64,7 +64,7 @@ def marks_may_choose_attempts(table: Standings) -> bool:
 def _standing(
     table: Standings, records: Records, student: Student, dossier: Dossier, as_student_at: datetime | None
 ) -> Standing:
-    policy, extension = table.policy, _extension(dossier, records)
+    policy, extension = table.policy, _extension(dossier, records.policy)
     # With no deadline for the class nobody is late, so an extension cannot make anyone so.
     deadline = max(policy.deadline, extension or policy.deadline) if policy.deadline else None
     order = timeline(dossier, records)
@@ -161,19 +161,14 @@ def _starter_flags(table: Standings, standing: Standing) -> set[Flag]:
     return {"later_like_starter"} if not last.left_out and _is_like_starter(table, standing, last) else set()
 
 
-def _extension(dossier: Dossier, records: Records) -> datetime | None:
-    """The latest of ours, the student's extra time and the LMS's.
-
-    A sheet that lacks the LMS's may be an old one, so it takes none away.
-    """
+def _extension(dossier: Dossier, policy: Policy) -> datetime | None:
+    """The latest of ours, the student's extra time and the LMS's."""
     extra = dossier.decided("extra_time")
     ours = dossier.decided("extension")
-    policy, listed = records.policy, [one for one in dossier.listings if one.extended_until]
-    listed.sort(key=lambda one: records.chronology.sheets.get(one.step_id or 0, 0))
     times = (
         ours and datetime.fromisoformat(ours),
         extra and policy.deadline and policy.later(policy.deadline, **extra),
-        policy.instant(listed[-1].extended_until) if listed else None,
+        policy.instant(dossier.extended_until),
     )
     return max(filter(None, times), default=None)
 

@@ -60,9 +60,11 @@ class Download:
 @dataclass(eq=False)
 class Worksheet:
     steps: list[int]
-    """Those that read it."""
+    """Those that read it, with the newest `terms` last."""
     rows: dict[str, tuple[str | None, datetime | None]] = field(default_factory=dict)
     """By author: the state and the time of their latest hand-in."""
+    terms: dict[int, dict[str, tuple[str | None, datetime | None]]] = field(default_factory=dict)
+    """By step and student: the group and the extension, which change without a trace in the times."""
 
     @property
     def times(self) -> dict[str, datetime]:
@@ -94,7 +96,8 @@ def snapshots(
     for listing in listings:
         if listing.state or listing.submitted_at:
             if (step := listing.step_id or 0) not in sheets:
-                sheets[step] = Worksheet([step])
+                sheets[step] = Worksheet([step], terms={step: {}})
+            sheets[step].terms[step][listing.reference] = listing.group, listing.extended_until
             author = listing.group if groups and listing.group else listing.reference
             if listing.submitted_at or author not in sheets[step].rows:
                 sheets[step].rows[author] = listing.state, listing.submitted_at

@@ -36,6 +36,7 @@ Flag = Literal[
     "old_worksheet",
     "worksheets_differ",
     "maybe_earlier",
+    "other_files",
     "apart_from_group",
     "draft",
     "withdrawn",
@@ -63,6 +64,7 @@ FLAG_TEXT: dict[Flag, str] = {
     "old_worksheet": "the worksheet seems older than this hand-in, which may be late: fetch the worksheet again",
     "worksheets_differ": "two worksheets give this hand-in different times: undo the one that is not of its download",
     "maybe_earlier": "an older download has the same work, so it may be less late: read that download's worksheet",
+    "other_files": "has uploaded other files, and the old one is still graded: unpack the download into a fresh folder",
     "apart_from_group": "their own hand-in counts, and not their group's: `grader attempt` chooses another",
     "draft": "a draft that was never submitted is left out",
     "withdrawn": "a hand-in is left out, since a newer worksheet shows that it was removed",
@@ -103,6 +105,8 @@ class Attempt:
     """Why the LMS's sheet does not count it as handed in."""
     fetched_at: datetime | None = None
     """The date of the oldest zip that held it, in no known zone."""
+    may_be_later: bool = False
+    """Whether `submitted_at` is only the earliest that it can have come."""
 
     @property
     def status(self) -> AttemptStatus:

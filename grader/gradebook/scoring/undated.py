@@ -10,19 +10,25 @@ _WIDEST_ZONE = timedelta(hours=14)
 
 
 def awaits_its_time(standing: Standing, policy: Policy, now: datetime) -> bool:
-    """Whether a new download and its worksheet could change the penalty of the attempt that counts."""
+    """Whether the worksheet of its download could change the penalty of the attempt that counts."""
     attempt = standing.attempt
     if not (attempt and standing.deadline and standing.score) or WHOLE in standing.overrides:
         return False
     if "changed_since_download" in standing.flags and "chosen_attempt" not in standing.flags:
         return policy.late.percent_for(lateness(now, standing.deadline)) > 0
-    if {"time_unknown", "old_worksheet"}.isdisjoint(standing.flags):
+    if not is_dated_by_sheet(attempt.reference):
         return False
-    # A worksheet has only the time of each student's latest hand-in.
-    if [attempt] != [one for one in standing.attempts if is_dated_by_sheet(one.reference)][-1:]:
+    if not (attempt.may_be_later or "time_unknown" in standing.flags):
         return False
-    at_worst = lateness(min(now, _downloaded_by(attempt, policy) or now), standing.deadline)
-    return policy.late.percent_for(at_worst) > standing.penalty_percent
+    later = (policy.instant(one.submitted_at) for one in replacements(standing) if not one.may_be_later)
+    at_worst = min(filter(None, (now, _downloaded_by(attempt, policy), *later)))
+    return policy.late.percent_for(lateness(at_worst, standing.deadline)) > standing.penalty_percent
+
+
+def replacements(standing: Standing) -> list[Attempt]:
+    """What came in Moodle after the attempt that counts. A new worksheet has only the last one's time."""
+    own = [one for one in standing.attempts if is_dated_by_sheet(one.reference)]
+    return own[own.index(standing.attempt) + 1 :] if standing.attempt in own else []
 
 
 def _downloaded_by(attempt: Attempt, policy: Policy) -> datetime | None:

@@ -1,11 +1,12 @@
 """Orders and dates one student's attempts where they come with no time or number, as a folder's and Moodle's do.
 
 The chronology says which downloads and worksheets came first. A hand-in's time is in the first worksheet that is
-not older than the first download that held it, and is older than the first that held other work.
+not older than the first download that held it, and is older than the first that held other work. What was known
+of it while it was a draft, or before it was removed, does not date it.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from grader.gradebook.scoring.policy import Policy, lateness
@@ -40,22 +41,25 @@ def order_and_date(
     """The attempts, oldest first, and what is doubtful about the last. `attempts` are by hand-in."""
     stays = _stays(attempts, _inherit_times(attempts, arrivals, listings), chronology)
     _share_out(stays, listings, chronology)
-    _leave_out(stays)
+    not_in_at = _leave_out(stays)
     last, flags = stays[-1], set[Flag]()
     for stay in stays:
         if not stay.attempt.submitted_at:  # Work that comes back keeps its earliest time.
-            doubts = _date(stay, stay is last, chronology, policy)
+            since = None if stay.attempt.left_out else not_in_at.get(stay.attempt.hand_in_id)
+            doubts = _date(stay if since is None else _after(stay, since), stay is last, chronology, policy)
             if stay.attempt is last.attempt:
                 flags |= doubts
     if _has_changed(last, policy):
         flags.add("changed_since_download")
+    if _may_be_unpacked_over(last):
+        flags.add("other_files")
     old_sheet = None if last.sheets or last.attempt.submitted_at else last.before
     if old_sheet and (policy.deadline or old_sheet.state == "absent"):
         flags.add("old_worksheet")
     for stay in stays:  # Work is no earlier than what an older worksheet knew of.
         time = stay.before.submitted_at if stay.before and not stay.sheets else None
         if not stay.attempt.submitted_at and _is_late(time, policy):
-            stay.attempt.submitted_at = time
+            stay.attempt.submitted_at, stay.attempt.may_be_later = time, True
     if len(stays) == 1:
         return [last.attempt], flags
     newest_first = {stay.attempt.hand_in_id: stay.attempt for stay in reversed(stays)}
@@ -118,13 +122,18 @@ def _share_out(stays: list[_Stay], listings: Sequence[Listing], chronology: Chro
             stay.before = by_place[place]
 
 
-def _leave_out(stays: list[_Stay]) -> None:
-    """A removal takes all earlier work with it, and a draft the earlier work that was never called submitted."""
-    submitted = set()
+def _leave_out(stays: list[_Stay]) -> dict[int, int]:
+    """A removal takes all earlier work with it, and a draft the earlier work that was never called submitted.
+
+    Returns, by hand-in, the last place at which it had been removed or was yet to be submitted.
+    """
+    submitted, not_in_at = set[int](), {}
     for n, stay in enumerate(stays):
-        is_still_draft = not stay.sheets and stay.before and stay.before.state == "draft"
-        stay.attempt.left_out = "draft" if is_still_draft else None
-        for _, listing in stay.sheets:
+        follows_draft = stay.before and stay.before.state == "draft"
+        stay.attempt.left_out = "draft" if follows_draft and not stay.sheets else None
+        if follows_draft and stay.attempt.hand_in_id not in submitted:
+            not_in_at[stay.attempt.hand_in_id] = stay.start - 1
+        for place, listing in stay.sheets:
             if listing.state == "submitted":
                 stay.attempt.left_out = None
                 submitted.add(stay.attempt.hand_in_id)
@@ -132,8 +141,22 @@ def _leave_out(stays: list[_Stay]) -> None:
                 for attempt in (one.attempt for one in stays[: n + 1]):
                     if listing.state == "absent":
                         attempt.left_out = "withdrawn"
+                        submitted.discard(attempt.hand_in_id)
                     elif attempt is stay.attempt or attempt.hand_in_id not in submitted:
                         attempt.left_out = attempt.left_out or "draft"
+                    if attempt.hand_in_id not in submitted:
+                        not_in_at[attempt.hand_in_id] = place
+    return not_in_at
+
+
+def _after(stay: _Stay, place: int) -> _Stay:
+    """The part of it that can date work which was not handed in at `place`. An earlier zip proves nothing."""
+    sheets = [one for one in stay.sheets if one[0] > place]
+    if sheets and sheets[0][0] <= stay.end:
+        stay.attempt.fetched_at = real_date(stay.last)
+        return replace(stay, sheets=sheets, start=sheets[0][0])
+    stay.attempt.fetched_at = None
+    return replace(stay, sheets=sheets)
 
 
 def _date(stay: _Stay, is_last: bool, chronology: Chronology, policy: Policy) -> set[Flag]:
@@ -168,6 +191,14 @@ def _has_changed(stay: _Stay, policy: Policy) -> bool:
     span = span_of(real_date(stay.last), policy)
     known = [one.submitted_at for place, one in stay.sheets if place <= stay.end and one.submitted_at]
     return time > span.latest or (time >= span.earliest and time > max(known, default=time))
+
+
+def _may_be_unpacked_over(stay: _Stay) -> bool:
+    """Whether a new upload changed the files in a folder, and not the one that is graded."""
+    first, last = stay.first.originals, stay.last.originals
+    if stay.last.fetched_at or not (first and last) or first == last:
+        return False
+    return len({one.submitted_at for _, one in stay.sheets if one.state == "submitted"}) > 1
 
 
 def _doubts_about_order(stays: list[_Stay], arrivals: Sequence[Arrival]) -> set[Flag]:

@@ -135,7 +135,7 @@ def work_out_chronology(connection: Connection, assignment: str | None = None) -
 def is_outdated(connection: Connection, step: int, assignment: str) -> bool:
     """Whether another worksheet is newer than the one that this step read."""
     places = chronologies.load(connection, assignment).sheets
-    return step in places and places[step] < max(places.values())
+    return step in places and step != list(places)[-1]
 
 
 def repeats_last_download(connection: Connection, assignment: str, hand_in_ids: Collection[int]) -> bool:
@@ -194,7 +194,7 @@ def load(
     came = list(map(Arrival._make, connection.execute(_OWN_ARRIVALS if is_narrow else _ARRIVALS, asked)))
     listed = list(map(Listing._make, connection.execute(_OWN_LISTINGS if is_narrow else _LISTINGS, asked)))
     found = Records(assignment, policy_under(connection, assignment, suite_id), came, listed, decided)
-    if any(is_dated_by_sheet(one.reference) for one in came):
+    if listed or any(is_dated_by_sheet(one.reference) for one in came):
         found.chronology = chronologies.load(connection, assignment)
     if not suite_id:
         return found
