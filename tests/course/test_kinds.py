@@ -191,8 +191,9 @@ def test_the_starter_has_a_place_for_each_answer(kit):
     starter = (kit / "kinds.py").read_text()
     assert "def count_words(text, *, skip):" in starter
     assert "    @property\n    def mean(self):\n        raise NotImplementedError" in starter
+    assert "\nsizes = ..." in starter
     found = check(kit, starter + "honey = 'b'\n")
-    assert {name for name, mark in found.items() if mark["status"] != "missing"} == {"honey", "sizes"}
+    assert {name for name, mark in found.items() if mark["status"] != "missing"} == {"honey"}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
