@@ -1,11 +1,10 @@
 """Finds the cases whose result hangs on rounding, by moving their inputs a little."""
 
 from collections.abc import Iterator
-from types import CodeType
 
 import numpy as np
 
-from grader.course.reach import functions_of, names_in, used_by
+from grader.course.reach import constants_in, functions_run_by, names_in
 from grader.course.reference import Reference
 from grader.suite import Case
 from grader.values import Array, Plain
@@ -60,16 +59,7 @@ def _is_double(value: Plain) -> bool:
 
 def _floats_named_by(reference: Reference) -> Iterator[float]:
     """In its code, its default values and the variables that it reads."""
-    solution = reference.exercise.reference
-    for function in (one for used in (solution, *used_by(solution)) for one in functions_of(used)):
+    for function in functions_run_by(reference.exercise.reference):
         variables = [function.__globals__.get(name) for name in names_in(function.__code__)]
         defaults = [function.__defaults__, *(function.__kwdefaults__ or {}).values()]
-        yield from _floats_in([function.__code__, *defaults, *variables])
-
-
-def _floats_in(value: object) -> Iterator[float]:
-    if isinstance(value, float):
-        yield value
-    elif isinstance(value, (CodeType, tuple, list)):
-        for inner in value.co_consts if isinstance(value, CodeType) else value:
-            yield from _floats_in(inner)
+        yield from constants_in([function.__code__, *defaults, *variables], float)

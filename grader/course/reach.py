@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from grader.course.sources import is_own
 from grader.values.code import code_within
+
+Constant = TypeVar("Constant")
 
 
 def functions_of(solution: Any) -> list[FunctionType]:
@@ -18,6 +20,20 @@ def functions_of(solution: Any) -> list[FunctionType]:
     members = vars(solution).values() if inspect.isclass(solution) else [solution]
     held = (getattr(member, "fget", None) or member for member in members)
     return [one for one in map(inspect.unwrap, filter(callable, held)) if isinstance(one, FunctionType)]
+
+
+def functions_run_by(solution: Any) -> list[FunctionType]:
+    """Its own, and those of the course that it uses."""
+    return [one for used in (solution, *used_by(solution)) for one in functions_of(used)]
+
+
+def constants_in(value: object, kind: type[Constant]) -> Iterator[Constant]:
+    """Those of this kind in code, tuples and lists, at any depth."""
+    if isinstance(value, kind):
+        yield value
+    elif isinstance(value, (CodeType, tuple, list)):
+        for inner in value.co_consts if isinstance(value, CodeType) else value:
+            yield from constants_in(inner, kind)
 
 
 def names_in(code: CodeType) -> Iterator[str]:

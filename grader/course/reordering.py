@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.course.reach import functions_of, names_in, used_by
+from grader.course.reach import functions_run_by, names_in
 from grader.course.reference import Reference
 from grader.course.sorts import METHODS, Sorter
 from grader.suite import RAISED, Case
@@ -27,8 +27,7 @@ Change = Callable[[Close, list[Plain]], Close]
 
 def codes_of(reference: Reference) -> list[CodeType]:
     """Its own code, and that of the course's functions that it uses."""
-    solution = reference.exercise.reference
-    return [one.__code__ for used in (solution, *used_by(solution)) for one in functions_of(used)]
+    return [one.__code__ for one in functions_run_by(reference.exercise.reference)]
 
 
 def sorts_of(reference: Reference, *more: str) -> set[str]:

@@ -9,9 +9,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from types import CodeType
 from typing import Any, NamedTuple
 
+from grader.course.reach import constants_in
 from grader.course.reference import Reference
 from grader.course.reordering import (
     codes_of,
@@ -79,7 +79,7 @@ def for_reference(reference: Reference, cases: Iterator[Case]) -> Comparator:
         is_seen,
         sorts_labels=is_seen and "sort_index" in sorts,
         groups="groupby" in sorts_of(reference, "groupby"),
-        texts={text for code in codes_of(reference) for text in _texts_in(code)},
+        texts=set(constants_in(codes_of(reference), str)),
     )
     return _told(compare, results, partial(_keys_asked_for, sorting))
 
@@ -255,11 +255,3 @@ def _is_sorted_by_absent_key(tables: Sequence[Labelled], from_reversed: Sequence
         if len(table.row_labels) > 2
     ]
     return not is_fixed_order and sum(kept) > 0.9 * len(kept)
-
-
-def _texts_in(constant: object) -> Iterator[str]:
-    if isinstance(constant, str):
-        yield constant
-    elif isinstance(constant, (CodeType, tuple)):
-        for inner in constant.co_consts if isinstance(constant, CodeType) else constant:
-            yield from _texts_in(inner)
